@@ -1,0 +1,1 @@
+//! The Lectern interpreter: Rhai with the built-in functions, help and display.

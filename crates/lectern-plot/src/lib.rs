@@ -1,0 +1,1 @@
+//! One figure model, drawn by plotly, as PNG or SVG, or in a terminal.

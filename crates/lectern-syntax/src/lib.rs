@@ -1,0 +1,1 @@
+//! Lectern's additions to Rhai, lowered to plain Rhai with a position map.

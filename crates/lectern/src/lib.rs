@@ -1,0 +1,1 @@
+//! A REPL, runner and Jupyter kernel for regression lessons in Rhai.
