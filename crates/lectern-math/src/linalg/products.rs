@@ -1,0 +1,129 @@
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+
+use super::blocks::RowBlocks;
+use crate::{Error, Result, bail, lapack, memory};
+
+/// Up to this width, OpenBLAS's general product beats its symmetric one.
+const NARROW: usize = 24;
+
+/// The matrix product. `x.t()` times `x` is recognised, and is exactly symmetric.
+pub fn matmul(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
+    if a.ncols() != b.nrows() {
+        return Err(mismatch(a.shape(), b.shape()));
+    }
+    if b.ncols() == 1 {
+        return Ok(matvec(a, b.column(0))?.insert_axis(Axis(1)));
+    }
+    if a.nrows() == 1 {
+        return Ok(matvec(b.t(), a.row(0))?.insert_axis(Axis(0)));
+    }
+    if a.as_ptr() == b.as_ptr() && a.nrows() == b.ncols() && a.t().strides() == b.strides() {
+        return gram(b);
+    }
+    if is_tall(a.ncols(), a.nrows().max(b.ncols())) {
+        return sum_over_rows(a.ncols(), (a.nrows(), b.ncols()), |rows, sum| {
+            lapack::gemm(1.0, a.slice(s![.., rows.clone()]), b.slice(s![rows, ..]), 1.0, sum)
+        });
+    }
+    let mut product = memory::zeros(a.nrows(), b.ncols(), "a matrix product")?;
+    lapack::gemm(1.0, a, b, 1.0, product.view_mut())?;
+    Ok(product)
+}
+
+/// A matrix times a vector. For a vector times a matrix, pass the transpose.
+#[inline]
+pub fn matvec(a: ArrayView2<f64>, x: ArrayView1<f64>) -> Result<Array1<f64>> {
+    if a.ncols() != x.len() {
+        return Err(mismatch(a.shape(), x.shape()));
+    }
+    memory::check(a.nrows(), 1, "a matrix product")?;
+    let mut product = vec![0.0; a.nrows()];
+    lapack::add_matvec(a, x, &mut product)?;
+    Ok(product.into())
+}
+
+/// The inner product.
+#[inline]
+pub fn dot(a: ArrayView1<f64>, b: ArrayView1<f64>) -> Result<f64> {
+    if a.len() != b.len() {
+        bail!("cannot multiply vectors of lengths {} and {}", a.len(), b.len();
+            "an inner product needs equal lengths; outer(a, b) multiplies every pair");
+    }
+    match (a.as_slice(), b.as_slice()) {
+        (Some(a), Some(b)) => lapack::dot(a, b),
+        _ => Ok(Zip::from(a).and(b).fold(0.0, |sum, a, b| sum + a * b)),
+    }
+}
+
+/// The product of every pair.
+pub fn outer(a: ArrayView1<f64>, b: ArrayView1<f64>) -> Result<Array2<f64>> {
+    let mut product = memory::zeros(a.len(), b.len(), "an outer product")?;
+    let b = b.as_standard_layout();
+    Zip::from(product.rows_mut()).and(a).for_each(|mut row, &a| row.zip_mut_with(&b, |out, b| *out = a * b));
+    Ok(product)
+}
+
+/// `xᵀx`.
+pub fn gram(x: ArrayView2<f64>) -> Result<Array2<f64>> {
+    let (rows, width) = x.dim();
+    let mut product = if is_tall(rows, width) {
+        sum_over_rows(rows, (width, width), |rows, sum| add_gram(x.slice(s![rows, ..]), sum))?
+    } else {
+        let mut product = memory::zeros(width, width, "a matrix product")?;
+        add_gram(x, product.view_mut())?;
+        product
+    };
+    mirror_upper(product.view_mut());
+    Ok(product)
+}
+
+/// Adds `xᵀx` to `sum`, of which only the upper triangle then counts.
+pub(crate) fn add_gram(x: ArrayView2<f64>, sum: ArrayViewMut2<f64>) -> Result<()> {
+    if x.ncols() <= NARROW { lapack::gemm(1.0, x.t(), x, 1.0, sum) } else { lapack::add_gram_upper(x, sum) }
+}
+
+/// Copies the upper triangle onto the lower, in tiles that stay in cache.
+pub(crate) fn mirror_upper(mut a: ArrayViewMut2<f64>) {
+    const TILE: usize = 32;
+    let n = a.nrows();
+    for top in (0..n).step_by(TILE) {
+        for left in (0..=top).step_by(TILE) {
+            for row in top..n.min(top + TILE) {
+                for column in left..row.min(left + TILE) {
+                    a[[row, column]] = a[[column, row]];
+                }
+            }
+        }
+    }
+}
+
+/// OpenBLAS shares out the result among its threads, so it hardly threads a long sum into a small matrix.
+fn is_tall(terms: usize, width: usize) -> bool {
+    width <= 512 && terms >= 2048.max(8 * width)
+}
+
+fn sum_over_rows(
+    rows: usize,
+    shape: (usize, usize),
+    add: impl Fn(std::ops::Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
+) -> Result<Array2<f64>> {
+    let size = shape.0 * shape.1;
+    let blocks = RowBlocks::new(rows, 1024, 2 * size).keeping(size);
+    let sums = blocks.fold(|| Ok(Array2::zeros(shape)), |sum, rows| add(rows, sum.view_mut()))?;
+    Ok(sums.into_iter().reduce(|total, sum| total + sum).expect("there is a share"))
+}
+
+#[cold]
+fn mismatch(a: &[usize], b: &[usize]) -> Error {
+    let error = Error::new(format!(
+        "cannot multiply {a:?} by {b:?}: the left has {} columns and the right has {} rows",
+        a[1], b[0]
+    ));
+    error.hint(match (a[0] == b[0], b.get(1) == Some(&a[1]), b.get(1) == Some(&a[0])) {
+        (true, true, _) => "transpose one side: A.T @ B and A @ B.T both fit",
+        (true, ..) => "transpose the left side: A.T @ B fits",
+        (_, true, _) => "transpose the right side: A @ B.T fits",
+        (.., true) => "the other order fits, B @ A, as does its transpose A.T @ B.T",
+        _ => "no transpose makes these shapes fit",
+    })
+}
