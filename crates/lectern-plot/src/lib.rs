@@ -19,6 +19,7 @@ impl Figure {
     }
 
     pub fn save(&self, path: &std::path::Path) -> Result<()> {
-        error::choose("chart format", &path.to_string_lossy(), &[]).map_err(|_| Error::new("nothing is drawn").hint("draw"))
+        error::choose("chart format", &path.to_string_lossy(), &[])
+            .map_err(|_| Error::new("nothing is drawn").hint("draw"))
     }
 }

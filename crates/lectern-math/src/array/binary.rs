@@ -1,0 +1,180 @@
+//! Operators and functions of two operands, element by element.
+
+use super::broadcast::{Shape, combine, combine_into, combine_reusing, each_pair, each_pair_in_place};
+use super::layout::Lane;
+use super::{Array, Data, Operand};
+use crate::simd::vectorize;
+use crate::{Result, bail, scalar};
+
+/// Gives numbers. Booleans count as 0 and 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Modulo,
+    FloorDivide,
+    Power,
+    Maximum,
+    Minimum,
+    Arctan2,
+    Hypot,
+}
+
+/// Gives booleans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+    Greater,
+    GreaterEqual,
+}
+
+/// Takes and gives booleans.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    And,
+    Or,
+    Xor,
+}
+
+/// Any operation on two operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Arithmetic(Arithmetic),
+    Comparison(Comparison),
+    Logic(Logic),
+    /// The matrix product, `@`.
+    Product,
+}
+
+impl Binary {
+    /// An operand that nothing else shares gives its buffer to the result.
+    #[inline]
+    pub fn apply(self, a: Operand, b: Operand) -> Result<Operand> {
+        match self {
+            Self::Arithmetic(operation) => operation.apply(a, b),
+            Self::Comparison(operation) => operation.apply(a, b),
+            Self::Logic(operation) => operation.apply(a, b),
+            Self::Product => super::product::product(a, b),
+        }
+    }
+
+    /// `target = target ∘ other`, in place if it can be, and then gives `None`. Otherwise it gives the result.
+    /// Unless it gives `None`, `target` is as it was, so an error never loses a variable.
+    #[inline]
+    pub fn update(self, target: &mut Array, other: Operand) -> Result<Option<Operand>> {
+        let Self::Arithmetic(operation) = self else { return self.apply(target.clone().into(), other).map(Some) };
+        let shape = Shape::broadcast(target.shape(), other.shape())?;
+        let other = other.into_numbers()?;
+        let kernel = |a: Lane<f64>, b: Lane<f64>, out: &mut [f64]| operation.run(a, b, out);
+        if let Data::Numbers(values) = &mut target.data
+            && combine_into(values, other.view(), false, shape, operation.cost(), &kernel)
+        {
+            target.is_vector = shape.rank == 1;
+            return Ok(None);
+        }
+        let result = combine(target.clone().into_grid()?.view(), other.view(), shape, operation.cost(), &kernel)?;
+        Ok(Some(result.into_operand(shape.rank == 1)))
+    }
+}
+
+impl Arithmetic {
+    pub fn apply(self, a: Operand, b: Operand) -> Result<Operand> {
+        let shape = Shape::broadcast(a.shape(), b.shape())?;
+        let (a, b) = (a.into_numbers()?, b.into_numbers()?);
+        Ok(combine_reusing(a, b, shape, self.cost(), &|a, b, out| self.run(a, b, out))?.into_operand(shape.rank == 1))
+    }
+
+    fn cost(self) -> usize {
+        match self {
+            Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Maximum | Self::Minimum => 1,
+            Self::Power => 2,
+            Self::Modulo | Self::FloorDivide | Self::Arctan2 | Self::Hypot => 16,
+        }
+    }
+
+    fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut [f64]) {
+        macro_rules! vectorized {
+            ($f:expr) => {
+                vectorize(
+                    #[inline(always)]
+                    |_| each_pair_in_place(a, b, out, $f),
+                )
+            };
+        }
+        let one_by_one = match self {
+            Self::Add => return vectorized!(|a, b| a + b),
+            Self::Subtract => return vectorized!(|a, b| a - b),
+            Self::Multiply => return vectorized!(|a, b| a * b),
+            Self::Divide => return vectorized!(|a, b| a / b),
+            Self::Maximum => return vectorized!(scalar::maximum),
+            Self::Minimum => return vectorized!(scalar::minimum),
+            Self::Power if matches!(b, Lane::Same(2.0)) => return vectorized!(|a, _| a * a),
+            Self::Power => scalar::power,
+            Self::Modulo => scalar::modulo,
+            Self::FloorDivide => scalar::floor_divide,
+            Self::Arctan2 => f64::atan2,
+            Self::Hypot => f64::hypot,
+        };
+        each_pair_in_place(a, b, out, one_by_one);
+    }
+}
+
+impl Comparison {
+    pub fn apply(self, a: Operand, b: Operand) -> Result<Operand> {
+        if a.is_boolean() && b.is_boolean() && self == Self::NotEqual {
+            return Logic::Xor.apply(a, b);
+        }
+        let shape = Shape::broadcast(a.shape(), b.shape())?;
+        let (a, b) = (a.into_numbers()?, b.into_numbers()?);
+        Ok(combine(a.view(), b.view(), shape, 1, &|a, b, out| self.run(a, b, out))?.into_operand(shape.rank == 1))
+    }
+
+    /// Whether `a` and `b` compare this way.
+    #[inline]
+    pub fn holds<T: PartialOrd + ?Sized>(self, a: &T, b: &T) -> bool {
+        match self {
+            Self::Equal => a == b,
+            Self::NotEqual => a != b,
+            Self::Less => a < b,
+            Self::LessEqual => a <= b,
+            Self::Greater => a > b,
+            Self::GreaterEqual => a >= b,
+        }
+    }
+
+    fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut [bool]) {
+        let (a, b) = if matches!(self, Self::Greater | Self::GreaterEqual) { (b, a) } else { (a, b) };
+        vectorize(
+            #[inline(always)]
+            |_| match self {
+                Self::Equal => each_pair(a, b, out, |a, b| a == b),
+                Self::NotEqual => each_pair(a, b, out, |a, b| a != b),
+                Self::Less | Self::Greater => each_pair(a, b, out, |a, b| a < b),
+                Self::LessEqual | Self::GreaterEqual => each_pair(a, b, out, |a, b| a <= b),
+            },
+        );
+    }
+}
+
+impl Logic {
+    pub fn apply(self, a: Operand, b: Operand) -> Result<Operand> {
+        if !(a.is_boolean() && b.is_boolean()) {
+            match self {
+                Self::Xor => bail!("^ is exclusive or, and needs masks"; "a power is written **"),
+                _ => bail!("& and | combine masks, not numbers"; "compare first, as in (x > 0) & (x < 1)"),
+            }
+        }
+        let shape = Shape::broadcast(a.shape(), b.shape())?;
+        let result = combine_reusing(a.into_truths()?, b.into_truths()?, shape, 1, &|a, b, out| match self {
+            Self::And => each_pair_in_place(a, b, out, |a, b| a & b),
+            Self::Or => each_pair_in_place(a, b, out, |a, b| a | b),
+            Self::Xor => each_pair_in_place(a, b, out, |a, b| a ^ b),
+        })?;
+        Ok(result.into_operand(shape.rank == 1))
+    }
+}

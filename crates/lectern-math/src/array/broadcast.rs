@@ -1,0 +1,190 @@
+//! Applies a loop to two operands of different shapes, in a buffer of theirs where it can.
+
+use ndarray::{ArcArray2, ArrayView2};
+
+use super::Element;
+use super::layout::{self, Lane, Source, is_column_major, transposed_if};
+use super::operand::Values;
+use crate::{Error, Result, memory};
+
+/// The shape of a result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Shape {
+    /// Rows and columns as stored.
+    pub dim: (usize, usize),
+    /// 0 for a single value, 1 for a vector, 2 for a matrix.
+    pub rank: usize,
+}
+
+impl Shape {
+    #[inline]
+    pub fn of(shape: &[usize]) -> Self {
+        let from_end = |back| shape.len().checked_sub(back).map_or(1, |axis| shape[axis]);
+        Self { dim: (from_end(2), from_end(1)), rank: shape.len() }
+    }
+
+    /// NumPy's rule.
+    #[inline]
+    pub fn joined(self, other: Self) -> Option<Self> {
+        let join = |a, b| if a == b || b == 1 { Some(a) } else { (a == 1).then_some(b) };
+        let dim = (join(self.dim.0, other.dim.0)?, join(self.dim.1, other.dim.1)?);
+        Some(Self { dim, rank: self.rank.max(other.rank) })
+    }
+
+    /// NumPy's rule, except that a vector does not meet a column: that is nearly always a slip.
+    #[inline]
+    pub fn broadcast(a: &[usize], b: &[usize]) -> Result<Self> {
+        match (a, b) {
+            (&[n], &[m, 1]) | (&[m, 1], &[n]) if n > 1 && m > 1 => Err(vector_against_column(a, b)),
+            _ => Self::of(a).joined(Self::of(b)).ok_or_else(|| mismatch(a, b)),
+        }
+    }
+
+    pub fn sizes(self) -> Vec<usize> {
+        [self.dim.0, self.dim.1][2 - self.rank..].to_vec()
+    }
+}
+
+#[cold]
+fn vector_against_column(a: &[usize], b: &[usize]) -> Error {
+    Error::new(format!("shapes {a:?} and {b:?} are a vector and a column, which would combine every pair of values"))
+        .hint("to go element by element, call ravel() on the column; for every pair, call reshape(1, -1) on the vector")
+}
+
+#[cold]
+fn mismatch(a: &[usize], b: &[usize]) -> Error {
+    Error::new(format!("shapes {a:?} and {b:?} do not match element by element")).hint(match (a, b) {
+        ([n], [rows, _]) | ([rows, _], [n]) if n == rows => {
+            "to use one value for each row, make the vector a column: v[:, newaxis]"
+        }
+        ([r, c], [rows, columns]) if (r, c) == (columns, rows) => "transpose one side with .T, or multiply with @",
+        ([_, inner], [rows, _]) if inner == rows => "the matrix product is written A @ B",
+        _ => "sizes must be equal, or 1, along each axis",
+    })
+}
+
+/// A loop over one block of each operand.
+pub(super) type Kernel<'a, T, U> = &'a (dyn Fn(Lane<T>, Lane<T>, &mut [U]) + Sync);
+
+/// Writes the result to a new buffer, laid out as the operands are.
+#[inline]
+pub(super) fn combine<T: Element, U: Element>(
+    a: ArrayView2<T>,
+    b: ArrayView2<T>,
+    shape: Shape,
+    cost: usize,
+    kernel: Kernel<T, U>,
+) -> Result<Values<U>> {
+    if shape.rank == 0 {
+        let mut out = [U::default()];
+        kernel(Lane::Same(a[[0, 0]]), Lane::Same(b[[0, 0]]), &mut out);
+        return Ok(Values::One(out[0]));
+    }
+    let by_columns = is_column_major(if a.dim() == shape.dim { &a } else { &b });
+    let dim = if by_columns { (shape.dim.1, shape.dim.0) } else { shape.dim };
+    let (a, b) = (transposed_if(by_columns, a), transposed_if(by_columns, b));
+    if dim.0.checked_mul(dim.1).is_none_or(|size| size > isize::MAX as usize) {
+        memory::check(dim.0, dim.1, "an array")?;
+    }
+    let (a, b) = (Source::new(&a, dim), Source::new(&b, dim));
+    let result = memory::build(dim, "an array", cost, &|start, out| {
+        kernel(a.lane(start, out.len(), &mut Vec::new()), b.lane(start, out.len(), &mut Vec::new()), out);
+    })?;
+    Ok(Values::Many(transposed_if(by_columns, result).into_shared()))
+}
+
+/// Writes the result over `target`, the left operand unless `swapped`. Returns false if its buffer cannot take it.
+#[inline]
+pub(super) fn combine_into<T: Element>(
+    target: &mut ArcArray2<T>,
+    other: ArrayView2<T>,
+    swapped: bool,
+    shape: Shape,
+    cost: usize,
+    kernel: Kernel<T, T>,
+) -> bool {
+    let fits = target.dim() == shape.dim;
+    let Some((values, by_columns)) = layout::writable(target).filter(|_| fits) else { return false };
+    let other = transposed_if(by_columns, other);
+    let other = Source::new(&other, if by_columns { (shape.dim.1, shape.dim.0) } else { shape.dim });
+    layout::update(values, cost, &|start, out| {
+        let mut scratch = Vec::new();
+        let other = other.lane(start, out.len(), &mut scratch);
+        if swapped { kernel(other, Lane::Output, out) } else { kernel(Lane::Output, other, out) }
+    });
+    true
+}
+
+/// Writes the result over an operand that nothing else shares, or else to a new buffer.
+#[inline]
+pub(super) fn combine_reusing<T: Element>(
+    mut a: Values<T>,
+    mut b: Values<T>,
+    shape: Shape,
+    cost: usize,
+    kernel: Kernel<T, T>,
+) -> Result<Values<T>> {
+    if let Values::Many(target) = &mut a
+        && combine_into(target, b.view(), false, shape, cost, kernel)
+    {
+        return Ok(a);
+    }
+    if let Values::Many(target) = &mut b
+        && combine_into(target, a.view(), true, shape, cost, kernel)
+    {
+        return Ok(b);
+    }
+    combine(a.view(), b.view(), shape, cost, kernel)
+}
+
+/// `out = f(a, b)`, where neither lane is the output.
+#[inline(always)]
+pub(super) fn each_pair<T: Copy, U: Copy>(a: Lane<T>, b: Lane<T>, out: &mut [U], f: impl Fn(T, T) -> U) {
+    match (a, b) {
+        (Lane::Each(a), Lane::Each(b)) => {
+            for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+                *out = f(a, b);
+            }
+        }
+        (Lane::Each(a), Lane::Same(b)) => {
+            for (out, &a) in out.iter_mut().zip(a) {
+                *out = f(a, b);
+            }
+        }
+        (Lane::Same(a), Lane::Each(b)) => {
+            for (out, &b) in out.iter_mut().zip(b) {
+                *out = f(a, b);
+            }
+        }
+        (Lane::Same(a), Lane::Same(b)) => out.fill(f(a, b)),
+        _ => unreachable!("only `each_pair_in_place` is given the output as an operand"),
+    }
+}
+
+/// `out = f(a, b)`, where one lane may be the output.
+#[inline(always)]
+pub(super) fn each_pair_in_place<T: Copy>(a: Lane<T>, b: Lane<T>, out: &mut [T], f: impl Fn(T, T) -> T) {
+    match (a, b) {
+        (Lane::Output, Lane::Each(b)) => {
+            for (out, &b) in out.iter_mut().zip(b) {
+                *out = f(*out, b);
+            }
+        }
+        (Lane::Each(a), Lane::Output) => {
+            for (out, &a) in out.iter_mut().zip(a) {
+                *out = f(a, *out);
+            }
+        }
+        (Lane::Output, Lane::Same(b)) => {
+            for out in out {
+                *out = f(*out, b);
+            }
+        }
+        (Lane::Same(a), Lane::Output) => {
+            for out in out {
+                *out = f(a, *out);
+            }
+        }
+        _ => each_pair(a, b, out, f),
+    }
+}

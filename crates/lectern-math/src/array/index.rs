@@ -1,0 +1,282 @@
+//! What an index selects, and reading it.
+
+use ndarray::{ArcArray2, Array2, ArrayView2, Axis};
+
+use super::broadcast::Shape;
+use super::layout::{self, Source};
+use super::{Array, Data, Element, Operand, Slice, Span, either, position};
+use crate::memory::{self, BLOCK};
+use crate::{Result, bail, scalar};
+
+/// One part of `X[…, …]`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Index {
+    At(i64),
+    Slice(Slice),
+    NewAxis,
+    /// Positions, which must be whole, or a mask.
+    Array(Array),
+}
+
+/// The elements that an index selects, in the order in which the result holds them.
+pub(super) enum Selection {
+    View(Span, Span),
+    Rows(Vec<usize>, Span),
+    Columns(Span, Vec<usize>),
+    /// Positions counted row by row.
+    Elements(Vec<usize>),
+}
+
+/// The selection along one axis.
+enum Pick {
+    One(usize),
+    Span(Span),
+    List(Vec<usize>, Shape),
+}
+
+impl Array {
+    /// One element of a vector, or one row of a matrix.
+    #[inline]
+    pub fn item(&self, index: i64) -> Result<Operand> {
+        self.get(&[Index::At(index)])
+    }
+
+    /// `self[indices]`, with NumPy's meaning.
+    #[inline]
+    pub fn get(&self, indices: &[Index]) -> Result<Operand> {
+        match self.element_at(indices)? {
+            Some(at) => Ok(either!(&self.data, values => values[at].operand())),
+            None => self.get_many(indices),
+        }
+    }
+
+    fn get_many(&self, indices: &[Index]) -> Result<Operand> {
+        let (selection, shape) = self.select(indices)?;
+        Ok(either!(&self.data, values => Element::array(read(values, &selection, shape.dim)?, shape.rank == 1)).into())
+    }
+
+    /// The elements of a vector, or the rows of a matrix, at `positions`.
+    pub fn take(&self, positions: &[usize]) -> Result<Self> {
+        if let Some(&beyond) = positions.iter().find(|&&position| position >= self.len()) {
+            position(beyond as i64, self.len(), self.axis_name(0))?;
+        }
+        Ok(either!(&self.data, values => if self.is_vector {
+            Element::array(take_elements(values.view(), positions, (1, positions.len()))?.into_shared(), true)
+        } else {
+            take_rows(values.view(), positions)?.into()
+        }))
+    }
+
+    /// Where the element is stored, if the index names exactly one.
+    #[inline]
+    pub(super) fn element_at(&self, indices: &[Index]) -> Result<Option<[usize; 2]>> {
+        Ok(match (indices, self.shape()) {
+            (&[Index::At(index)], &[len]) => Some([0, position(index, len, "values")?]),
+            (&[Index::At(row), Index::At(column)], &[rows, columns]) => {
+                Some([position(row, rows, "rows")?, position(column, columns, "columns")?])
+            }
+            _ => None,
+        })
+    }
+
+    fn axis_name(&self, axis: usize) -> &'static str {
+        if self.is_vector { "values" } else { ["rows", "columns"][axis] }
+    }
+
+    pub(super) fn select(&self, indices: &[Index]) -> Result<(Selection, Shape)> {
+        let own = self.shape();
+        if let [Index::Array(index)] = indices
+            && let Some(mask) = index.mask().filter(|_| index.shape() == own)
+        {
+            let positions = true_positions(mask)?;
+            let shape = Shape::of(&[positions.len()]);
+            return Ok((Selection::Elements(positions), shape));
+        }
+        let used = indices.iter().filter(|index| !matches!(index, Index::NewAxis)).count();
+        if used > own.len() {
+            let repair =
+                if self.is_vector { "a vector takes one, as in v[i]" } else { "a matrix takes X[row, column]" };
+            bail!("{used} indices are too many for shape {own:?}"; "{repair}");
+        }
+
+        // Lists and single positions pair up, and their common shape goes where the first of them stands.
+        let (mut sizes, mut lists_at) = (Vec::with_capacity(4), None);
+        let mut picks = [Pick::Span(Span::all(self.dim().0)), Pick::Span(Span::all(self.dim().1))];
+        let mut axis = 0;
+        for index in indices {
+            let Some(pick) = self.pick(index, axis)? else {
+                sizes.push(1);
+                continue;
+            };
+            match pick {
+                Pick::Span(span) => sizes.push(span.len),
+                _ => lists_at = lists_at.or(Some(sizes.len())),
+            }
+            picks[axis + usize::from(self.is_vector)] = pick;
+            axis += 1;
+        }
+        sizes.extend(&own[axis..]);
+        let (selection, lists) = pair_up(picks, self.dim())?;
+        if let (Some(at), Some(lists)) = (lists_at, lists) {
+            sizes.splice(at..at, lists.sizes());
+        }
+        if sizes.len() > 2 {
+            bail!("this index would give shape {sizes:?}, but an array has two dimensions at most";
+                "for distances between all pairs of rows, use euclidean_distances(A, B)");
+        }
+        Ok((selection, Shape::of(&sizes)))
+    }
+
+    fn pick(&self, index: &Index, axis: usize) -> Result<Option<Pick>> {
+        let along = || (self.shape()[axis], self.axis_name(axis));
+        Ok(Some(match index {
+            Index::NewAxis => return Ok(None),
+            Index::At(index) => Pick::One(position(*index, along().0, along().1)?),
+            Index::Slice(slice) => Pick::Span(slice.resolve(along().0)?),
+            Index::Array(index) => {
+                let positions = index.positions(along().0, along().1)?;
+                let shape = if index.is_mask() { Shape::of(&[positions.len()]) } else { Shape::of(index.shape()) };
+                Pick::List(positions, shape)
+            }
+        }))
+    }
+
+    /// The positions among `len` `things` that this array selects as an index: those it lists, or where it is true.
+    pub fn positions(&self, len: usize, things: &str) -> Result<Vec<usize>> {
+        let values = match &self.data {
+            Data::Numbers(values) => values.view(),
+            Data::Mask(mask) if self.shape() == [len] => return true_positions(mask.view()),
+            Data::Mask(_) => {
+                let repair =
+                    if self.size() == len { "call ravel() on the mask" } else { "it needs one value for each" };
+                bail!("a mask of shape {:?} cannot select among {len} {things}", self.shape(); "{repair}");
+            }
+        };
+        let mut positions = memory::with_capacity(values.len(), "an index")?;
+        let (source, mut scratch) = (Source::new(&values, values.dim()), Vec::new());
+        for start in (0..values.len()).step_by(BLOCK) {
+            for &value in source.slice(start, BLOCK.min(values.len() - start), &mut scratch) {
+                let Some(index) = scalar::whole(value) else {
+                    bail!("an index must be a whole number, not {}", scalar::float_text(value);
+                        "round it with floor or round, or divide with div(a, b)");
+                };
+                positions.push(position(index, len, things)?);
+            }
+        }
+        Ok(positions)
+    }
+}
+
+/// Also gives the shape that the lists contribute, if there are any.
+fn pair_up([rows, columns]: [Pick; 2], (height, width): (usize, usize)) -> Result<(Selection, Option<Shape>)> {
+    let span = |pick: &Pick| match *pick {
+        Pick::One(position) => Span::one(position),
+        Pick::Span(span) => span,
+        Pick::List(..) => unreachable!("lists are matched first"),
+    };
+    Ok(match (rows, columns) {
+        (Pick::List(rows, row_shape), Pick::List(columns, column_shape)) => {
+            let Some(shape) = row_shape.joined(column_shape) else {
+                bail!("{} row positions cannot pair up with {} column positions", rows.len(), columns.len();
+                    "for the block where they cross, index twice: X[rows][:, columns]");
+            };
+            memory::check(shape.dim.0, shape.dim.1, "an index")?;
+            let grid = |list, shape: Shape| Array2::from_shape_vec(shape.dim, list).expect("the list has this shape");
+            let flat = grid(rows, row_shape) * width + grid(columns, column_shape);
+            (Selection::Elements(flat.into_iter().collect()), Some(shape))
+        }
+        (Pick::List(rows, shape), columns) => (Selection::Rows(rows, span(&columns)), Some(shape)),
+        (rows, Pick::List(columns, shape)) if height == 1 && span(&rows).len == 1 => {
+            (Selection::Elements(columns), Some(shape))
+        }
+        (rows, Pick::List(columns, shape)) => (Selection::Columns(span(&rows), columns), Some(shape)),
+        (rows, columns) => (Selection::View(span(&rows), span(&columns)), None),
+    })
+}
+
+/// Where a mask is true, counting row by row.
+pub(super) fn true_positions(mask: ArrayView2<bool>) -> Result<Vec<usize>> {
+    let mask = mask.as_standard_layout();
+    let mask = mask.as_slice().expect("the layout is standard");
+    let mut positions = memory::with_capacity(count_true(mask), "an index")?;
+    let mut found = [0; 64];
+    for (block, truths) in mask.chunks(found.len()).enumerate() {
+        // Writing always and advancing sometimes has no branch to mispredict.
+        let mut count = 0;
+        for (offset, &truth) in truths.iter().enumerate() {
+            found[count % 64] = block * 64 + offset;
+            count += usize::from(truth);
+        }
+        positions.extend_from_slice(&found[..count]);
+    }
+    Ok(positions)
+}
+
+pub(super) fn count_true(mask: &[bool]) -> usize {
+    mask.chunks(224).map(|part| usize::from(part.iter().fold(0u8, |count, &truth| count + u8::from(truth)))).sum()
+}
+
+fn read<T: Element>(values: &ArcArray2<T>, selection: &Selection, dim: (usize, usize)) -> Result<ArcArray2<T>> {
+    let taken = match selection {
+        Selection::View(rows, columns) => {
+            let mut part = values.clone();
+            part.slice_axis_inplace(Axis(0), rows.to_ndarray());
+            part.slice_axis_inplace(Axis(1), columns.to_ndarray());
+            let part = layout::transposed_if(part.dim() != dim, part);
+            // While a view of one row lives, each change to the matrix would copy all of it; so a sliver is copied.
+            if values.len() < BLOCK || part.len() > (2 * BLOCK).min(values.len() / 16) {
+                return Ok(part);
+            }
+            layout::copy(part.view())?
+        }
+        Selection::Rows(rows, columns) => take_rows(values.slice_axis(Axis(1), columns.to_ndarray()), rows)?,
+        Selection::Columns(rows, columns) => take_columns(values.slice_axis(Axis(0), rows.to_ndarray()), columns)?,
+        Selection::Elements(positions) => take_elements(values.view(), positions, dim)?,
+    };
+    Ok(taken.into_shape_with_order(dim).expect("the selection has this many elements").into_shared())
+}
+
+/// Calls `write(row, column, part)` for each row's part of a block that starts `start` values into a matrix.
+#[inline]
+pub(super) fn by_rows<T>(
+    start: usize,
+    mut block: &mut [T],
+    width: usize,
+    mut write: impl FnMut(usize, usize, &mut [T]),
+) {
+    let (mut row, mut column) = (start / width, start % width);
+    while let Some(part) = block.split_off_mut(..block.len().min(width - column)).filter(|part| !part.is_empty()) {
+        write(row, column, part);
+        (row, column) = (row + 1, 0);
+    }
+}
+
+fn take_rows<T: Element>(values: ArrayView2<T>, rows: &[usize]) -> Result<Array2<T>> {
+    let width = values.ncols();
+    let contiguous = values.as_slice().filter(|_| width > 4);
+    memory::build((rows.len(), width), "a selection", 2, &|start, block| {
+        by_rows(start, block, width, |row, column, part| match contiguous {
+            Some(values) => part.copy_from_slice(&values[rows[row] * width + column..][..part.len()]),
+            None => part.iter_mut().zip(column..).for_each(|(out, column)| *out = values[[rows[row], column]]),
+        });
+    })
+}
+
+fn take_columns<T: Element>(values: ArrayView2<T>, columns: &[usize]) -> Result<Array2<T>> {
+    memory::build((values.nrows(), columns.len()), "a selection", 2, &|start, block| {
+        by_rows(start, block, columns.len(), |row, first, part| {
+            part.iter_mut().zip(&columns[first..]).for_each(|(out, &column)| *out = values[[row, column]]);
+        });
+    })
+}
+
+fn take_elements<T: Element>(values: ArrayView2<T>, positions: &[usize], dim: (usize, usize)) -> Result<Array2<T>> {
+    memory::build(dim, "a selection", 4, &|start, block| {
+        let pairs = block.iter_mut().zip(&positions[start..]);
+        match (values.as_slice(), values.dim()) {
+            (Some(values), _) => pairs.for_each(|(out, &at)| *out = values[at]),
+            (_, (1, _)) => pairs.for_each(|(out, &at)| *out = values[[0, at]]),
+            (_, (_, width)) => pairs.for_each(|(out, &at)| *out = values[[at / width, at % width]]),
+        }
+    })
+}

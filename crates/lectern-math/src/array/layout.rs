@@ -1,0 +1,149 @@
+//! Hands out values of any layout as plain slices, a block at a time, so that each loop is written once.
+
+use ndarray::{ArcArray2, Array2, ArrayView2};
+
+use super::Element;
+use crate::memory::{self, BLOCK};
+use crate::{Result, parallel};
+
+/// Copies into `out` the values of `view` from `start` on, counting row by row.
+pub(super) fn gather<T: Element>(view: &ArrayView2<T>, start: usize, mut out: &mut [T]) {
+    assert!(start + out.len() <= view.len());
+    if let Some(values) = view.as_slice() {
+        return out.copy_from_slice(&values[start..][..out.len()]);
+    }
+    let view = if view.ncols() == 1 { view.t() } else { view.view() };
+    let (width, down, across) = (view.ncols(), view.strides()[0], view.strides()[1]);
+    let (mut row, mut column) = (start / width, start % width);
+    while !out.is_empty() {
+        let part = out.split_off_mut(..out.len().min(width - column)).expect("the part is no longer than the rest");
+        // SAFETY: by the assertion `row` is a row of the view, and the part ends within it.
+        unsafe {
+            let first = view.as_ptr().offset(row as isize * down + column as isize * across);
+            match across {
+                0 => part.fill(*first),
+                1 if part.len() > 8 => part.copy_from_slice(std::slice::from_raw_parts(first, part.len())),
+                _ => part.iter_mut().zip(0..).for_each(|(out, step)| *out = *first.offset(step * across)),
+            }
+        }
+        (row, column) = (row + 1, 0);
+    }
+}
+
+/// A row-major copy.
+pub(super) fn copy<T: Element>(view: ArrayView2<T>) -> Result<Array2<T>> {
+    memory::build(view.dim(), "a copy", 1, &|start, block| gather(&view, start, block))
+}
+
+/// Whether walking down the columns follows memory more closely than walking along the rows.
+#[inline]
+pub(super) fn is_column_major<T>(view: &ArrayView2<T>) -> bool {
+    view.nrows() > 1 && view.ncols() > 1 && view.strides()[0].unsigned_abs() < view.strides()[1].unsigned_abs()
+}
+
+#[inline]
+pub(super) fn transposed_if<S: ndarray::RawData>(
+    transpose: bool,
+    values: ndarray::ArrayBase<S, ndarray::Ix2>,
+) -> ndarray::ArrayBase<S, ndarray::Ix2> {
+    if transpose { values.reversed_axes() } else { values }
+}
+
+/// One operand's part of a block.
+#[derive(Clone, Copy)]
+pub(super) enum Lane<'a, T> {
+    Each(&'a [T]),
+    Same(T),
+    /// The values that the output holds now.
+    Output,
+}
+
+/// An operand, broadcast to the shape of a result.
+pub(super) enum Source<'a, T> {
+    Same(T),
+    Contiguous(&'a [T]),
+    /// A short row, repeated until any block can be cut from it.
+    Cycle(Vec<T>, usize),
+    Strided(ArrayView2<'a, T>),
+}
+
+impl<'a, T: Element> Source<'a, T> {
+    /// `view` must broadcast to `shape`.
+    #[inline]
+    pub fn new(view: &'a ArrayView2<T>, shape: (usize, usize)) -> Self {
+        match view.as_slice() {
+            Some(values) if view.dim() == shape => Self::Contiguous(values),
+            Some(&[value]) => Self::Same(value),
+            _ => Self::spread(view, shape),
+        }
+    }
+
+    fn spread(view: &'a ArrayView2<T>, shape: (usize, usize)) -> Self {
+        let spread = view.broadcast(shape).expect("the shapes were checked");
+        if view.nrows() > 1 || shape.1 > BLOCK || spread.len() < 4 * BLOCK {
+            return Self::Strided(spread);
+        }
+        let mut rows = vec![T::default(); BLOCK + shape.1];
+        gather(&spread, 0, &mut rows);
+        Self::Cycle(rows, shape.1)
+    }
+
+    /// The `count` values from `start` on, at most a block of them.
+    #[inline]
+    pub fn lane<'s>(&'s self, start: usize, count: usize, scratch: &'s mut Vec<T>) -> Lane<'s, T> {
+        if let Self::Same(value) = self { Lane::Same(*value) } else { Lane::Each(self.slice(start, count, scratch)) }
+    }
+
+    /// Like [`Self::lane`], with a single value written out.
+    #[inline]
+    pub fn slice<'s>(&'s self, start: usize, count: usize, scratch: &'s mut Vec<T>) -> &'s [T] {
+        match self {
+            Self::Contiguous(values) => return &values[start..][..count],
+            Self::Cycle(rows, width) => return &rows[start % width..][..count],
+            Self::Same(value) => scratch.resize(count, *value),
+            Self::Strided(view) => {
+                scratch.resize(count, T::default());
+                gather(view, start, scratch);
+            }
+        }
+        scratch
+    }
+}
+
+/// A new array of the same shape, written by `kernel(values, out)`.
+#[inline]
+pub(super) fn map<T: Element, U: Element>(
+    view: ArrayView2<T>,
+    cost: usize,
+    kernel: &(dyn Fn(&[T], &mut [U]) + Sync),
+) -> Result<ArcArray2<U>> {
+    let by_columns = is_column_major(&view);
+    let view = transposed_if(by_columns, view);
+    let source = Source::new(&view, view.dim());
+    let result = memory::build(view.dim(), "an array", cost, &|start, out| {
+        kernel(source.slice(start, out.len(), &mut Vec::new()), out);
+    })?;
+    Ok(transposed_if(by_columns, result).into_shared())
+}
+
+/// The buffer of `values`, if nothing shares it and it has no gaps, and whether it runs down the columns.
+#[inline]
+pub(super) fn writable<T: Element>(values: &mut ArcArray2<T>) -> Option<(&mut [T], bool)> {
+    if !values.is_unique() {
+        return None;
+    }
+    let by_columns = !values.is_standard_layout();
+    Some((transposed_if(by_columns, values.view_mut()).into_slice()?, by_columns))
+}
+
+/// Calls `change(start, block)` on every block. It is never interrupted, so no variable is left half changed.
+#[inline]
+pub(super) fn update<T: Element>(values: &mut [T], cost: usize, change: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    if values.len() <= BLOCK {
+        return change(0, values);
+    }
+    let length = memory::task_length(values.len());
+    parallel::for_each(values.len().saturating_mul(cost), values.chunks_mut(length).enumerate(), |(task, part)| {
+        part.chunks_mut(BLOCK).enumerate().for_each(|(index, block)| change(task * length + index * BLOCK, block));
+    });
+}
