@@ -7,6 +7,7 @@ pub mod linalg;
 pub mod memory;
 pub mod monitor;
 pub mod parallel;
+pub mod random;
 pub mod scalar;
 pub mod simd;
 

@@ -3,7 +3,7 @@
 use super::broadcast::{Shape, combine, combine_into, combine_reusing, each_pair, each_pair_in_place};
 use super::layout::Lane;
 use super::{Array, Data, Operand};
-use crate::simd::vectorize;
+use crate::simd::{self, vectorize};
 use crate::{Result, bail, scalar};
 
 /// Gives numbers. Booleans count as 0 and 1.
@@ -83,7 +83,28 @@ impl Binary {
 }
 
 impl Arithmetic {
+    /// The value at two numbers.
+    #[inline]
+    pub fn of(self, a: f64, b: f64) -> f64 {
+        match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Modulo => scalar::modulo(a, b),
+            Self::FloorDivide => scalar::floor_divide(a, b),
+            Self::Power => scalar::power(a, b),
+            Self::Maximum => scalar::maximum(a, b),
+            Self::Minimum => scalar::minimum(a, b),
+            Self::Arctan2 => a.atan2(b),
+            Self::Hypot => a.hypot(b),
+        }
+    }
+
     pub fn apply(self, a: Operand, b: Operand) -> Result<Operand> {
+        if let (&Operand::Number(a), &Operand::Number(b)) = (&a, &b) {
+            return Ok(self.of(a, b).into());
+        }
         let shape = Shape::broadcast(a.shape(), b.shape())?;
         let (a, b) = (a.into_numbers()?, b.into_numbers()?);
         Ok(combine_reusing(a, b, shape, self.cost(), &|a, b, out| self.run(a, b, out))?.into_operand(shape.rank == 1))
@@ -106,21 +127,20 @@ impl Arithmetic {
                 )
             };
         }
-        let one_by_one = match self {
-            Self::Add => return vectorized!(|a, b| a + b),
-            Self::Subtract => return vectorized!(|a, b| a - b),
-            Self::Multiply => return vectorized!(|a, b| a * b),
-            Self::Divide => return vectorized!(|a, b| a / b),
-            Self::Maximum => return vectorized!(scalar::maximum),
-            Self::Minimum => return vectorized!(scalar::minimum),
-            Self::Power if matches!(b, Lane::Same(2.0)) => return vectorized!(|a, _| a * a),
-            Self::Power => scalar::power,
-            Self::Modulo => scalar::modulo,
-            Self::FloorDivide => scalar::floor_divide,
-            Self::Arctan2 => f64::atan2,
-            Self::Hypot => f64::hypot,
-        };
-        each_pair_in_place(a, b, out, one_by_one);
+        match self {
+            Self::Add => vectorized!(|a, b| a + b),
+            Self::Subtract => vectorized!(|a, b| a - b),
+            Self::Multiply => vectorized!(|a, b| a * b),
+            Self::Divide => vectorized!(|a, b| a / b),
+            Self::Maximum => vectorized!(scalar::maximum),
+            Self::Minimum => vectorized!(scalar::minimum),
+            Self::Power if matches!(b, Lane::Same(2.0)) => vectorized!(|a, _| a * a),
+            Self::Power if matches!(b, Lane::Same(0.5)) => vectorized!(|a, _| a.sqrt()),
+            Self::Power if matches!(b, Lane::Same(-1.0)) => vectorized!(|a, _| 1.0 / a),
+            Self::Power => simd::powers(&a.written_out(out), &b.written_out(out), out),
+            Self::Arctan2 => simd::angles(&a.written_out(out), &b.written_out(out), out),
+            Self::Modulo | Self::FloorDivide | Self::Hypot => each_pair_in_place(a, b, out, |a, b| self.of(a, b)),
+        }
     }
 }
 

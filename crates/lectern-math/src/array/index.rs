@@ -79,7 +79,7 @@ impl Array {
         })
     }
 
-    fn axis_name(&self, axis: usize) -> &'static str {
+    pub(super) fn axis_name(&self, axis: usize) -> &'static str {
         if self.is_vector { "values" } else { ["rows", "columns"][axis] }
     }
 

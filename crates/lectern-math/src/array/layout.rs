@@ -1,5 +1,8 @@
 //! Hands out values of any layout as plain slices, a block at a time, so that each loop is written once.
 
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
 use ndarray::{ArcArray2, Array2, ArrayView2};
 
 use super::Element;
@@ -56,6 +59,17 @@ pub(super) enum Lane<'a, T> {
     Same(T),
     /// The values that the output holds now.
     Output,
+}
+
+impl<'a, T: Element> Lane<'a, T> {
+    /// The values as a slice apart from `output`.
+    pub fn written_out(self, output: &[T]) -> Cow<'a, [T]> {
+        match self {
+            Self::Each(values) => values.into(),
+            Self::Same(value) => vec![value; output.len()].into(),
+            Self::Output => output.to_vec().into(),
+        }
+    }
 }
 
 /// An operand, broadcast to the shape of a result.
@@ -146,4 +160,31 @@ pub(super) fn update<T: Element>(values: &mut [T], cost: usize, change: &(dyn Fn
     parallel::for_each(values.len().saturating_mul(cost), values.chunks_mut(length).enumerate(), |(task, part)| {
         part.chunks_mut(BLOCK).enumerate().for_each(|(index, block)| change(task * length + index * BLOCK, block));
     });
+}
+
+pub(super) type RowKernel<'a> = &'a (dyn Fn(usize, &[f64], &mut [f64]) -> Result<()> + Sync);
+
+/// A matrix whose row `i`, of `width` values, is written by `kernel(i, row i of view, out)`.
+pub(super) fn map_rows(view: ArrayView2<f64>, width: usize, cost: usize, kernel: RowKernel) -> Result<Array2<f64>> {
+    let mut result = memory::zeros(view.nrows(), width, "an array")?;
+    let Some(all) = result.as_slice_mut().filter(|all| !all.is_empty()) else { return Ok(result) };
+    let (source, length) = (Source::new(&view, view.dim()), view.ncols());
+    let run = |first: usize, part: &mut [f64]| {
+        let mut scratch = Vec::new();
+        let mut rows = (first..).zip(part.chunks_mut(width));
+        rows.try_for_each(|(row, out)| kernel(row, source.slice(row * length, length, &mut scratch), out))
+    };
+    memory::check(length, 1, "a copy")?;
+    // A single row stays on this thread, where its kernel can start threads and hear an interrupt.
+    if view.nrows() == 1 {
+        return run(0, all).map(|()| result);
+    }
+    let (rows_each, failure) = ((16 * BLOCK / length.max(1)).max(1), OnceLock::new());
+    let tasks = all.chunks_mut(rows_each * width).enumerate();
+    parallel::try_for_each(view.len().saturating_mul(cost), tasks, |(task, part)| {
+        if let Err(error) = run(task * rows_each, part) {
+            failure.get_or_init(|| error);
+        }
+    })?;
+    failure.into_inner().map_or(Ok(result), Err)
 }

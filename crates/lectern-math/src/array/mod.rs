@@ -3,22 +3,43 @@
 mod assign;
 mod binary;
 mod broadcast;
+mod choose;
+mod fold;
 mod index;
+mod join;
 mod layout;
+mod make;
 mod operand;
+mod order;
 mod print;
 mod product;
+mod reduce;
+mod sequence;
+mod shape;
 mod slice;
+mod sort;
+mod statistics;
+#[cfg(test)]
+mod tests;
 mod unary;
 
 use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 pub use binary::{Arithmetic, Binary, Comparison, Logic};
+pub use choose::{Tolerance, choose, clip};
 pub use index::Index;
+pub use join::{column_stack, concatenate, hstack, vstack};
+pub use make::{arange, eye, linspace, meshgrid};
 pub use operand::Operand;
+pub use order::Unique;
 pub use print::Cells;
+pub use reduce::Reduction;
+pub use sequence::interp;
 pub use slice::{Slice, Span, position};
+pub use statistics::{Bins, correlation, covariance, histogram};
 pub use unary::Unary;
+
+pub use crate::simd::Function;
 
 use crate::{Result, bail, memory};
 
@@ -222,6 +243,23 @@ impl Array {
     #[inline]
     fn dim(&self) -> (usize, usize) {
         either!(&self.data, values => values.dim())
+    }
+
+    /// The stored axis for a script's `axis`, which counts from the end if negative.
+    fn stored_axis(&self, axis: i64) -> Result<Axis> {
+        match (axis, self.is_vector) {
+            (0 | -1, true) | (1 | -1, false) => Ok(Axis(1)),
+            (0 | -2, false) => Ok(Axis(0)),
+            (_, true) => bail!("a vector has no axis {axis}"; "its only axis is 0"),
+            (_, false) => {
+                bail!("a matrix has no axis {axis}"; "axis = 0 runs down each column, axis = 1 along each row")
+            }
+        }
+    }
+
+    /// A vector that holds positions or counts.
+    pub fn from_counts(counts: Vec<usize>) -> Self {
+        counts.into_iter().map(|count| count as f64).collect::<Vec<_>>().into()
     }
 
     /// The numbers as stored, with a mask as zeros and ones.

@@ -1,10 +1,18 @@
 //! Loops compiled for several instruction sets, of which the best is chosen at run time.
 
 mod exponential;
+mod functions;
+mod trigonometric;
 
 use std::sync::LazyLock;
 
 use pulp::{Arch, Simd, WithSimd};
+
+pub use functions::Function;
+pub(crate) use functions::{angles, powers, replace_each};
+
+/// Adding this rounds a small number to a whole one, which then sits in the low bits of the sum.
+const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
 
 /// Arithmetic without branches or calls, so that a loop over it becomes vector code. See [`vectorize`].
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +36,30 @@ impl Math {
         }
         sum
     }
+}
+
+/// 1/first!, sign/(first + step)!, 1/(first + 2 step)!, …
+const fn factorial_series<const N: usize>(first: usize, step: usize, sign: f64) -> [f64; N] {
+    let (mut terms, mut factorial, mut factor, mut index) = ([0.0; N], 1.0, 1, 0);
+    while index < N {
+        while factor < first + index * step {
+            factor += 1;
+            factorial *= factor as f64;
+        }
+        terms[index] = if index % 2 == 0 { 1.0 } else { sign } / factorial;
+        index += 1;
+    }
+    terms
+}
+
+/// 1/3, sign/5, 1/7, …
+const fn odd_series<const N: usize>(sign: f64) -> [f64; N] {
+    let (mut terms, mut index) = ([0.0; N], 0);
+    while index < N {
+        terms[index] = if index % 2 == 0 { 1.0 } else { sign } / (2 * index + 3) as f64;
+        index += 1;
+    }
+    terms
 }
 
 static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("LECTERN_SIMD").as_deref() {
