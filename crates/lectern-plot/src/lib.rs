@@ -1,25 +1,37 @@
 //! One figure model, drawn by plotly, as PNG or SVG, or in a terminal.
+//!
+//! ```
+//! use lectern_plot::{Figure, Style};
+//!
+//! let mut figure = Figure::default();
+//! let axes = figure.axes(0);
+//! axes.scatter(&[1.0, 2.0, 3.0], &[2.1, 3.9, 6.0], &Style::labelled("data"))?;
+//! axes.plot(&[0.0, 4.0], &[0.0, 8.0], &Style::parse("r--")?.label("fit"))?;
+//! axes.title("Least squares").xlabel("x").ylabel("y").legend();
+//! assert!(figure.to_svg().contains("Least squares"));
+//! # Ok::<(), lectern_plot::Error>(())
+//! ```
 
+mod draw;
 mod error;
 mod file;
+mod model;
+mod output;
+mod sheet;
+mod text;
+mod ticks;
+mod web;
 
 pub use error::{Error, Result};
 pub use file::write_file;
+pub use model::axes::{Axes, Axis, Location, Scale};
+pub use model::color::{Color, Colormap};
+pub use model::contour::Levels;
+pub use model::figure::{Figure, MAX_PANELS, MAX_POINTS, MAX_STEPS, Share};
+pub use model::grid::{Grid, Origin};
 
-#[derive(Debug, Clone, Default)]
-pub struct Figure {}
-
-impl Figure {
-    pub fn is_empty(&self) -> bool {
-        true
-    }
-
-    pub fn to_terminal(&self, _width: usize, _colour: bool) -> String {
-        String::new()
-    }
-
-    pub fn save(&self, path: &std::path::Path) -> Result<()> {
-        error::choose("chart format", &path.to_string_lossy(), &[])
-            .map_err(|_| Error::new("nothing is drawn").hint("draw"))
-    }
-}
+pub use model::series::{Bars, Errors, Note};
+pub use model::style::{Align, Dash, Marker, Style};
+pub use output::DEFAULT_DPI;
+pub use text::escape_html;
+pub use web::page::{mathjax_js, plotly_js};
