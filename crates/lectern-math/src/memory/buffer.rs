@@ -21,6 +21,17 @@ pub fn with_capacity<T>(count: usize, what: &str) -> Result<Vec<T>> {
     Ok(on_huge_pages(Vec::with_capacity(count)))
 }
 
+/// Makes room for `more` items, if they fit, growing by a quarter at least so that many calls take linear time.
+#[inline]
+pub fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
+    if items.capacity() - items.len() < more {
+        let extra = more.max(items.len() / 4);
+        check_items::<T>(extra, 1, what)?;
+        items.reserve_exact(extra);
+    }
+    Ok(())
+}
+
 /// A row-major matrix that holds `value` everywhere, if it fits.
 #[inline]
 pub fn filled<T: Element>(rows: usize, columns: usize, value: T, what: &str) -> Result<Array2<T>> {

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use ndarray::Array2;
 
 pub(crate) use buffer::{BLOCK, build, task_length};
-pub use buffer::{filled, with_capacity};
+pub use buffer::{filled, reserve, with_capacity};
 pub use room::{Room, room};
 
 use crate::{Error, Result};

@@ -1,0 +1,233 @@
+//! Delimited text files, as people and programs really save them.
+//!
+//! The first rows decide the layout. One pass then reads plain numbers and ISO dates directly and all else as text,
+//! and the text columns are examined last, when the whole file can say what `1,234` or `01/02/2024` means.
+
+mod body;
+mod cells;
+mod infer;
+mod input;
+mod layout;
+mod records;
+mod sample;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
+
+use lectern_math::{Array, Result, bail, monitor};
+
+pub use cells::Mark;
+pub(crate) use cells::{is_quantity, number_in};
+pub use records::Separator;
+pub use write::to_text;
+
+use self::body::{Cells, Marks, Rows, read_rows};
+use self::input::Input;
+use self::layout::Layout;
+use self::records::Records;
+use crate::column::{Column, Values};
+use crate::dates::Dates;
+use crate::source::in_file;
+use crate::table::Table;
+
+/// How to read a file. Whatever is left at its default is worked out from the file.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub separator: Option<Separator>,
+    pub decimal: Option<Mark>,
+    pub header: Header,
+    /// Names for the columns, in place of any that the file has.
+    pub names: Option<Vec<String>>,
+    pub skip: Skip,
+    /// How many lines to leave out at the end. Giving any number also accepts a row of totals.
+    pub skip_footer: Option<usize>,
+    /// A label of the WHATWG Encoding Standard. The default is UTF-8.
+    pub encoding: Option<String>,
+    pub day_first: Option<bool>,
+    /// More texts that mean a missing value.
+    pub missing: Vec<String>,
+    /// Whether `NA`, `?` and the like are ordinary text.
+    pub only_listed_missing: bool,
+    pub bad_lines: BadLines,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Header {
+    #[default]
+    Find,
+    Present,
+    Absent,
+    /// This row, counting from 0 those that are not skipped, blank or comments.
+    Row(usize),
+}
+
+/// Lines to leave out.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Skip {
+    #[default]
+    Nothing,
+    First(usize),
+    /// Counted from 0.
+    Lines(Vec<usize>),
+}
+
+/// What to do with a row of too few or too many fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum BadLines {
+    #[default]
+    Error,
+    Skip,
+    /// Take the cells that a short row lacks as missing.
+    Fill,
+}
+
+impl Options {
+    #[inline]
+    fn is_missing(&self, text: &str) -> bool {
+        let usual = if self.only_listed_missing { text.is_empty() } else { cells::is_usual_missing(text) };
+        usual || self.missing.iter().any(|listed| listed == text)
+    }
+}
+
+impl Separator {
+    /// Reads `sep` as a script gives it.
+    pub fn parse(text: &str) -> Result<Self> {
+        match text.as_bytes() {
+            b" " | b"\\s+" => Ok(Self::Spaces),
+            b"\\t" => Ok(Self::Byte(b'\t')),
+            &[byte] if !b"\"\r\n".contains(&byte) && !byte.is_ascii_alphanumeric() => Ok(Self::Byte(byte)),
+            _ => {
+                bail!("{text:?} cannot separate fields"; "give one character, such as \";\" or \"\\t\", or \" \" for runs of spaces")
+            }
+        }
+    }
+}
+
+/// Reads a file as a table.
+pub fn read(path: &Path, options: &Options) -> Result<Table> {
+    Input::open(path, options)
+        .and_then(|input| read_input(input, options.clone()))
+        .map_err(|error| in_file(path, error))
+}
+
+/// Reads the contents of a file as a table.
+pub fn parse(bytes: Vec<u8>, options: &Options) -> Result<Table> {
+    read_input(Input::from_bytes(bytes, options)?, options.clone())
+}
+
+fn read_input(mut input: Input, mut options: Options) -> Result<Table> {
+    let (layout, start) = find_layout(&mut input, &mut options)?;
+    let mut rows = read_rows(&mut input, start, vec![Cells::Blank(0); layout.width], &layout, &options)?;
+
+    // `1.234` is no cause for doubt in a file whose commas or tabs are a sign of English habits.
+    let continental = layout.mark == Mark::Comma || layout.separator == Separator::Byte(b';');
+    let has = |wanted| rows.columns.iter().any(|cells| matches!(cells, Cells::Numbers(_, marks) if *marks == wanted));
+    let proved = options.decimal.is_some() || has(Marks::Proved) || (has(Marks::Doubtful) && !continental);
+    let again = |cells: &Cells| {
+        matches!(cells, Cells::Skipped) || (!proved && matches!(cells, Cells::Numbers(_, Marks::Doubtful)))
+    };
+    if rows.columns.iter().any(again) {
+        let wanted =
+            rows.columns.iter().map(|cells| if again(cells) { Cells::text() } else { Cells::Skipped }).collect();
+        let reread = read_rows(&mut input, start, wanted, &layout, &options)?;
+        if reread.lines != rows.lines {
+            bail!("the file changed while it was being read"; "read it again when it is complete");
+        }
+        rows.columns
+            .iter_mut()
+            .zip(reread.columns)
+            .filter(|(cells, _)| again(cells))
+            .for_each(|(cells, text)| *cells = text);
+    }
+    let proves = |&mark: &Mark| {
+        rows.columns.iter().any(|cells| matches!(cells, Cells::Text { texts, .. } if infer::column_proves(texts, mark)))
+    };
+    let mark = if proved { Some(layout.mark) } else { [layout.mark, layout.mark.other()].into_iter().find(proves) };
+    if let Some(first) = rows.ragged.first() {
+        monitor::warn(format!(
+            "left out {} rows with too few or too many fields, the first on line {first}",
+            rows.ragged.len()
+        ));
+    }
+    assemble(rows, layout, mark, &options)
+}
+
+/// Also gives the bytes and lines of the file before its data.
+fn find_layout(input: &mut Input, options: &mut Options) -> Result<(Layout, (usize, usize))> {
+    let skipped = if let Skip::First(count) = options.skip { count } else { 0 };
+    let head = input.head(skipped)?;
+    let mut records = Records::new(&head, Separator::None);
+    records.at = head.len() - head.trim_start_matches('\u{feff}').len();
+    while records.lines < skipped && records.at < head.len() {
+        records.skip_line();
+    }
+    let mut after_first = records.clone();
+    if let Some(named) =
+        after_first.skip_line().trim_start_matches('"').strip_prefix("sep=").and_then(|rest| rest.get(..1))
+    {
+        options.separator = options.separator.or(Separator::parse(named).ok());
+        records = after_first;
+    }
+    let layout = Layout::find(&head[records.at..], records.lines, options)?;
+    let start = (records.at + layout.start.0, records.lines + layout.start.1);
+    Ok((layout, start))
+}
+
+fn assemble(mut rows: Rows, layout: Layout, mark: Option<Mark>, options: &Options) -> Result<Table> {
+    let given =
+        |position: usize| layout.names.as_ref().and_then(|names| names.get(position)).filter(|name| !name.is_empty());
+    while rows.columns.len() > 1
+        && given(rows.columns.len() - 1).is_none()
+        && matches!(rows.columns.last(), Some(Cells::Blank(_)))
+    {
+        rows.columns.pop();
+    }
+    let labelled = layout.names.is_some() && options.names.is_none() && given(0).is_none() && rows.columns.len() > 1;
+    if let Some(names) = options.names.as_ref().filter(|names| names.len() != rows.columns.len()) {
+        bail!("{} names were given for {} columns", names.len(), rows.columns.len());
+    }
+    let (count, lines) = (rows.lines.len(), Some(Arc::new(rows.lines)));
+    let mut taken: HashSet<_> = layout.names.iter().flatten().cloned().collect();
+    let (mut columns, mut unguarded, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for (position, cells) in rows.columns.into_iter().enumerate() {
+        let name = match (&options.names, given(position)) {
+            (Some(names), _) => names[position].clone(),
+            (_, Some(name)) if seen.insert(name) => name.clone(),
+            (_, Some(name)) => unused_name(name, &mut taken),
+            (_, None) => unused_name(&format!("x{position}"), &mut taken),
+        };
+        let values = match cells {
+            Cells::Numbers(numbers, _) => numbers.into(),
+            Cells::Dates(micros) => Values::Dates(Dates { micros: micros.into(), utc: false }),
+            Cells::Text { texts, guarded: true } => texts.into(),
+            Cells::Text { texts, guarded: false } => {
+                let column = Column { name: name.clone(), values: texts.into(), lines: lines.clone() };
+                let values = infer::infer(&column, mark, options)?.unwrap_or(column.values);
+                unguarded.push(values.clone());
+                values
+            }
+            Cells::Blank(_) | Cells::Skipped => Values::Numbers(Array::full(&[count], f64::NAN)?),
+        };
+        columns.push((name, values));
+    }
+    let labels = labelled.then(|| columns.remove(0).1);
+    let table = Table { columns: Arc::default(), rows: count, labels, lines }.with_columns(columns)?;
+    if options.skip_footer.is_none() {
+        infer::refuse_totals(&table, &unguarded)?;
+    }
+    Ok(table)
+}
+
+/// `name`, or else `name.1`, `name.2` and so on, as pandas names a repeated column.
+fn unused_name(name: &str, taken: &mut HashSet<String>) -> String {
+    let numbered = (1..).map(|number| format!("{name}.{number}"));
+    [name.to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| taken.insert(name.clone()))
+        .expect("numbers never run out")
+}
