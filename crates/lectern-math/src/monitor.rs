@@ -60,15 +60,23 @@ fn current() -> Option<Rc<dyn Monitor>> {
 }
 
 pub fn warn(message: impl AsRef<str>) {
-    match current() {
-        Some(monitor) => monitor.warn(message.as_ref()),
-        None => eprintln!("warning: {}", message.as_ref()),
+    warn_through(current().as_deref(), message.as_ref());
+}
+
+fn warn_through(monitor: Option<&dyn Monitor>, message: &str) {
+    match monitor {
+        Some(monitor) => monitor.warn(message),
+        None => eprintln!("warning: {message}"),
     }
 }
 
 /// Reports a finished step, and fails if the user has asked to stop.
 pub fn progress(task: &str, done: usize, total: usize) -> Result<()> {
-    let Some(monitor) = current() else { return Ok(()) };
+    progress_through(current().as_deref(), task, done, total)
+}
+
+fn progress_through(monitor: Option<&dyn Monitor>, task: &str, done: usize, total: usize) -> Result<()> {
+    let Some(monitor) = monitor else { return Ok(()) };
     monitor.progress(task, done, total);
     monitor.interrupt().check()
 }
@@ -76,4 +84,62 @@ pub fn progress(task: &str, done: usize, total: usize) -> Result<()> {
 /// This thread's interrupt flag. Fetch it once before a loop; worker threads may share it.
 pub fn interrupt() -> Interrupt {
     current().map(|monitor| monitor.interrupt()).unwrap_or_default()
+}
+
+/// Stands between the steps of a job and the monitor of the whole.
+struct Filter {
+    outer: Option<Rc<dyn Monitor>>,
+    passes_progress: bool,
+    said: RefCell<Vec<String>>,
+}
+
+impl Monitor for Filter {
+    fn warn(&self, message: &str) {
+        // Warnings that differ only in their numbers, such as 0.5 and 1e-3, are of one kind.
+        let kind: String = message.chars().filter(|&letter| letter.is_alphabetic() && letter != 'e').collect();
+        if !self.said.borrow().contains(&kind) {
+            self.said.borrow_mut().push(kind);
+            warn_through(self.outer.as_deref(), message);
+        }
+    }
+
+    fn progress(&self, task: &str, done: usize, total: usize) {
+        if let Some(outer) = self.outer.as_ref().filter(|_| self.passes_progress) {
+            outer.progress(task, done, total);
+        }
+    }
+
+    fn interrupt(&self) -> Interrupt {
+        self.outer.as_ref().map(|outer| outer.interrupt()).unwrap_or_default()
+    }
+}
+
+/// Runs `work`, passing on only the first warning of each kind.
+pub(crate) fn warning_once<T>(work: impl FnOnce() -> T) -> T {
+    with_monitor(Rc::new(Filter { outer: current(), passes_progress: true, said: RefCell::default() }), work)
+}
+
+/// Like [`warning_once`], for a job of many steps. Their progress is hidden, and `work` reports that of the whole.
+pub(crate) fn as_one_job<T>(task: &str, work: impl FnOnce(&dyn Fn(usize, usize) -> Result<()>) -> T) -> T {
+    let outer = current();
+    let report = |done, total| progress_through(outer.as_deref(), task, done, total);
+    let filter = Filter { outer: outer.clone(), passes_progress: false, said: RefCell::default() };
+    with_monitor(Rc::new(filter), || work(&report))
+}
+
+/// Runs `work`, and returns its result with the warnings that it gave.
+#[cfg(test)]
+pub(crate) fn with_warnings<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
+    struct Listener(RefCell<Vec<String>>);
+    impl Monitor for Listener {
+        fn warn(&self, message: &str) {
+            self.0.borrow_mut().push(message.to_owned());
+        }
+        fn progress(&self, _: &str, _: usize, _: usize) {}
+        fn interrupt(&self) -> Interrupt {
+            Interrupt::default()
+        }
+    }
+    let listener = Rc::new(Listener(RefCell::default()));
+    (with_monitor(listener.clone(), work), listener.0.take())
 }

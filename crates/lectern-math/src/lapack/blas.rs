@@ -11,7 +11,7 @@ use crate::{Result, memory};
 
 /// How BLAS can address a matrix where it lies, if it can: whether by rows, and the distance between them.
 #[inline]
-fn addressing((rows, columns): (usize, usize), strides: &[isize]) -> Option<(bool, usize)> {
+pub(super) fn addressing((rows, columns): (usize, usize), strides: &[isize]) -> Option<(bool, usize)> {
     let lines = |count: usize, apart: isize, length: usize, step: isize| {
         let apart = if count <= 1 { length.max(1) as isize } else { apart };
         ((step == 1 || length <= 1) && apart >= length.max(1) as isize).then_some(apart as usize)
@@ -93,8 +93,8 @@ pub fn gemm(alpha: f64, a: ArrayView2<f64>, b: ArrayView2<f64>, beta: f64, mut c
     Ok(())
 }
 
-/// Adds `aᵀa` to the upper triangle of `c`.
-pub fn add_gram_upper(a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>) -> Result<()> {
+/// Adds `alpha aᵀa` to the upper triangle of `c`.
+pub fn add_gram_upper(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>) -> Result<()> {
     assert!(c.dim() == (a.ncols(), a.ncols()));
     if a.is_empty() {
         return Ok(());
@@ -104,7 +104,7 @@ pub fn add_gram_upper(a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>) -> Result<(
     // SAFETY: the shapes agree, and each pointer comes with its own view's addressing.
     threads::run(f64::from(n) * f64::from(n) * f64::from(k), || unsafe {
         let (order, from, to) = (layout(out.by_rows), a.values.as_ptr(), c.as_mut_ptr());
-        cblas_sys::cblas_dsyrk(order, CblasUpper, a.flag(&out), n, k, 1.0, from, a.leading, 1.0, to, out.leading);
+        cblas_sys::cblas_dsyrk(order, CblasUpper, a.flag(&out), n, k, alpha, from, a.leading, 1.0, to, out.leading);
     });
     Ok(())
 }

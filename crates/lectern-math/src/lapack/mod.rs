@@ -1,9 +1,11 @@
 //! The only module that calls BLAS and LAPACK. Its functions are safe for any layout and for empty input.
 
 mod blas;
+mod factor;
 mod threads;
 
 pub use blas::*;
+pub use factor::*;
 pub use threads::{BlasInfo, OneThread, blas_info};
 
 use crate::{Result, bail};

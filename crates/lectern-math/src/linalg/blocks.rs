@@ -1,11 +1,12 @@
 //! Spreads a pass over the rows of a tall matrix across threads.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use rayon::prelude::*;
+use ndarray::{ArrayViewMut2, Axis};
 
 use crate::lapack::OneThread;
-use crate::{Result, monitor};
+use crate::{Result, monitor, parallel};
 
 /// The least work, in operations, that is worth a task of its own.
 const TASK_FLOPS: usize = 2_000_000;
@@ -56,6 +57,33 @@ impl RowBlocks {
             return Ok(vec![share(0)?]);
         }
         let _blas = OneThread::hold();
-        (0..self.shares).into_par_iter().map(share).collect()
+        parallel::map(self.shares * TASK_FLOPS, self.shares, share)?.into_iter().collect()
+    }
+
+    /// Lets `step` write each block of the rows of `out`.
+    pub fn fill(
+        self,
+        mut out: ArrayViewMut2<f64>,
+        step: impl Fn(Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
+    ) -> Result<()> {
+        let interrupt = monitor::interrupt();
+        let run = |(index, block): (usize, ArrayViewMut2<f64>)| {
+            interrupt.check()?;
+            step(index * self.block..index * self.block + block.nrows(), block)
+        };
+        if out.is_empty() {
+            return Ok(());
+        }
+        let mut blocks = out.axis_chunks_iter_mut(Axis(0), self.block).enumerate();
+        if self.shares == 1 {
+            return blocks.try_for_each(run);
+        }
+        let (_blas, failure) = (OneThread::hold(), OnceLock::new());
+        parallel::try_for_each(self.shares * TASK_FLOPS, blocks, |block| {
+            if let Err(error) = run(block) {
+                failure.get_or_init(|| error);
+            }
+        })?;
+        failure.into_inner().map_or(Ok(()), Err)
     }
 }

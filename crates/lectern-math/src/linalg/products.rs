@@ -79,7 +79,7 @@ pub fn gram(x: ArrayView2<f64>) -> Result<Array2<f64>> {
 
 /// Adds `xᵀx` to `sum`, of which only the upper triangle then counts.
 pub(crate) fn add_gram(x: ArrayView2<f64>, sum: ArrayViewMut2<f64>) -> Result<()> {
-    if x.ncols() <= NARROW { lapack::gemm(1.0, x.t(), x, 1.0, sum) } else { lapack::add_gram_upper(x, sum) }
+    if x.ncols() <= NARROW { lapack::gemm(1.0, x.t(), x, 1.0, sum) } else { lapack::add_gram_upper(1.0, x, sum) }
 }
 
 /// Copies the upper triangle onto the lower, in tiles that stay in cache.

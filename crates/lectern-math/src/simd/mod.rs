@@ -62,7 +62,7 @@ const fn odd_series<const N: usize>(sign: f64) -> [f64; N] {
     terms
 }
 
-static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("LECTERN_SIMD").as_deref() {
+pub(crate) static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("LECTERN_SIMD").as_deref() {
     Ok("off") => Arch::Scalar,
     _ => Arch::new(),
 });

@@ -1,0 +1,165 @@
+//! A triangle `r` with `rᵀr ≈ XᵀX + αI` on the independent columns: the guide for refinement, and the source
+//! of standard errors and leverage.
+
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+
+use super::design::{Design, Moments};
+use super::frame::Frame;
+use crate::lapack::{self, ColumnMajor, PivotedQr};
+use crate::linalg::blocks::RowBlocks;
+use crate::linalg::{cholesky_in_place, vector_norm};
+use crate::{Result, memory};
+
+#[derive(Debug)]
+pub struct Factor {
+    /// The independent columns, in the order of `r`.
+    pub basis: Vec<usize>,
+    /// Of the basis columns divided by their `lengths`. Only the upper triangle counts.
+    r: Array2<f64>,
+    pub lengths: Array1<f64>,
+    pub(super) frame: Frame,
+    /// What the frame's shift leaves of each column's mean.
+    pub(super) mean: Array1<f64>,
+    /// The reciprocal of the total weight, or zero when there is no intercept.
+    pub(super) intercept_variance: f64,
+    /// An estimate of the least singular value of `r`.
+    pub(super) least: f64,
+    /// A bound on the fraction of the error that a step of refinement leaves.
+    pub(super) contraction: f64,
+}
+
+/// The columns outside the basis, as combinations of those in it.
+pub struct Dependence {
+    pub columns: Vec<usize>,
+    /// Basis × dependent, in the frame.
+    pub weights: Array2<f64>,
+    /// For each dependent column, the size of its rounding errors.
+    pub noise: Array1<f64>,
+}
+
+impl Factor {
+    /// Uses Cholesky if the least eigenvalue of the scaled Gram matrix is above `least_eigenvalue`, and otherwise QR.
+    pub(super) fn new(design: &Design, moments: Option<&Moments>, least_eigenvalue: f64) -> Result<(Self, Dependence)> {
+        match moments.map(|moments| Self::by_cholesky(design, moments, least_eigenvalue)).transpose()?.flatten() {
+            Some(found) => Ok(found),
+            None => Self::by_qr(design),
+        }
+    }
+
+    fn assemble(
+        design: &Design,
+        basis: Vec<usize>,
+        r: Array2<f64>,
+        lengths: Array1<f64>,
+        mean: Array1<f64>,
+    ) -> Result<Self> {
+        let least = lapack::least_eigenvalue(r.view())?.sqrt();
+        let intercept_variance = f64::from(design.problem.intercept) / design.total_weight();
+        let contraction = rounding(design) / least;
+        Ok(Self { basis, r, lengths, frame: design.x_frame.clone(), mean, intercept_variance, least, contraction })
+    }
+
+    fn by_cholesky(design: &Design, moments: &Moments, least_eigenvalue: f64) -> Result<Option<(Self, Dependence)>> {
+        // Lengths before the last centring, so that any cancellation there counts against the estimate.
+        let total = design.total_weight();
+        let square = |j: usize| moments.gram[[j, j]] + total * moments.x_mean[j].powi(2) + design.penalty(j);
+        let (basis, constant): (Vec<_>, Vec<_>) = (0..moments.gram.nrows()).partition(|&j| square(j) > 0.0);
+        let lengths = Array1::from_iter(basis.iter().map(|&j| square(j).sqrt()));
+        let mut r = memory::zeros(basis.len(), basis.len(), "X.T @ X")?;
+        for (i, mut row) in r.rows_mut().into_iter().enumerate() {
+            let products = moments.gram.row(basis[i]);
+            (i..basis.len()).for_each(|j| row[j] = products[basis[j]] / (lengths[i] * lengths[j]));
+            row[i] += design.penalty(basis[i]) / square(basis[i]);
+        }
+        if !cholesky_in_place(r.view_mut())? {
+            return Ok(None);
+        }
+        let mut factor = Self::assemble(design, basis, r, lengths, moments.x_mean.clone())?;
+        factor.contraction /= factor.least;
+        let clear_of_noise = (factor.basis.iter().zip(&factor.lengths))
+            .all(|(&column, &length)| factor.least * length > 8.0 * offset_noise(design, column));
+        let weights = Array2::zeros((factor.basis.len(), constant.len()));
+        let dependence = Dependence { noise: Array1::zeros(constant.len()), columns: constant, weights };
+        Ok((factor.least.powi(2) > least_eigenvalue && clear_of_noise).then_some((factor, dependence)))
+    }
+
+    fn by_qr(design: &Design) -> Result<(Self, Dependence)> {
+        let (triangle, mean) = design.triangle()?;
+        let (width, root_weight) = (triangle.ncols(), design.total_weight().sqrt());
+        let lengths =
+            Array1::from_shape_fn(width, |j| vector_norm(triangle.column(j), 2.0).hypot(mean[j] * root_weight));
+        let noise = Array1::from_shape_fn(width, |j| {
+            let whole = || design.problem.x.column(j).iter().all(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53));
+            let (own, offset) = (rounding(design) * lengths[j], offset_noise(design, j));
+            (if offset > own && !whole() { offset } else { own }).max(f64::MIN_POSITIVE)
+        });
+        // In units of its own rounding error, a column is independent if more than one unit of it is new.
+        let mut scaled = ColumnMajor::copy_of(triangle.view())?;
+        scaled.view_mut().zip_mut_with(&noise, |value, noise| *value /= noise);
+        let pivoted = PivotedQr::new(scaled)?;
+        let rank = pivoted.r().diag().iter().take_while(|pivot| pivot.abs() > 1.0).count();
+        let (basis, dependent) = pivoted.order.split_at(rank);
+        let in_frame = &pivoted.r().slice(s![..rank, ..]) * &noise.select(Axis(0), &pivoted.order);
+        let (r, mut weights) = (in_frame.slice(s![.., ..rank]), in_frame.slice(s![.., rank..]).to_owned());
+        lapack::solve_upper(r, weights.view_mut())?;
+        let lengths = lengths.select(Axis(0), basis);
+        let factor = Self::assemble(design, basis.to_vec(), &r / &lengths, lengths, mean)?;
+        Ok((factor, Dependence { columns: dependent.to_vec(), weights, noise: noise.select(Axis(0), dependent) }))
+    }
+
+    /// Replaces products with the basis columns, `Xᵀv`, by the coordinates of `v` on orthonormal columns.
+    pub(super) fn to_orthonormal(&self, mut products: ArrayViewMut2<f64>) -> Result<()> {
+        products /= &self.lengths.view().insert_axis(Axis(1));
+        lapack::solve_upper_transposed(self.r.view(), products)
+    }
+
+    /// Replaces coordinates on orthonormal columns by coefficients of the basis columns.
+    pub(super) fn to_coefficients(&self, mut coordinates: ArrayViewMut2<f64>) -> Result<()> {
+        lapack::solve_upper(self.r.view(), coordinates.view_mut())?;
+        coordinates /= &self.lengths.view().insert_axis(Axis(1));
+        Ok(())
+    }
+
+    /// The variance of the prediction at each row of `x`, for noise of variance one. On the rows that were fitted,
+    /// times their weights, it is the leverage.
+    pub fn prediction_variance(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
+        let rank = self.basis.len();
+        let shares = RowBlocks::new(x.nrows(), 512, rank * (rank + 16)).fold(
+            || Ok(Vec::new()),
+            |variances, rows| {
+                let block = x.slice(s![rows, ..]);
+                let mut points = Array2::zeros((rank, block.nrows()));
+                for (point, &j) in points.rows_mut().into_iter().zip(&self.basis) {
+                    let (scale, shift, mean) = (self.frame.scale[j], self.frame.shift[j], self.mean[j]);
+                    Zip::from(point).and(block.column(j)).for_each(|out, x| *out = (x * scale - shift) - mean);
+                }
+                self.to_orthonormal(points.view_mut())?;
+                variances.extend(points.pow2().sum_axis(Axis(0)) + self.intercept_variance);
+                Ok(())
+            },
+        )?;
+        Ok(shares.concat().into())
+    }
+
+    /// The standard error of each coefficient for noise of variance one; NaN outside the basis.
+    pub fn unit_errors(&self) -> Result<Array1<f64>> {
+        let mut inverse = self.r.clone();
+        lapack::invert_upper(inverse.view_mut())?;
+        let mut errors = Array1::from_elem(self.mean.len(), f64::NAN);
+        for (i, &column) in self.basis.iter().enumerate() {
+            errors[column] = vector_norm(inverse.slice(s![i, i..]), 2.0) / self.lengths[i] * self.frame.scale[column];
+        }
+        Ok(errors)
+    }
+}
+
+/// The relative error that factoring leaves in a column.
+fn rounding(design: &Design) -> f64 {
+    let (rows, columns) = design.problem.x.dim();
+    f64::EPSILON * (8.0 + columns.min(rows) as f64 + (rows as f64).sqrt())
+}
+
+/// The rounding that a column far from zero carried before it was centred, as kelvins made from degrees do.
+fn offset_noise(design: &Design, column: usize) -> f64 {
+    4.0 * f64::EPSILON * design.x_frame.shift[column].abs() * design.total_weight().sqrt()
+}

@@ -1,0 +1,280 @@
+use std::any::Any;
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+
+use ndarray::{Array2, ArrayView1};
+
+use super::{Abilities, Data, Estimator, Fit, Sample, Value};
+use crate::scores::Score;
+use crate::text::listing;
+use crate::{Error, Result, bail};
+
+/// An estimator and what it has learned. It is a handle: clones are the same model, and [`Model::unfitted`] copies.
+#[derive(Clone)]
+pub struct Model(Rc<State>);
+
+/// Neither cell is borrowed while a model works, so a kernel or score of the caller's may use the model.
+struct State {
+    estimator: RefCell<Rc<dyn Estimator>>,
+    learned: RefCell<Option<Rc<Learned>>>,
+}
+
+pub(crate) struct Learned {
+    pub fit: Fit,
+    columns: usize,
+    names: Option<Rc<[String]>>,
+}
+
+impl Learned {
+    fn accept(&self, x: &Data) -> Result<Data> {
+        let x = x.matching(self.columns, self.names.as_deref())?;
+        if self.fit.function.stages().is_empty() {
+            x.check_finite("X")?;
+        }
+        Ok(x)
+    }
+}
+
+impl Model {
+    pub fn new(estimator: impl Estimator) -> Self {
+        Self::holding(Box::new(estimator))
+    }
+
+    fn holding(estimator: Box<dyn Estimator>) -> Self {
+        Self(Rc::new(State { estimator: RefCell::new(estimator.into()), learned: RefCell::default() }))
+    }
+
+    pub fn estimator(&self) -> Rc<dyn Estimator> {
+        self.0.estimator.borrow().clone()
+    }
+
+    /// The settings, if they are of this type.
+    pub fn settings<T: Estimator>(&self) -> Option<Rc<T>> {
+        (self.estimator() as Rc<dyn Any>).downcast().ok()
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.estimator().name()
+    }
+
+    pub fn abilities(&self) -> Abilities {
+        self.estimator().abilities()
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// A new model with the same settings.
+    #[must_use]
+    pub fn unfitted(&self) -> Self {
+        Self::holding(self.estimator().copy(true))
+    }
+
+    pub fn params(&self) -> Vec<(String, Value)> {
+        self.estimator().params()
+    }
+
+    /// Changes a setting for the next fit. A step's setting in a pipeline is named as in `ridge__alpha`.
+    pub fn set(&self, name: &str, value: &Value) -> Result<()> {
+        let mut estimator = self.estimator().copy(false);
+        if !estimator.set(name, value)? {
+            let names: Vec<String> = self.params().into_iter().map(|(name, _)| name).collect();
+            let repair = match names.iter().find(|known| known.ends_with(&format!("__{name}"))) {
+                Some(full) => format!("name its step too: {full}"),
+                None => format!("it has {}", listing(names)),
+            };
+            return Err(Error::new(format!("{} has no setting {name:?}", self.name())).hint(repair));
+        }
+        estimator.check()?;
+        self.0.estimator.replace(estimator.into());
+        Ok(())
+    }
+
+    pub fn fit(&self, x: impl Into<Data>, y: impl Into<Data>) -> Result<&Self> {
+        self.fit_sample(&Sample::new(x, y))
+    }
+
+    /// If the fit fails, the model keeps what it had learned before.
+    pub fn fit_sample(&self, sample: &Sample) -> Result<&Self> {
+        let estimator = self.estimator();
+        let abilities = estimator.abilities();
+        estimator.check()?;
+        if abilities.predicts {
+            sample.targets()?;
+        }
+        if sample.weights.is_some() && !abilities.takes_weights {
+            bail!("{} takes no sample_weight", self.name(); "LinearRegression, Ridge, Lasso, ElasticNet and KernelRidge do");
+        }
+        sample.check_shapes()?;
+        if !abilities.finds_non_finite {
+            sample.check_finite()?;
+        }
+        let fit = estimator.learn(&sample.counted(abilities.takes_kernel_matrix)?);
+        let fit = fit.or_else(|error| sample.check_finite().and(Err(error)))?;
+        self.0.learned.replace(Some(Rc::new(Learned {
+            fit,
+            columns: sample.x.columns(),
+            names: sample.x.shared_names(),
+        })));
+        Ok(self)
+    }
+
+    pub fn is_fitted(&self) -> bool {
+        self.0.learned.borrow().is_some()
+    }
+
+    pub(crate) fn learned(&self) -> Result<Rc<Learned>> {
+        match self.0.learned.borrow().clone() {
+            Some(learned) => Ok(learned),
+            None => {
+                let call = if self.abilities().predicts { "fit(X, y)" } else { "fit(X)" };
+                bail!("this {} has not been fitted yet", self.name(); "call {call} on it first")
+            }
+        }
+    }
+
+    /// Takes over what a copy has learned.
+    pub(crate) fn adopt(&self, copy: &Self) {
+        if let (Some(own), Some(other)) = (self.settings::<super::Pipeline>(), copy.settings::<super::Pipeline>()) {
+            own.models().zip(other.models()).for_each(|(own, other)| own.adopt(other));
+        }
+        let learned = copy.0.learned.borrow().clone();
+        self.0.learned.replace(learned);
+    }
+
+    /// The names of the columns that it was fitted on, if they had any.
+    pub fn feature_names_in(&self) -> Option<Rc<[String]>> {
+        self.learned().ok()?.names.clone()
+    }
+
+    /// The names of a transformer's new features. The old ones are `names`, or those it was fitted on, or `x0`, `x1`, ….
+    pub fn feature_names_out(&self, names: Option<&[String]>) -> Result<Vec<String>> {
+        self.expect(false, "get_feature_names_out")?;
+        let learned = self.learned()?;
+        let numbered: Vec<String> = (0..learned.columns).map(|j| format!("x{j}")).collect();
+        let names = names.or(learned.names.as_deref()).unwrap_or(&numbered);
+        if names.len() != learned.columns {
+            bail!("there are {} names but the model was fitted on {} columns", names.len(), learned.columns);
+        }
+        learned.fit.function.feature_names(names).ok_or_else(|| Error::new("this model does not name its features"))
+    }
+
+    /// What it has learned, under scikit-learn's names; nothing before it is fitted.
+    pub fn attributes(&self) -> Vec<(&'static str, Value)> {
+        let Ok(learned) = self.learned() else { return Vec::new() };
+        let mut attributes = learned.fit.attributes.clone();
+        attributes.push(("n_features_in_", learned.columns.into()));
+        attributes.extend(learned.names.as_deref().map(|names| ("feature_names_in_", Value::texts(names))));
+        attributes
+    }
+
+    /// An attribute or a setting.
+    pub fn get(&self, name: &str) -> Result<Value> {
+        let mut known = self.params();
+        known.extend(self.attributes().into_iter().map(|(name, value)| (name.to_owned(), value)));
+        if let Some(index) = known.iter().position(|(known, _)| known == name) {
+            return Ok(known.swap_remove(index).1);
+        }
+        if name.ends_with('_') {
+            let last = self.learned()?.fit.function.stages().last().cloned();
+            if last.is_some_and(|last| last.get(name).is_ok()) {
+                let path = if self.settings::<super::Pipeline>().is_some() { "[-1]" } else { ".best_estimator_" };
+                bail!("{} has no {name} of its own", self.name(); "write model{path}.{name}");
+            }
+        }
+        let names = known.into_iter().map(|(name, _)| name).filter(|name| !name.contains("__"));
+        bail!("{} has no {name}", self.name(); "it has {}", listing(names))
+    }
+
+    fn expect(&self, to_predict: bool, method: &str) -> Result<()> {
+        match (self.abilities().predicts, to_predict) {
+            (false, true) => bail!("{} transforms features, so it has no {method}", self.name();
+                "use transform, or put a regressor after it: make_pipeline({}(), LinearRegression())", self.name()),
+            (true, false) => bail!("{} is a regressor, so it has no {method}", self.name(); "use fit and predict"),
+            _ => Ok(()),
+        }
+    }
+
+    /// Predicts or transforms, whichever the model does.
+    pub(crate) fn apply(&self, x: &Data) -> Result<Data> {
+        let learned = self.learned()?;
+        let result = learned.fit.function.apply(&learned.accept(x)?)?;
+        let names = learned.names.as_deref().and_then(|names| learned.fit.function.feature_names(names));
+        Ok(result.with_names(names.map(Rc::from)))
+    }
+
+    /// The innermost model that makes the predictions, and `x` as that model sees it.
+    pub(crate) fn last_stage(&self, x: Option<&Data>) -> Result<(Rc<Learned>, Option<Data>)> {
+        let learned = self.learned()?;
+        let mut x = x.map(|x| learned.accept(x)).transpose()?;
+        let Some((last, earlier)) = learned.fit.function.stages().split_last() else { return Ok((learned, x)) };
+        for stage in earlier {
+            x = x.map(|x| stage.apply(&x)).transpose()?;
+        }
+        last.last_stage(x.as_ref())
+    }
+
+    pub fn predict(&self, x: impl Into<Data>) -> Result<Data> {
+        self.expect(true, "predict")?;
+        self.apply(&x.into())
+    }
+
+    /// The predictions and their standard deviations, in the same form.
+    pub fn predict_with_std(&self, x: impl Into<Data>) -> Result<(Data, Data)> {
+        let (learned, x) = self.predicting_stage(&x.into())?;
+        let (std, mean) = (learned.fit.function.std(&x)?, learned.fit.function.apply(&x)?);
+        Ok((mean.clone(), Data::shaped(std, mean.is_vector())))
+    }
+
+    pub fn predict_with_covariance(&self, x: impl Into<Data>) -> Result<(Data, Array2<f64>)> {
+        let (learned, x) = self.predicting_stage(&x.into())?;
+        Ok((learned.fit.function.apply(&x)?, learned.fit.function.covariance(&x)?))
+    }
+
+    pub(crate) fn predicting_stage(&self, x: &Data) -> Result<(Rc<Learned>, Data)> {
+        self.expect(true, "predict")?;
+        let (learned, x) = self.last_stage(Some(x))?;
+        Ok((learned, x.expect("data was given")))
+    }
+
+    /// R² of its predictions; for a grid search, the score that it searched by.
+    pub fn score(&self, x: impl Into<Data>, y: impl Into<Data>, weights: Option<ArrayView1<f64>>) -> Result<f64> {
+        self.expect(true, "score")?;
+        let (x, y) = (x.into(), y.into());
+        crate::least_squares::check_rows((x.rows(), x.columns()), y.rows())?;
+        y.check_finite("y")?;
+        match self.settings::<crate::selection::GridSearchCV>() {
+            Some(search) => search.scoring.score(self, &x, &y, weights),
+            None => Score::R2.of(y.view(), self.apply(&x)?.view(), weights),
+        }
+    }
+
+    pub fn transform(&self, x: impl Into<Data>) -> Result<Data> {
+        self.expect(false, "transform")?;
+        self.apply(&x.into())
+    }
+
+    pub fn fit_transform(&self, sample: &Sample) -> Result<Data> {
+        self.expect(false, "fit_transform")?;
+        self.fit_sample(sample)?.apply(&sample.x)
+    }
+
+    pub fn inverse_transform(&self, features: impl Into<Data>) -> Result<Array2<f64>> {
+        self.expect(false, "inverse_transform")?;
+        self.learned()?.fit.function.invert(features.into().view())
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.estimator().describe())
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

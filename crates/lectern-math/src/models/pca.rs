@@ -1,0 +1,81 @@
+use ndarray::{Array1, Array2, ArrayView2, s};
+
+use super::spectrum::{Spectrum, fix_signs};
+use super::value::settings;
+use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
+use crate::least_squares::LinearMap;
+use crate::{Result, bail};
+
+settings! {
+    /// Principal components: the directions in which the centred data varies most.
+    PCA {
+        /// How many to keep; or, below one, the fraction of the variance to keep. By default, all.
+        n_components: Option<f64> = None => POSITIVE,
+        /// Whether to give each component variance one.
+        whiten: bool = false,
+    }
+}
+
+struct Components {
+    forward: LinearMap,
+    back: LinearMap,
+}
+
+impl Estimator for PCA {
+    fn abilities(&self) -> Abilities {
+        Abilities { finds_non_finite: true, ..Abilities::TRANSFORMER }
+    }
+
+    fn learn(&self, sample: &Sample) -> Result<Fit> {
+        let (rows, columns) = sample.x.view().dim();
+        let most = rows.min(columns);
+        if rows < 2 {
+            bail!("one row has no variance to explain"; "PCA needs at least two rows");
+        }
+        let wanted = self.n_components.unwrap_or(most as f64);
+        if wanted > most as f64 || (wanted > 1.0 && wanted.fract() != 0.0) {
+            bail!("n_components is {wanted}, but {rows} × {columns} data has {most} components";
+                "ask for 1 to {most} of them, or for a fraction of the variance, such as 0.95");
+        }
+        let mut spectrum = Spectrum::new(sample.x.view(), true, if wanted < 1.0 { most } else { wanted as usize })?;
+        let ratio = |values: &Array1<f64>| values.pow2() / spectrum.sum_of_squares.max(f64::MIN_POSITIVE);
+        if wanted < 1.0 {
+            let before =
+                ratio(&spectrum.values).into_iter().scan(0.0, |sum, part| Some(std::mem::replace(sum, *sum + part)));
+            let count = before.take_while(|&explained| explained <= wanted).count();
+            spectrum.values.slice_collapse(s![..count]);
+            spectrum.axes.slice_collapse(s![.., ..count]);
+        }
+        let ratio = ratio(&spectrum.values);
+        fix_signs(spectrum.axes.view_mut());
+        let variance = spectrum.values.pow2() / (rows - 1) as f64;
+        let noise = f64::EPSILON * variance[0].sqrt();
+        let spread = variance.sqrt().mapv(|spread| if self.whiten && spread > noise { spread } else { 1.0 });
+        let back = LinearMap::through(
+            Array1::zeros(spread.len()),
+            spectrum.mean.clone(),
+            (&spectrum.axes * &spread).reversed_axes(),
+        );
+        Ok(Fit::new(Components { forward: spectrum.projection(&spread.recip()), back })
+            .with("components_", spectrum.axes.reversed_axes())
+            .with("explained_variance_", variance)
+            .with("explained_variance_ratio_", ratio)
+            .with("n_components_", spread.len())
+            .with("singular_values_", spectrum.values)
+            .with("mean_", spectrum.mean))
+    }
+}
+
+impl Fitted for Components {
+    fn apply(&self, x: &Data) -> Result<Data> {
+        Ok(self.forward.apply(x.view())?.into())
+    }
+
+    fn feature_names(&self, _: &[String]) -> Option<Vec<String>> {
+        Some((0..self.forward.coef.ncols()).map(|index| format!("pca{index}")).collect())
+    }
+
+    fn invert(&self, features: ArrayView2<f64>) -> Result<Array2<f64>> {
+        self.back.apply(features)
+    }
+}

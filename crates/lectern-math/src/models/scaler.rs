@@ -1,0 +1,69 @@
+use ndarray::{Array1, Array2, ArrayView2, Zip, s};
+
+use super::value::settings;
+use super::{Abilities, Data, Estimator, Fit, Fitted, Sample, column_moments};
+use crate::linalg::blocks::RowBlocks;
+use crate::{Result, bail, memory};
+
+settings! {
+    /// Gives each column mean zero and standard deviation one. A constant column is only centred.
+    StandardScaler {
+        with_mean: bool = true,
+        with_std: bool = true,
+    }
+}
+
+struct Scaling {
+    shift: Array1<f64>,
+    scale: Array1<f64>,
+}
+
+impl Estimator for StandardScaler {
+    fn abilities(&self) -> Abilities {
+        Abilities { takes_weights: true, finds_non_finite: true, ..Abilities::TRANSFORMER }
+    }
+
+    fn learn(&self, sample: &Sample) -> Result<Fit> {
+        let [mean, variance] = column_moments(sample.x.view(), sample.weights())?;
+        let scale = Zip::from(&mean).and(&variance).map_collect(|mean, variance| {
+            let varies = variance.sqrt() > 2.0 * f64::EPSILON * mean.abs();
+            if self.with_std && varies { variance.sqrt() } else { 1.0 }
+        });
+        let scaling = Scaling { shift: &mean * f64::from(self.with_mean), scale: scale.clone() };
+        Ok(Fit::new(scaling).with("mean_", mean).with("var_", variance).with("scale_", scale))
+    }
+}
+
+impl Scaling {
+    fn map(&self, x: ArrayView2<f64>, change: impl Fn(f64, f64, f64) -> f64 + Sync) -> Result<Array2<f64>> {
+        let (rows, columns) = x.dim();
+        let mut result = match x.t().is_standard_layout() {
+            true => memory::zeros(columns, rows, "the scaled data")?.reversed_axes(),
+            false => memory::zeros(rows, columns, "the scaled data")?,
+        };
+        RowBlocks::new(rows, ((1 << 17) / columns).max(64), 16 * columns).fill(result.view_mut(), |rows, out| {
+            let values =
+                Zip::from(out).and(x.slice(s![rows, ..])).and_broadcast(&self.shift).and_broadcast(&self.scale);
+            values.for_each(|out, &x, &shift, &scale| *out = change(x, shift, scale));
+            Ok(())
+        })?;
+        Ok(result)
+    }
+}
+
+impl Fitted for Scaling {
+    fn apply(&self, x: &Data) -> Result<Data> {
+        Ok(self.map(x.view(), |x, shift, scale| (x - shift) / scale)?.into())
+    }
+
+    fn feature_names(&self, names: &[String]) -> Option<Vec<String>> {
+        Some(names.to_vec())
+    }
+
+    fn invert(&self, features: ArrayView2<f64>) -> Result<Array2<f64>> {
+        if features.ncols() != self.scale.len() {
+            bail!("the scaler was fitted on {} columns but X has {}", self.scale.len(), features.ncols());
+        }
+        self.map(features, |x, shift, scale| x * scale + shift)
+    }
+}

@@ -1,0 +1,111 @@
+//! How well predictions match their targets.
+
+use ndarray::{Array1, ArrayView1, ArrayView2, Zip, s};
+
+use crate::exact::reciprocal_power_of_two;
+use crate::linalg::checks;
+use crate::{Result, bail};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Score {
+    /// The coefficient of determination.
+    R2,
+    MeanSquaredError,
+    RootMeanSquaredError,
+    MeanAbsoluteError,
+}
+
+impl Score {
+    /// The score of each target column.
+    pub fn per_target(
+        self,
+        truth: ArrayView2<f64>,
+        predicted: ArrayView2<f64>,
+        weights: Option<ArrayView1<f64>>,
+    ) -> Result<Array1<f64>> {
+        if truth.dim() != predicted.dim() {
+            let ((rows, columns), (other_rows, other_columns)) = (truth.dim(), predicted.dim());
+            bail!("y_true is {rows} × {columns} but y_pred is {other_rows} × {other_columns}";
+                "give one prediction for each true value, with the data points as rows");
+        }
+        if truth.is_empty() {
+            bail!("there are no values to score");
+        }
+        weights.map(|weights| check_weights(weights, truth.nrows())).transpose()?;
+        let columns = truth.columns().into_iter().zip(predicted.columns());
+        let scores: Result<Array1<f64>> =
+            columns.map(|(truth, predicted)| self.of_column(truth, predicted, weights)).collect();
+        if !scores.as_ref().is_ok_and(|scores| scores.iter().all(|score| score.is_finite())) {
+            checks::finite(truth, "y_true")?;
+            checks::finite(predicted, "y_pred")?;
+        }
+        scores
+    }
+
+    /// The mean score of the targets.
+    pub fn of(
+        self,
+        truth: ArrayView2<f64>,
+        predicted: ArrayView2<f64>,
+        weights: Option<ArrayView1<f64>>,
+    ) -> Result<f64> {
+        Ok(self.per_target(truth, predicted, weights)?.sum() / truth.ncols() as f64)
+    }
+
+    fn of_column(
+        self,
+        truth: ArrayView1<f64>,
+        predicted: ArrayView1<f64>,
+        weights: Option<ArrayView1<f64>>,
+    ) -> Result<f64> {
+        Ok(match self {
+            Self::MeanSquaredError => mean(truth, predicted, weights, |y, guess| (y - guess).powi(2)),
+            Self::RootMeanSquaredError => Self::MeanSquaredError.of_column(truth, predicted, weights)?.sqrt(),
+            Self::MeanAbsoluteError => mean(truth, predicted, weights, |y, guess| (y - guess).abs()),
+            Self::R2 => {
+                let mut counted = (0..truth.len()).filter(|&i| weights.is_none_or(|w| w[i] > 0.0)).map(|i| truth[i]);
+                let first = counted.next().expect("some weight is positive");
+                if counted.all(|y| y == first) {
+                    bail!("R² is undefined for a constant target: every true value is {first}";
+                        "use mean_squared_error, or scoring = \"neg_mean_squared_error\" in validation");
+                }
+                let offset = mean(truth, truth, weights, |y, _| y - first);
+                let scale = reciprocal_power_of_two(first.abs().max(offset.abs()));
+                let spread = mean(truth, truth, weights, |y, _| ((y - first - offset) * scale).powi(2));
+                1.0 - mean(truth, predicted, weights, |y, guess| ((y - guess) * scale).powi(2)) / spread
+            }
+        })
+    }
+}
+
+/// The weighted mean of `term` over pairs, added in blocks so that rounding does not grow with the length.
+fn mean(
+    a: ArrayView1<f64>,
+    b: ArrayView1<f64>,
+    weights: Option<ArrayView1<f64>>,
+    term: impl Fn(f64, f64) -> f64,
+) -> f64 {
+    const BLOCK: usize = 512;
+    let (mut buffer, mut sum) = ([0.0; BLOCK], 0.0);
+    for first in (0..a.len()).step_by(BLOCK) {
+        let block = s![first..a.len().min(first + BLOCK)];
+        let terms = &mut buffer[..BLOCK.min(a.len() - first)];
+        Zip::from(&mut *terms).and(a.slice(block)).and(b.slice(block)).for_each(|out, &a, &b| *out = term(a, b));
+        let terms = ArrayView1::from(&*terms);
+        sum += weights.map_or_else(|| terms.sum(), |weights| terms.dot(&weights.slice(block)));
+    }
+    sum / weights.map_or(a.len() as f64, |weights| weights.sum())
+}
+
+pub(crate) fn check_weights(weights: ArrayView1<f64>, rows: usize) -> Result<()> {
+    if weights.len() != rows {
+        bail!("there are {} weights for {rows} rows", weights.len(); "give one weight for each row");
+    }
+    if let Some(row) = weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
+        bail!("the weight of row {row} is {}", weights[row]; "weights must be finite, and zero or more");
+    }
+    if !(f64::MIN_POSITIVE..f64::INFINITY).contains(&weights.sum()) {
+        bail!("the weights add up to {}", weights.sum(); "their sum must be positive and finite");
+    }
+    Ok(())
+}
