@@ -1,1 +1,25 @@
-//! The Lectern interpreter: Rhai with the built-in functions, help and display.
+//! The Lectern interpreter. A front end gives it cells, and renders the [`Output`]s that stream back.
+
+mod builtins;
+mod completion;
+mod diagnostic;
+mod error;
+pub mod help;
+mod interpreter;
+mod output;
+mod runtime;
+mod session;
+mod source;
+mod suggest;
+pub mod value;
+
+pub use completion::Completion;
+pub use diagnostic::Diagnostic;
+pub use error::{Error, Result};
+pub use interpreter::{Interpreter, Outcome};
+pub use lectern_math::bail;
+pub use lectern_math::monitor::Interrupt;
+pub use output::{Output, Shown};
+pub use session::{Seed, Settings};
+pub use source::{Location, Source};
+pub use value::Value;

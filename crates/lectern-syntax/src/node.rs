@@ -72,6 +72,8 @@ pub enum Home {
     LocalOrGlobal,
     /// A top-level variable, named by a function, which may only read it.
     Outer,
+    /// Named by a closure before any `let` of that name, so a function of that name comes first.
+    Later,
     /// `global::name`.
     Qualified,
 }

@@ -1,1 +1,45 @@
-fn main() {}
+//! The `lectern` command.
+
+mod failure;
+mod run;
+mod script;
+mod terminal;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use lectern_engine::Source;
+
+use failure::Result;
+
+/// Regression lessons in Rhai, with matrices, models and charts. With no command, starts the REPL.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    /// Run one cell, and show only its results
+    #[arg(short, long = "eval", value_name = "CODE", allow_hyphen_values = true)]
+    eval: Option<String>,
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a script or a notebook
+    Run(run::Options),
+}
+
+fn main() -> ExitCode {
+    let ending = dispatch(Arguments::parse());
+    terminal::flush();
+    ending.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn dispatch(arguments: Arguments) -> Result<()> {
+    match (arguments.command, arguments.eval) {
+        (Some(Command::Run(options)), _) => run::file(&options),
+        (None, Some(code)) => run::text(Source::new("-e", code)),
+        (None, None) => run::text(Source::new("stdin", io::read_to_string(io::stdin())?)),
+    }
+}

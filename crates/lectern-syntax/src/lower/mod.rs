@@ -8,7 +8,7 @@ mod statement;
 use std::collections::HashMap;
 use std::fmt::Write;
 
-pub use names::{module_key, rhai_name};
+pub use names::{module_key, rhai_name, written_name};
 
 use crate::ast::{Expr, ExprKind, Literal, StatementKind};
 use crate::node::{NameId, Node, NodeKind};

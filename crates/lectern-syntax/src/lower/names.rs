@@ -57,6 +57,13 @@ pub fn rhai_name(name: &str) -> String {
     name.bytes().fold("lectern_".to_owned(), |spelt, byte| spelt + &format!("{byte:02x}"))
 }
 
+/// Undoes [`rhai_name`].
+pub fn written_name(spelt: &str) -> String {
+    let Some(digits) = spelt.strip_prefix("lectern_") else { return spelt.to_owned() };
+    let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+    String::from_utf8_lossy(&(0..digits.len()).step_by(2).filter_map(byte).collect::<Vec<_>>()).into_owned()
+}
+
 /// An imported module is kept in a variable of this name, which no script can write.
 pub fn module_key(alias: &str) -> String {
     format!("{alias}::")
@@ -180,7 +187,7 @@ impl Lowering<'_> {
             self.scopes.frame().captured.insert(name);
             local(constant)
         } else {
-            Home::Outer
+            Home::Later
         };
         Variable { name, home }
     }

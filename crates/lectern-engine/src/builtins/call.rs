@@ -1,0 +1,158 @@
+//! One call of a built-in: its arguments, matched to its parameters.
+
+use smallvec::SmallVec;
+
+use super::Declared;
+use crate::error::Blame;
+use crate::session::Session;
+use crate::value::{FromValue, Value};
+use crate::{Error, Result, suggest};
+
+/// Arguments as the script wrote them.
+#[derive(Default)]
+pub(crate) struct Arguments<'a> {
+    pub positional: SmallVec<[Value; 4]>,
+    pub named: Vec<(&'a str, Value)>,
+}
+
+pub(crate) struct Call<'a> {
+    pub session: &'a Session,
+    /// See [`Builtin::optional_receiver`](super::Builtin::optional_receiver).
+    #[allow(dead_code)]
+    pub receiver: Option<Value>,
+    declared: &'static Declared,
+    arguments: Arguments<'a>,
+    /// The position of the first argument after the receiver.
+    first: usize,
+}
+
+impl<'a> Call<'a> {
+    pub fn run(session: &'a Session, declared: &'static Declared, mut arguments: Arguments<'a>) -> Result<Value> {
+        let test = declared.builtin.receiver;
+        let receiver =
+            arguments.positional.first_mut().filter(|first| test.is_some_and(|test| test(first))).map(Value::take);
+        let mut call = Self { session, first: usize::from(receiver.is_some()), receiver, declared, arguments };
+        call.check()?;
+        (declared.builtin.body)(&mut call)
+    }
+
+    fn unnamed(&self) -> usize {
+        self.arguments.positional.len() - self.first
+    }
+
+    fn check(&self) -> Result<()> {
+        let Declared { builtin, parameters, positional, takes_rest, takes_options } = self.declared;
+        let usage = |message: String| Error::new(message).hint(format!("it is called as {}", builtin.signature));
+        let (given, open) = parameters.split_at(self.unnamed().min(*positional));
+        if self.unnamed() > *positional && !takes_rest {
+            let error = usage(format!(
+                "`{}` takes at most {positional} without a name, but has {} arguments",
+                self.name(),
+                self.unnamed()
+            ));
+            return Err(error.blame(Blame::Position(self.first + positional)));
+        }
+        for &(name, _) in &self.arguments.named {
+            let error = if given.iter().any(|parameter| parameter.name == name) {
+                usage(format!("`{name}` is given twice: by its position and by its name"))
+            } else if !takes_options && !open.iter().any(|parameter| parameter.name == name) {
+                let names: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
+                usage(format!("`{}` has no argument called `{name}`", self.name()))
+                    .maybe_hint(suggest::did_you_mean(name, names))
+            } else {
+                continue;
+            };
+            return Err(error.blame(Blame::Name(name.to_owned())));
+        }
+        match open.iter().find(|parameter| parameter.default.is_none() && self.named(parameter.name).is_none()) {
+            Some(missing) => Err(usage(format!("`{}` needs the argument `{}`", self.name(), missing.name))),
+            None => Ok(()),
+        }
+    }
+
+    /// The function's name.
+    pub fn name(&self) -> &'static str {
+        self.declared.builtin.name()
+    }
+
+    fn named(&self, name: &str) -> Option<usize> {
+        self.arguments.named.iter().position(|argument| argument.0 == name)
+    }
+
+    fn parameter(&self, name: &str) -> usize {
+        let position = self.declared.parameters.iter().position(|parameter| parameter.name == name);
+        position.unwrap_or_else(|| panic!("{} declares no `{name}`", self.name()))
+    }
+
+    /// Where the parameter's argument stands among those without a name.
+    fn position(&self, name: &str) -> Option<usize> {
+        Some(self.parameter(name))
+            .filter(|&at| at < self.unnamed().min(self.declared.positional))
+            .map(|at| at + self.first)
+    }
+
+    /// The argument as it is, or `None` if the script left it to its default.
+    pub fn given(&self, name: &str) -> Option<&Value> {
+        match self.position(name) {
+            Some(at) => Some(&self.arguments.positional[at]),
+            None => self.named(name).map(|at| &self.arguments.named[at].1),
+        }
+    }
+
+    /// An argument or its default, converted. An error underlines the argument.
+    pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
+        self.convert(name, self.given(name).cloned())
+    }
+
+    /// Like [`Call::get`], but once only: the argument is moved, so a temporary's buffer can be reused.
+    pub fn take<T: FromValue>(&mut self, name: &str) -> Result<T> {
+        let value = match self.position(name) {
+            Some(at) => Some(self.arguments.positional[at].take()),
+            None => self.named(name).map(|at| self.arguments.named[at].1.take()),
+        };
+        self.convert(name, value)
+    }
+
+    #[inline]
+    fn convert<T: FromValue>(&self, name: &str, given: Option<Value>) -> Result<T> {
+        T::from_value(given.unwrap_or_else(|| self.default(name))).map_err(|error| self.bad_argument(name, error))
+    }
+
+    fn default(&self, name: &str) -> Value {
+        self.declared.parameters[self.parameter(name)].default.expect("required arguments were checked").value()
+    }
+
+    #[cold]
+    fn bad_argument(&self, name: &str, error: Error) -> Error {
+        self.blame(name, error.context(format!("{}'s `{name}`", self.name())))
+    }
+
+    /// Makes an error underline the argument or option `name`.
+    pub fn blame(&self, name: &str, error: impl Into<Error>) -> Error {
+        let is_declared = self.declared.parameters.iter().any(|parameter| parameter.name == name);
+        let position = is_declared.then(|| self.position(name)).flatten();
+        error.into().blame(position.map_or_else(|| Blame::ValueOf(name.to_owned()), Blame::Position))
+    }
+
+    /// Moves out the arguments of `*rest`.
+    pub fn rest<T: FromValue>(&mut self) -> Result<Vec<T>> {
+        let name = self.name();
+        let convert = |(at, value): (usize, &mut Value)| {
+            T::from_value(value.take()).map_err(|error| error.context(name).blame(Blame::Position(at)))
+        };
+        self.arguments
+            .positional
+            .iter_mut()
+            .enumerate()
+            .skip(self.first + self.declared.positional)
+            .map(convert)
+            .collect()
+    }
+
+    /// The arguments of `**options`, in their order.
+    #[allow(dead_code)]
+    pub fn options(&self) -> Vec<(&'a str, Value)> {
+        let is_option = |name: &str| self.declared.parameters.iter().all(|parameter| parameter.name != name);
+        self.arguments.named.iter().filter(|argument| is_option(argument.0)).cloned().collect()
+    }
+}

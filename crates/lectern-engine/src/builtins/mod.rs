@@ -1,0 +1,43 @@
+//! The built-in functions. Each is declared once, and registration, argument checking, help, completion and the
+//! reference manual all come from that declaration.
+
+mod call;
+pub(crate) mod charts;
+mod declaration;
+mod language;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub(crate) use call::{Arguments, Call};
+pub(crate) use declaration::{Builtin, Declared, Group};
+
+/// In the order of the reference manual.
+#[rustfmt::skip]
+pub(crate) const GROUPS: &[Group] = &[
+    language::LANGUAGE,
+];
+
+static BY_NAME: LazyLock<HashMap<&str, Vec<Declared>>> = LazyLock::new(|| {
+    let mut by_name = HashMap::<_, Vec<_>>::new();
+    for builtin in GROUPS.iter().flat_map(|group| group.builtins) {
+        by_name.entry(builtin.name()).or_default().push(Declared::new(builtin));
+    }
+    by_name
+});
+
+pub(crate) fn named(name: &str) -> &'static [Declared] {
+    BY_NAME.get(name).map_or(&[], Vec::as_slice)
+}
+
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    BY_NAME.keys().copied()
+}
+
+pub(crate) fn parameter_names(function: &str) -> Vec<String> {
+    named(function)
+        .iter()
+        .flat_map(|declared| &declared.parameters)
+        .map(|parameter| parameter.name.to_owned())
+        .collect()
+}

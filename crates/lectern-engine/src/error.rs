@@ -1,0 +1,212 @@
+//! The engine's error, and its passage through Rhai.
+
+use std::fmt;
+
+use rhai::{EvalAltResult, Position};
+
+use crate::{Diagnostic, Location, Value};
+
+/// At most this many calls are shown under an error.
+const SHOWN_CALLS: usize = 4;
+
+/// Why a value could not be had. `bail!("cause"; "repair")` returns one.
+#[derive(Debug)]
+pub struct Error(Box<Kind>);
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug)]
+enum Kind {
+    Failure(Failure),
+    /// `break`, `return`, `exit()` or a bare `throw`, on its way to whatever handles it.
+    Jump(Box<EvalAltResult>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Failure {
+    pub diagnostic: Diagnostic,
+    pub blame: Option<Blame>,
+    /// What the script threw.
+    pub thrown: Option<Value>,
+    /// `try` does not stop it.
+    pub fatal: bool,
+}
+
+/// The part of a call to underline.
+#[derive(Clone, Debug)]
+pub(crate) enum Blame {
+    Callee,
+    Position(usize),
+    ValueOf(String),
+    Name(String),
+}
+
+impl Error {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Failure { diagnostic: Diagnostic { message: message.into(), ..Diagnostic::default() }, ..Failure::default() }
+            .into()
+    }
+
+    /// Sets the repair.
+    #[must_use]
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        self.edit(|failure| failure.diagnostic.hint = Some(hint.into()))
+    }
+
+    /// Sets the repair, if there is one.
+    pub(crate) fn maybe_hint(self, hint: Option<String>) -> Self {
+        hint.into_iter().fold(self, Self::hint)
+    }
+
+    /// Puts `context` and a colon before the cause.
+    #[must_use]
+    pub fn context(self, context: impl fmt::Display) -> Self {
+        self.edit(|failure| failure.diagnostic.message = format!("{context}: {}", failure.diagnostic.message))
+    }
+
+    pub(crate) fn edit(mut self, change: impl FnOnce(&mut Failure)) -> Self {
+        if let Kind::Failure(failure) = &mut *self.0 {
+            change(failure);
+        }
+        self
+    }
+
+    pub(crate) fn fatal(self) -> Self {
+        self.edit(|failure| failure.fatal = true)
+    }
+
+    pub(crate) fn blame(self, blame: Blame) -> Self {
+        self.edit(|failure| failure.blame = Some(blame))
+    }
+
+    /// Places the error, unless it has its place.
+    #[cold]
+    pub(crate) fn at(self, location: Location) -> Self {
+        self.edit(|failure| _ = failure.diagnostic.location.get_or_insert(location))
+    }
+
+    /// Places an error that came out of a call: at the part to blame, or as one more call on its way.
+    #[cold]
+    pub(crate) fn in_call(self, locate: impl FnOnce(Option<Blame>) -> Location) -> Self {
+        self.edit(|Failure { diagnostic, blame, .. }| {
+            let here = locate(blame.take());
+            let encloses = |inner: &Location| {
+                std::sync::Arc::ptr_eq(&inner.source, &here.source)
+                    && here.span.start <= inner.span.start
+                    && inner.span.end <= here.span.end
+            };
+            match &diagnostic.location {
+                None => diagnostic.location = Some(here),
+                Some(inner) if encloses(inner) || diagnostic.calls.iter().any(encloses) => {}
+                Some(_) => {
+                    // The outermost call is the one in the user's cell, so it always stays.
+                    diagnostic.calls.truncate(SHOWN_CALLS - 1);
+                    diagnostic.calls.push(here);
+                }
+            }
+        })
+    }
+
+    /// The value that `return` or `exit()` carries, and whether it is `exit()`'s.
+    pub(crate) fn into_ending(self) -> Result<(Value, bool)> {
+        match *self.0 {
+            Kind::Jump(jump) => match *jump {
+                EvalAltResult::Return(value, _) => Ok((value, false)),
+                EvalAltResult::Exit(value, _) => Ok((value, true)),
+                _ => Err(Self::new("an error was thrown").hint("say why, as in `throw \"x is negative\";`")),
+            },
+            Kind::Failure(failure) => Err(failure.into()),
+        }
+    }
+
+    pub(crate) fn exit(value: Value) -> Self {
+        Self(Box::new(Kind::Jump(EvalAltResult::Exit(value, Position::NONE).into())))
+    }
+
+    pub fn diagnostic(&self) -> Diagnostic {
+        match &*self.0 {
+            Kind::Failure(failure) => failure.diagnostic.clone(),
+            Kind::Jump(_) => {
+                Diagnostic { message: "the script left this function early".to_owned(), ..Diagnostic::default() }
+            }
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.diagnostic().fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self(Box::new(Kind::Failure(failure)))
+    }
+}
+
+impl From<lectern_math::Error> for Error {
+    fn from(error: lectern_math::Error) -> Self {
+        Self::new(error.message()).maybe_hint(error.repair().map(str::to_owned))
+    }
+}
+
+/// For a script's closure that fails inside a model. The closure's line becomes part of the message.
+impl From<Error> for lectern_math::Error {
+    fn from(error: Error) -> Self {
+        let diagnostic = error.diagnostic();
+        let cause = Self::new(Diagnostic { hint: None, ..diagnostic.clone() }.to_string());
+        diagnostic.hint.into_iter().fold(cause, Self::hint)
+    }
+}
+
+impl From<lectern_plot::Error> for Error {
+    fn from(error: lectern_plot::Error) -> Self {
+        Self::new(error.message).maybe_hint(error.hint)
+    }
+}
+
+impl From<Error> for Box<EvalAltResult> {
+    fn from(error: Error) -> Self {
+        match *error.0 {
+            Kind::Failure(failure) if failure.fatal => {
+                EvalAltResult::ErrorTerminated(Value::from(failure), Position::NONE).into()
+            }
+            Kind::Failure(failure) => EvalAltResult::ErrorRuntime(Value::from(failure), Position::NONE).into(),
+            Kind::Jump(jump) => jump,
+        }
+    }
+}
+
+impl From<Box<EvalAltResult>> for Error {
+    fn from(mut error: Box<EvalAltResult>) -> Self {
+        use EvalAltResult::*;
+        match *error {
+            ErrorInFunctionCall(_, _, inner, _) => inner.into(),
+            ErrorRuntime(value, _) | ErrorTerminated(value, _) if value.is::<Failure>() => {
+                value.cast::<Failure>().into()
+            }
+            LoopBreak(..) | Return(..) | Exit(..) => Self(Box::new(Kind::Jump(error))),
+            ErrorRuntime(ref value, _) if value.is_unit() => Self(Box::new(Kind::Jump(error))),
+            ErrorFunctionNotFound(signature, _) if signature.starts_with("anon$") => {
+                Self::new("the closure does not take as many arguments as it was given")
+                    .hint("compare the names between its bars, `|a, b|`, with the call")
+            }
+            ErrorFunctionNotFound(signature, _) => {
+                let name = lectern_syntax::written_name(signature.split(' ').next().unwrap_or_default());
+                Self::new(format!("`{name}` does not take the arguments that it was given"))
+            }
+            ErrorDataRace(..) => {
+                Self::new("a closure cannot be given a variable that it also captures").hint("pass a copy")
+            }
+            _ => {
+                let mut message = error.clear_position().to_string();
+                message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+                Self::new(message)
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use lectern_syntax::Span;
+
+use crate::session::Session;
+use crate::value::{self, IntoValue};
+use crate::{Completion, Diagnostic, Error, Output, Result, Settings, Shown, Source, Value, completion};
+
+/// Runs cells one after another, and keeps their variables and functions.
+pub struct Interpreter {
+    session: Rc<Session>,
+    keeps_figure: Cell<bool>,
+}
+
+/// How a cell ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Finished,
+    Failed,
+    Interrupted,
+    /// It called `exit()`, or used `return` at the top level.
+    Exited,
+}
+
+impl Interpreter {
+    /// `sink` receives every output as it is made.
+    pub fn new(settings: Settings, sink: impl FnMut(Output) + 'static) -> Self {
+        Self { session: Session::new(settings, Box::new(sink)), keeps_figure: Cell::new(false) }
+    }
+
+    /// Whether a figure outlasts its cell, as at the REPL.
+    pub fn keep_figure(&self, keep: bool) {
+        self.keeps_figure.set(keep);
+    }
+
+    /// Whether a figure has outlasted the last cell.
+    pub fn is_drawing(&self) -> bool {
+        self.session.charts.borrow().is_drawing()
+    }
+
+    /// Runs all of `code` as one cell, which errors call `name`.
+    pub fn run(&self, name: &str, code: &str) -> Outcome {
+        self.run_cell(&Source::new(name, code), Span::of(code))
+    }
+
+    /// Runs part of a source. Whatever ran before an error or an interrupt stays.
+    /// The front end lowers [`Settings::interrupt`] before it runs more.
+    pub fn run_cell(&self, source: &Arc<Source>, span: Span) -> Outcome {
+        let session = &self.session;
+        let ending = self.guarded(|| {
+            let (value, exited) = session.runtime.run_cell(source, span)?;
+            if !value.is_unit() {
+                session.emit(Output::Value(value::show(&value, session.settings.html)));
+            }
+            Ok(exited)
+        });
+        let figure = session.charts.borrow_mut().finish_cell(self.keeps_figure.get());
+        match ending {
+            Ok(exited) => {
+                figure.into_iter().for_each(|figure| session.emit(Output::Figure(figure)));
+                if exited { Outcome::Exited } else { Outcome::Finished }
+            }
+            Err(error) if session.settings.interrupt.is_raised() => {
+                session.emit(Output::Error(Diagnostic { message: "interrupted".to_owned(), hint: None, ..error }));
+                Outcome::Interrupted
+            }
+            Err(error) => {
+                session.emit(Output::Error(error));
+                Outcome::Failed
+            }
+        }
+    }
+
+    /// The value of `code`. Printed text and warnings still go to the sink.
+    pub fn evaluate(&self, code: &str) -> Result<Value, Diagnostic> {
+        self.guarded(|| Ok(self.session.runtime.run_cell(&Source::new("expression", code), Span::of(code))?.0))
+    }
+
+    fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T, Diagnostic> {
+        self.session.enter(|| {
+            let result = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+                let cause =
+                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+                Err(Error::new(format!("internal error: {}", cause.unwrap_or("no cause was given")))
+                    .hint("this is a fault in Lectern, not in the script; the variables are kept"))
+            });
+            self.session.runtime.leave_calls();
+            self.session.report(|| None);
+            result.map_err(|error| error.diagnostic())
+        })
+    }
+
+    /// A top-level variable.
+    pub fn variable(&self, name: &str) -> Option<Value> {
+        self.session.runtime.main.find(name)?.value()
+    }
+
+    /// Does what `let name = value;` does.
+    pub fn set_variable(&self, name: &str, value: impl IntoValue) {
+        self.session.runtime.symbol(&self.session.runtime.main, name).define(value.into_value(), false);
+    }
+
+    /// Each top-level variable and function by name, with a line about it.
+    pub fn summaries(&self) -> Vec<(String, String)> {
+        self.session.runtime.main.summaries()
+    }
+
+    /// What may stand at byte `cursor` of `code`.
+    pub fn complete(&self, code: &str, cursor: usize) -> Completion {
+        completion::complete(&self.session, code, cursor)
+    }
+
+    /// The help of the function at byte `cursor`, or the shape and value of the variable there.
+    pub fn inspect(&self, code: &str, cursor: usize) -> Option<Shown> {
+        self.guarded(|| Ok(completion::inspect(&self.session, code, cursor))).ok()?
+    }
+
+    /// The modules and data files that the script has read, or tried to.
+    pub fn files_read(&self) -> Vec<PathBuf> {
+        self.session.files_read.borrow().iter().cloned().collect()
+    }
+
+    /// Forgets every variable, function and figure.
+    pub fn reset(&self) {
+        self.session.enter(|| self.session.reset());
+    }
+}
+
+impl Drop for Interpreter {
+    /// Functions and the variables that they name hold one another.
+    fn drop(&mut self) {
+        self.reset();
+    }
+}

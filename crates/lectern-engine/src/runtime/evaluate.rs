@@ -1,0 +1,205 @@
+//! The value of a site's node.
+
+use lectern_math::{Array, memory};
+use lectern_syntax::node::{NameId, Node, NodeKind};
+use lectern_syntax::{BinaryOp, LogicOp, Placement, Span};
+use rhai::{EvalContext, Expression};
+
+use super::import::{self, Module};
+use super::unit::Unit;
+use super::{Symbol, compare, operators};
+use crate::error::Failure;
+use crate::session::Session;
+use crate::value::{self, FromValue, Items, Map, Number, Value, expected};
+use crate::{Error, Result, Source};
+
+/// One run of a site.
+pub(super) struct Site<'s, 'a, 'b, 'c, 'd, 'e, 'f> {
+    pub session: &'s Session,
+    pub unit: &'s Unit,
+    /// Rhai's state, which holds the locals and `this`.
+    pub context: &'s mut EvalContext<'a, 'b, 'c, 'd, 'e, 'f>,
+    pub leaves: &'s [Expression<'s>],
+}
+
+/// The value of a condition.
+#[inline]
+pub(crate) fn truth(value: &Value) -> Result<bool> {
+    value.as_bool().map_err(|_| match value.read_lock::<Array>() {
+        Some(array) if array.is_mask() => {
+            Error::new(format!("a condition is true or false, but this is a mask of shape {:?}", array.shape()))
+                .hint("write `all(mask)` or `any(mask)`; `&`, `|` and `where` work on each element")
+        }
+        _ => expected("true or false", value).hint("write a comparison, such as `x != 0` or `len(x) > 0`"),
+    })
+}
+
+impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
+    #[inline]
+    pub fn symbol(&self, name: NameId) -> &'s Symbol {
+        &self.unit.symbols[name]
+    }
+
+    /// Places an error at `span`.
+    #[inline]
+    pub fn at<T>(&self, span: Span, result: Result<T>) -> Result<T> {
+        result.map_err(|error| error.at(self.unit.locate(span)))
+    }
+
+    pub fn evaluate(&mut self, node: &'s Node) -> Result<Value> {
+        match &node.kind {
+            NodeKind::Binary(op, operands) if !matches!(op, BinaryOp::In | BinaryOp::NotIn) => {
+                let (left, right) = (self.operand(&operands[0])?, self.operand(&operands[1])?);
+                self.at(node.span, operators::binary(&self.session.runtime, *op, left, right))
+            }
+            NodeKind::Assign(assignment) => self.assign(assignment, node.span).map(|()| Value::UNIT),
+            NodeKind::Test(condition) => self.condition(condition).map(Value::from_bool),
+            NodeKind::Call(call) => self.call(call, node.span),
+            NodeKind::Access(..) | NodeKind::This => self.read(node),
+            NodeKind::Int(_) | NodeKind::Float(_) | NodeKind::Variable(_) => self.operand(node),
+            _ => {
+                let result = self.evaluate_rare(node);
+                self.at(node.span, result)
+            }
+        }
+    }
+
+    /// [`Site::evaluate`], with the simplest nodes in line.
+    #[inline(always)]
+    pub fn operand(&mut self, node: &'s Node) -> Result<Value> {
+        match node.kind {
+            NodeKind::Int(whole) => Ok(Value::from_int(whole)),
+            NodeKind::Float(float) => Ok(Value::from_float(float)),
+            NodeKind::Variable(variable) => self.variable(variable, node.span),
+            _ => self.evaluate(node),
+        }
+    }
+
+    #[inline]
+    fn condition(&mut self, node: &'s Node) -> Result<bool> {
+        let value = self.evaluate(node)?;
+        self.at(node.span, truth(&value))
+    }
+
+    #[inline(never)]
+    fn evaluate_rare(&mut self, node: &'s Node) -> Result<Value> {
+        match &node.kind {
+            NodeKind::Literal(index) => Ok(self.unit.literals[*index].clone()),
+            NodeKind::Leaf(index) => self.leaf(*index),
+            NodeKind::List(items) => {
+                memory::check_bytes(64 + items.len() * size_of::<Value>(), "a list")?;
+                items.iter().map(|item| self.operand(item)).collect::<Result<_>>().map(Value::from_array)
+            }
+            NodeKind::Map(entries) => {
+                memory::check_bytes(512 + entries.len() * 64, "a map")?;
+                entries
+                    .iter()
+                    .map(|(key, item)| Ok((key.into(), self.evaluate(item)?)))
+                    .collect::<Result<_>>()
+                    .map(Value::from_map)
+            }
+            NodeKind::Template(parts) => self.template(parts),
+            NodeKind::Unary(op, operand) => operators::unary(*op, self.operand(operand)?),
+            NodeKind::Binary(op, operands) => {
+                let (item, runtime) = (self.evaluate(&operands[0])?, &self.session.runtime);
+                let path = self.path(&operands[1])?;
+                let found = self.peek(&path, |container| compare::contains(runtime, &container, item))?;
+                Ok((found == (*op == BinaryOp::In)).into())
+            }
+            NodeKind::Logic(op, operands) => match (op, &**operands) {
+                (LogicOp::And, [left, right]) => Ok((self.condition(left)? && self.condition(right)?).into()),
+                (LogicOp::Or, [left, right]) => Ok((self.condition(left)? || self.condition(right)?).into()),
+                (LogicOp::Coalesce, [left, right]) => {
+                    self.evaluate(left).and_then(|value| if value.is_unit() { self.evaluate(right) } else { Ok(value) })
+                }
+            },
+            NodeKind::Member(module, name) => {
+                let (module, name) = (self.module(module)?, &self.symbol(*name).name);
+                let function =
+                    || module.function(name).map(|symbol| self.session.runtime.pointer(&module.0, &symbol.name));
+                module.variable(name).or_else(function).ok_or_else(|| module.lacks(name))
+            }
+            NodeKind::Closure { globals, leaf } => {
+                globals.iter().try_for_each(|name| self.capture(*name))?;
+                self.leaf(*leaf)
+            }
+            NodeKind::Items(items) => Items::of(self.evaluate(items)?),
+            NodeKind::Subject(subject) => {
+                let value = self.evaluate(subject)?;
+                Ok(Number::of(&value).and_then(Number::whole).map_or(value, Value::from_int))
+            }
+            NodeKind::Throw(thrown) => {
+                let thrown = self.evaluate(thrown)?;
+                let message = thrown.as_map_ref().ok().and_then(|map| map.get("message").map(value::text));
+                Err(Error::new(message.unwrap_or_else(|| value::text(&thrown)))
+                    .edit(|failure| failure.thrown = Some(thrown)))
+            }
+            NodeKind::Caught(name) => {
+                let slot =
+                    self.context.scope_mut().get_mut(&self.unit.symbols[*name].spelt).expect("`catch` declares it");
+                *slot = slot.take().try_cast_result().map_or_else(|other| other, caught);
+                Ok(Value::UNIT)
+            }
+            NodeKind::Import(path) => {
+                let name = String::from_value(self.evaluate(path)?)?;
+                let imported = import::import(self.session, &self.unit.source.folder, &name);
+                imported.map_err(|error| error.in_call(|_| self.unit.locate(node.span)))
+            }
+            NodeKind::Eval { code, global_level, in_function } => {
+                let placement =
+                    if *global_level { Placement::TopLevel } else { Placement::Nested { in_function: *in_function } };
+                let code = String::from_value(self.evaluate(code)?)?;
+                self.eval(code, placement).map_err(|error| error.in_call(|_| self.unit.locate(node.span)))
+            }
+            _ => self.evaluate(node),
+        }
+    }
+
+    fn leaf(&mut self, index: usize) -> Result<Value> {
+        Ok(self.context.eval_expression_tree(&self.leaves[index])?.flatten())
+    }
+
+    pub fn module(&mut self, node: &'s Node) -> Result<Module> {
+        Ok(self.evaluate(node)?.try_cast().expect("only `import` can fill an alias"))
+    }
+
+    fn template(&mut self, parts: &'s [(Node, Option<(String, Span)>)]) -> Result<Value> {
+        let mut texts = Vec::with_capacity(parts.len());
+        for (part, format) in parts {
+            let value = self.evaluate(part)?;
+            memory::check_bytes(value.as_immutable_string_ref().map_or(32, |text| 2 * text.len()), "a string")?;
+            texts.push(match format {
+                Some((format, span)) => self.at(*span, value::format(&value, format))?,
+                None => value::text(&value),
+            });
+        }
+        Ok(texts.concat().into())
+    }
+
+    fn eval(&mut self, code: String, placement: Placement) -> Result<Value> {
+        let (runtime, span) = (&self.session.runtime, Span::of(&code));
+        let source = Source { name: "eval".to_owned(), text: code, folder: self.unit.source.folder.clone() };
+        let program = runtime.compile(&source.into(), span, &self.unit.namespace, placement)?;
+        let mut this = self.context.this_ptr_mut().map(Value::take);
+        let scope = self.context.scope_mut();
+        let result = runtime.enter_call(runtime.shares_scope.get(), || program.run(runtime, scope, this.as_mut()));
+        self.context.this_ptr_mut().into_iter().zip(this).for_each(|(slot, this)| *slot = this);
+        self.context.global_runtime_state_mut().always_search_scope = true;
+        result.or_else(import::returned)
+    }
+}
+
+/// What `catch (e)` gives: the thrown value, or a map that describes the error as Rhai's does.
+fn caught(Failure { diagnostic, thrown, .. }: Failure) -> Value {
+    thrown.unwrap_or_else(|| {
+        let mut fields =
+            Map::from([("error".into(), "ErrorRuntime".into()), ("message".into(), diagnostic.message.into())]);
+        fields.extend(diagnostic.hint.map(|hint| ("hint".into(), hint.into())));
+        if let Some(at) = diagnostic.location {
+            fields.extend(
+                [("line", at.line()), ("position", at.column())].map(|(key, at)| (key.into(), (at as i64).into())),
+            );
+        }
+        fields.into()
+    })
+}

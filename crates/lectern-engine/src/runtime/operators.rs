@@ -1,0 +1,231 @@
+//! What each operator means: on numbers, on arrays, and otherwise as in Rhai.
+
+use lectern_math::array::{self, Arithmetic, Binary, Logic, Unary};
+use lectern_math::{Array, Operand, scalar};
+use lectern_syntax::{BinaryOp, Comparison, UnaryOp};
+
+use super::{Runtime, compare};
+use crate::value::{self, FromValue, IntoValue, Number, Value, as_object, describe};
+use crate::{Error, Result, bail};
+
+pub(super) fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
+    match (op, Number::of(&operand)) {
+        (UnaryOp::Plus, Some(_)) => Ok(operand),
+        (UnaryOp::Minus, Some(Number::Float(float))) => Ok((-float).into()),
+        (UnaryOp::Minus, Some(Number::Int(whole))) => integers(BinaryOp::Subtract, 0, whole),
+        (UnaryOp::Not, _) if !operand.is::<Array>() => Ok((!super::truth(&operand)?).into()),
+        _ if operand.is_array() => bail!("a list has no sign"; "make it a vector first: `-array(items)`"),
+        (UnaryOp::Plus, _) => Ok(Operand::from_value(operand)?.into_value()),
+        (UnaryOp::Minus, _) => Ok(Unary::Negate.apply(Operand::from_value(operand)?)?.into_value()),
+        (UnaryOp::Not, _) => Ok(Unary::Not.apply(Operand::from_value(operand)?)?.into_value()),
+    }
+}
+
+#[inline(always)]
+pub(super) fn binary(runtime: &Runtime, op: BinaryOp, left: Value, right: Value) -> Result<Value> {
+    match (Number::of(&left), Number::of(&right)) {
+        (Some(a), Some(b)) => {
+            // A number owns nothing, and the call to drop it would cost more than the arithmetic.
+            std::mem::forget((left, right));
+            numbers(op, a, b)
+        }
+        _ => others(runtime, op, left, right),
+    }
+}
+
+#[inline(always)]
+fn numbers(op: BinaryOp, a: Number, b: Number) -> Result<Value> {
+    let (x, y) = match (op, a, b) {
+        (BinaryOp::Compare(comparison), ..) => return Ok(Value::from_bool(compare::holds(comparison, a.compare(b)))),
+        (_, Number::Int(a), Number::Int(b)) => return integers(op, a, b),
+        _ => (a.float(), b.float()),
+    };
+    Ok(Value::from_float(match op {
+        BinaryOp::Add => x + y,
+        BinaryOp::Subtract => x - y,
+        BinaryOp::Multiply => x * y,
+        BinaryOp::Divide => x / y,
+        BinaryOp::Remainder => scalar::modulo(x, y),
+        BinaryOp::Power => scalar::power(x, y),
+        _ => return whole_numbers(op, a, b),
+    }))
+}
+
+#[inline]
+fn integers(op: BinaryOp, a: i64, b: i64) -> Result<Value> {
+    let exact = match op {
+        BinaryOp::Add => a.checked_add(b),
+        BinaryOp::Subtract => a.checked_sub(b),
+        BinaryOp::Multiply => a.checked_mul(b),
+        BinaryOp::Remainder => Some(scalar::modulo_integers(a, b)?),
+        BinaryOp::Divide if b == 0 => {
+            bail!("division by zero in {a} / 0"; "with a float, as in `{a}.0 / 0`, the answer is inf or nan")
+        }
+        BinaryOp::Divide => return Ok(Value::from_float(a as f64 / b as f64)),
+        BinaryOp::Power if b < 0 => return Ok(Value::from_float(scalar::power(a as f64, b as f64))),
+        BinaryOp::Power => scalar::power_integers(a, b),
+        _ => return whole_numbers(op, Number::Int(a), Number::Int(b)),
+    };
+    exact.map(Value::from_int).ok_or_else(|| overflow(op, a, b))
+}
+
+#[cold]
+fn overflow(op: BinaryOp, a: i64, b: i64) -> Error {
+    Error::new(format!("{a} {} {b} overflows: an integer is at most {}", op.symbol(), i64::MAX))
+        .hint("make one of the numbers a float, as in `2.0` or `float(n)`")
+}
+
+/// Ranges and the operators on bits.
+#[inline(never)]
+fn whole_numbers(op: BinaryOp, a: Number, b: Number) -> Result<Value> {
+    if op == BinaryOp::Xor {
+        let [a, b] = [a, b].map(|number| value::text(&number.into_value()));
+        bail!("`^` is not a power"; "write `{a} ** {b}`; for exclusive or, write `(a | b) - (a & b)`");
+    }
+    if op == BinaryOp::MatrixProduct {
+        bail!("`@` multiplies vectors and matrices, not two numbers"; "write `*`");
+    }
+    let [a, b] = [a, b].map(|number| {
+        i64::from_value(number.into_value()).map_err(|error| error.context(format!("`{}`", op.symbol())))
+    });
+    let (a, b) = (a?, b?);
+    Ok(match op {
+        BinaryOp::Range => (a..b).into(),
+        BinaryOp::RangeInclusive => (a..=b).into(),
+        BinaryOp::And => (a & b).into(),
+        BinaryOp::Or => (a | b).into(),
+        // A negative distance shifts the other way.
+        _ if (op == BinaryOp::ShiftLeft) == (b >= 0) => a.unbounded_shl(b.unsigned_abs().min(64) as u32).into(),
+        _ => a.unbounded_shr(b.unsigned_abs().min(64) as u32).into(),
+    })
+}
+
+fn on_arrays(op: BinaryOp) -> Option<Binary> {
+    Some(match op {
+        BinaryOp::Add => Binary::Arithmetic(Arithmetic::Add),
+        BinaryOp::Subtract => Binary::Arithmetic(Arithmetic::Subtract),
+        BinaryOp::Multiply => Binary::Arithmetic(Arithmetic::Multiply),
+        BinaryOp::Divide => Binary::Arithmetic(Arithmetic::Divide),
+        BinaryOp::Remainder => Binary::Arithmetic(Arithmetic::Modulo),
+        BinaryOp::Power => Binary::Arithmetic(Arithmetic::Power),
+        BinaryOp::MatrixProduct => Binary::Product,
+        BinaryOp::And => Binary::Logic(Logic::And),
+        BinaryOp::Or => Binary::Logic(Logic::Or),
+        BinaryOp::Xor => Binary::Logic(Logic::Xor),
+        BinaryOp::Compare(comparison) => Binary::Comparison(match comparison {
+            Comparison::Equal => array::Comparison::Equal,
+            Comparison::NotEqual => array::Comparison::NotEqual,
+            Comparison::Less => array::Comparison::Less,
+            Comparison::LessOrEqual => array::Comparison::LessEqual,
+            Comparison::Greater => array::Comparison::Greater,
+            Comparison::GreaterOrEqual => array::Comparison::GreaterEqual,
+        }),
+        _ => return None,
+    })
+}
+
+fn is_numeric(value: &Value) -> bool {
+    value.is_float() || value.is_int() || value.is_bool() || value.is_array() || value.is_variant()
+}
+
+#[inline(never)]
+fn others(runtime: &Runtime, op: BinaryOp, mut left: Value, right: Value) -> Result<Value> {
+    if let Some(binary) =
+        on_arrays(op).filter(|_| left.is_variant() || right.is_variant() || op == BinaryOp::MatrixProduct)
+    {
+        let objects = [as_object(&left), as_object(&right)];
+        let own = objects.iter().zip([(&right, false), (&left, true)]).find_map(|(object, (other, reversed))| {
+            object.as_ref().filter(|_| !other.is_unit())?.binary(binary, other, reversed)
+        });
+        if let Some(result) = own {
+            return result;
+        }
+        let has_numbers = left.is::<Array>()
+            || right.is::<Array>()
+            || objects.iter().flatten().any(|object| object.length().is_some());
+        if (has_numbers || op == BinaryOp::MatrixProduct) && is_numeric(&left) && is_numeric(&right) {
+            return Ok(binary.apply(Operand::from_value(left)?, Operand::from_value(right)?)?.into_value());
+        }
+    }
+    let counted =
+        |value: &Value| Number::of(value).or_else(|| value.as_bool().ok().map(|truth| Number::Int(truth.into())));
+    match (op, on_arrays(op), counted(&left).zip(counted(&right))) {
+        (BinaryOp::Compare(comparison), ..) => {
+            return compare::compare(comparison, &left, &right).map(Value::from_bool);
+        }
+        (_, Some(Binary::Arithmetic(_)), Some((a, b))) => return numbers(op, a, b),
+        (BinaryOp::Range | BinaryOp::RangeInclusive, ..) => {
+            let end = |value, open| Ok::<_, Error>(Number::Int(Option::from_value(value)?.unwrap_or(open)));
+            return whole_numbers(op, end(left, 0)?, end(right, i64::MAX)?);
+        }
+        _ => {}
+    }
+    let mut right = [if op == BinaryOp::Add { joinable(&left, right) } else { right }];
+    if op == BinaryOp::Add {
+        left = joinable(&right[0], left);
+    }
+    runtime.call_stock_on(op.symbol(), &mut left, &mut right)?.ok_or_else(|| mismatch(op, &left, &right[0]))
+}
+
+/// `value`, as text if it is about to be joined to a string.
+fn joinable(other: &Value, value: Value) -> Value {
+    if other.is_string() && !value.is_string() && !value.is_blob() { value::text(&value).into() } else { value }
+}
+
+#[cold]
+fn mismatch(op: BinaryOp, left: &Value, right: &Value) -> Error {
+    let either = |test: fn(&Value) -> bool| test(left) || test(right);
+    let hint = match op {
+        _ if either(Value::is_unit) => {
+            Some("`()` comes from a `let` with no value, a missing key of a map, or a function that returns nothing")
+        }
+        _ if either(Value::is_fnptr) => {
+            Some("call the function with round brackets, or declare the variable that was meant")
+        }
+        BinaryOp::Remainder if left.is_string() => Some("format text between backticks, as in `x is ${x:.3f}`"),
+        _ if either(Value::is_string) => Some("`float(text)` reads a number"),
+        _ if either(Value::is_array) || either(Value::is_variant) => {
+            Some("for arithmetic on each item, make a vector first: `array(items)`")
+        }
+        _ => None,
+    };
+    Error::new(format!("cannot use `{}` on {} and {}", op.symbol(), describe(left), describe(right)))
+        .maybe_hint(hint.map(str::to_owned))
+}
+
+/// `slot = value`, or `slot op= value` in place. A failure leaves `slot` as it was.
+#[inline(always)]
+pub(super) fn update(runtime: &Runtime, op: Option<BinaryOp>, slot: &mut Value, value: Value) -> Result<()> {
+    let new = match (op, Number::of(slot), Number::of(&value)) {
+        (None, ..) => value,
+        (Some(op), Some(a), Some(b)) => {
+            std::mem::forget(value);
+            numbers(op, a, b)?
+        }
+        (Some(op), ..) => return update_other(runtime, op, slot, value),
+    };
+    let old = std::mem::replace(slot, new);
+    if old.is_float() || old.is_int() {
+        std::mem::forget(old);
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn update_other(runtime: &Runtime, op: BinaryOp, slot: &mut Value, mut value: Value) -> Result<()> {
+    if let Some(binary) = on_arrays(op).filter(|_| slot.is::<Array>() && is_numeric(&value)) {
+        let replacement =
+            binary.update(&mut slot.write_lock::<Array>().expect("it is one"), Operand::from_value(value)?)?;
+        replacement.into_iter().for_each(|new| *slot = new.into_value());
+        return Ok(());
+    }
+    if op == BinaryOp::Add && (slot.is_string() || slot.is_array() || slot.is_map() || slot.is_blob()) {
+        let mut more = [joinable(slot, value)];
+        if runtime.call_stock_on("+=", slot, &mut more)?.is_some() {
+            return Ok(());
+        }
+        [value] = more;
+    }
+    *slot = binary(runtime, op, slot.clone(), value)?;
+    Ok(())
+}

@@ -1,0 +1,203 @@
+//! The state of one interpreter, as running code sees it.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::rc::{Rc, Weak};
+use std::time::{Duration, Instant};
+
+use lectern_math::monitor::{self, Interrupt, Monitor};
+use lectern_math::random::Random;
+
+use crate::builtins::charts::Charts;
+use crate::runtime::Runtime;
+use crate::{Diagnostic, Error, Location, Output, Result};
+
+/// Room for the deepest recursion that is allowed.
+const STACK: usize = 256 << 20;
+const PROGRESS_AFTER: Duration = Duration::from_secs(1);
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Values come with HTML as well as text.
+    pub html: bool,
+    pub seed: Option<Seed>,
+    /// Goes before the extension of each file that the script writes, to keep parallel runs apart.
+    pub file_suffix: String,
+    /// Stops the running cell. Interpreters may share one.
+    pub interrupt: Interrupt,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Seed {
+    /// Holds until the script calls `seed`.
+    Starting(u32),
+    /// Also takes the place of the script's own seeds.
+    Forced(u32),
+}
+
+pub(crate) struct Session {
+    pub settings: Settings,
+    pub runtime: Runtime,
+    pub random: RefCell<Random>,
+    pub charts: RefCell<Charts>,
+    pub files_read: RefCell<BTreeSet<PathBuf>>,
+    sink: RefCell<Box<dyn FnMut(Output)>>,
+    /// The running built-in has warned or reported progress.
+    has_news: Cell<bool>,
+    warnings: RefCell<Vec<String>>,
+    warned: RefCell<HashSet<(usize, String)>>,
+    task: RefCell<Option<Task>>,
+}
+
+struct Task {
+    name: String,
+    total: usize,
+    /// The depth of script calls at which it began.
+    depth: usize,
+    due: Instant,
+    is_shown: bool,
+}
+
+thread_local! {
+    static CURRENT: RefCell<Weak<Session>> = const { RefCell::new(Weak::new()) };
+}
+
+impl Session {
+    pub fn new(settings: Settings, sink: Box<dyn FnMut(Output)>) -> Rc<Self> {
+        Rc::new_cyclic(|session| Self {
+            runtime: Runtime::new(session.clone()),
+            random: RefCell::new(first_generator(settings.seed)),
+            settings,
+            charts: RefCell::default(),
+            files_read: RefCell::default(),
+            sink: RefCell::new(sink),
+            has_news: Cell::new(false),
+            warnings: RefCell::default(),
+            warned: RefCell::default(),
+            task: RefCell::default(),
+        })
+    }
+
+    /// The session whose cell is running on this thread.
+    pub fn current() -> Result<Rc<Self>> {
+        CURRENT
+            .with_borrow(Weak::upgrade)
+            .ok_or_else(|| Error::new("a script's function can be called only while a cell runs"))
+    }
+
+    /// Runs `work`, which must not panic, as the current session and on a stack of known size.
+    pub fn enter<T>(self: &Rc<Self>, work: impl FnOnce() -> T) -> T {
+        let outer = CURRENT.replace(Rc::downgrade(self));
+        let result = stacker::maybe_grow(STACK / 2, STACK, || {
+            self.runtime.measure_stack();
+            monitor::with_monitor(self.clone(), work)
+        });
+        CURRENT.set(outer);
+        self.warned.borrow_mut().clear();
+        result
+    }
+
+    pub fn reset(&self) {
+        self.runtime.clear();
+        self.random.replace(first_generator(self.settings.seed));
+        self.charts.take();
+    }
+
+    pub fn emit(&self, output: Output) {
+        self.sink.borrow_mut()(output);
+    }
+
+    /// What the script's `seed(n)` does. Without `n`, the numbers are unpredictable.
+    #[allow(dead_code)]
+    pub fn seed(&self, seed: Option<u32>) {
+        let forced = self.settings.seed.filter(|seed| matches!(seed, Seed::Forced(_)));
+        self.random.replace(first_generator(forced.or(seed.map(Seed::Starting))));
+    }
+
+    /// Where to write the file that the script calls `path`.
+    pub fn output_path(&self, path: &str) -> PathBuf {
+        let path = Path::new(path);
+        let Some(stem) = path.file_stem().filter(|_| !self.settings.file_suffix.is_empty()) else {
+            return path.to_owned();
+        };
+        let extension = path.extension().map(|extension| format!(".{}", extension.display())).unwrap_or_default();
+        path.with_file_name(format!("{}{}{extension}", stem.display(), self.settings.file_suffix))
+    }
+
+    /// Where to read the file that the script calls `path`: this run's own copy, if it has written one.
+    pub fn input_path(&self, path: impl AsRef<Path>) -> PathBuf {
+        let own = path.as_ref().to_str().map(|path| self.output_path(path)).filter(|own| own.exists());
+        let path = own.unwrap_or_else(|| path.as_ref().to_owned());
+        self.files_read.borrow_mut().insert(path.clone());
+        path
+    }
+
+    /// After a built-in returns, shows its warnings at `location` and closes its progress bar.
+    #[inline]
+    pub fn report(&self, location: impl FnOnce() -> Option<Location>) {
+        if self.has_news.get() {
+            self.report_news(location());
+        }
+    }
+
+    fn report_news(&self, location: Option<Location>) {
+        let ended = self.task.borrow_mut().take_if(|task| task.depth >= self.runtime.depth());
+        if let Some(task) = ended.filter(|task| task.is_shown) {
+            self.emit(Output::Progress { task: task.name, done: task.total, total: task.total });
+        }
+        self.has_news.set(self.task.borrow().is_some());
+        for warning in self.warnings.take() {
+            // A call in a loop warns once, though its figures may change.
+            let wording = warning.replace(|c: char| !c.is_alphabetic() || c == 'e', "");
+            if self.warned.borrow_mut().insert((location.as_ref().map_or(0, |at| at.span.start), wording)) {
+                let location = location.clone();
+                self.emit(Output::Warning(Diagnostic {
+                    message: warning,
+                    location,
+                    is_warning: true,
+                    ..Diagnostic::default()
+                }));
+            }
+        }
+    }
+}
+
+fn first_generator(seed: Option<Seed>) -> Random {
+    seed.map_or_else(Random::from_entropy, |(Seed::Starting(seed) | Seed::Forced(seed))| Random::new(seed))
+}
+
+impl Monitor for Session {
+    fn warn(&self, message: &str) {
+        self.has_news.set(true);
+        self.warnings.borrow_mut().push(message.to_owned());
+    }
+
+    /// Only the outermost task is shown.
+    fn progress(&self, name: &str, done: usize, total: usize) {
+        self.has_news.set(true);
+        let (now, depth) = (Instant::now(), self.runtime.depth());
+        let mut slot = self.task.borrow_mut();
+        let task = slot.get_or_insert_with(|| Task {
+            name: name.to_owned(),
+            total,
+            depth,
+            due: now + PROGRESS_AFTER,
+            is_shown: false,
+        });
+        if task.name != name || task.depth != depth {
+            return;
+        }
+        let is_over = done >= total;
+        if if is_over { task.is_shown } else { now >= task.due } {
+            (task.total, task.due, task.is_shown) = (total, now + PROGRESS_EVERY, true);
+            self.emit(Output::Progress { task: name.to_owned(), done: done.min(total), total });
+        }
+        slot.take_if(|_| is_over);
+    }
+
+    fn interrupt(&self) -> Interrupt {
+        self.settings.interrupt.clone()
+    }
+}

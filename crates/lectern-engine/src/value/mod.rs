@@ -1,0 +1,91 @@
+//! A script's values: Rhai's own, [`Array`]s, and [`Object`]s.
+
+mod convert;
+mod format;
+mod function;
+mod html;
+mod items;
+mod json;
+mod numeric;
+mod object;
+mod text;
+
+use lectern_math::{Array, memory};
+
+pub use convert::{FromValue, IntoValue};
+pub(crate) use format::format;
+pub use function::Function;
+pub use html::{array_html, escape_html, html_table};
+pub(crate) use items::{Items, Steps, items, length};
+pub use json::to_json;
+pub(crate) use numeric::{Number, range_of};
+pub use object::{Key, Object, downcast, object};
+pub(crate) use object::{NewAxis, as_object};
+pub use rhai::{Array as List, Dynamic as Value, Map};
+pub(crate) use text::{quoted, summary};
+pub use text::{show, text};
+
+use crate::{Error, Result};
+
+/// What `type_of` says.
+pub fn type_name(value: &Value) -> String {
+    if let Some(array) = value.read_lock::<Array>() {
+        return array.kind().to_owned();
+    }
+    let rhai_name = match value.type_name() {
+        _ if value.is::<NewAxis>() => "newaxis",
+        name if name.contains("RangeInclusive") => "range=",
+        name if name.contains("::") => "range",
+        name => name,
+    };
+    as_object(value).map_or(rhai_name, |object| object.kind()).to_owned()
+}
+
+/// A value's kind as a message names it: "a number", "a matrix of shape [2, 3]".
+pub fn describe(value: &Value) -> String {
+    if let Some(array) = value.read_lock::<Array>() {
+        return format!("a {} of shape {:?}", array.kind(), array.shape());
+    }
+    match type_name(value).as_str() {
+        "()" => "(), which is no value".to_owned(),
+        "i64" | "f64" => format!("the number {}", text(value)),
+        "bool" => text(value),
+        "string" | "char" => format!("the text {}", summary(value)),
+        "array" => format!("a list of {}", length(value).unwrap_or_default()),
+        "Fn" => "a function".to_owned(),
+        "newaxis" => "newaxis".to_owned(),
+        kind => {
+            format!("{} {kind}", if kind.to_lowercase().starts_with(['a', 'e', 'i', 'o', 'u']) { "an" } else { "a" })
+        }
+    }
+}
+
+/// The error for a value of the wrong kind. `what` is as in "a number".
+#[cold]
+pub fn expected(what: &str, found: &Value) -> Error {
+    Error::new(format!("expected {what}, not {}", describe(found)))
+}
+
+/// A copy of `value`, if there is memory for it. Only lists, maps and blobs cost any.
+#[inline]
+pub(crate) fn copy(value: &Value) -> Result<Value> {
+    if value.is_array() || value.is_map() || value.is_blob() {
+        memory::check_bytes(footprint(value), "a copy of this list or map")?;
+    }
+    Ok(value.flatten_clone())
+}
+
+/// About how many bytes a copy of `value` takes.
+pub(crate) fn footprint(value: &Value) -> usize {
+    const BOX: usize = 48;
+    size_of::<Value>()
+        + if value.is_array() {
+            value.as_array_ref().map_or(0, |list| BOX + list.iter().map(footprint).sum::<usize>())
+        } else if value.is_map() {
+            value.as_map_ref().map_or(0, |map| 10 * BOX + map.values().map(|item| BOX + footprint(item)).sum::<usize>())
+        } else if value.is_blob() {
+            value.as_blob_ref().map_or(0, |blob| BOX + blob.len())
+        } else {
+            usize::from(value.is_variant()) * 2 * BOX
+        }
+}
