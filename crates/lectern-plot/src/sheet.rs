@@ -132,6 +132,11 @@ fn natural_size([rows, columns]: [usize; 2]) -> [f64; 2] {
 }
 
 impl Figure {
+    /// The values at the left and right, then the bottom and top, of the panel at `index`.
+    pub fn limits(&self, index: usize) -> [[f64; 2]; 2] {
+        self.sheets()[0].panels[index].views.map(|view| [view.start, view.end].map(|end| view.scale.back(end)))
+    }
+
     /// A sheet for each step of the slider, all with the same views.
     pub(crate) fn sheets(&self) -> Vec<Sheet<'_>> {
         let [rows, columns] = self.shape();

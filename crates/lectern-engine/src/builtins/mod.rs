@@ -15,6 +15,9 @@ pub(crate) use declaration::{Builtin, Declared, Group};
 /// In the order of the reference manual.
 #[rustfmt::skip]
 pub(crate) const GROUPS: &[Group] = &[
+    charts::DRAWING,
+    charts::LABELS,
+    charts::FIGURES,
     language::LANGUAGE,
 ];
 

@@ -2,7 +2,7 @@
 
 use super::font::measure;
 use super::geometry::Rect;
-use super::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, GAP, Layout, PADDING, Placed, SWATCH, Sizes, TICK_LENGTH};
+use super::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, GAP, PADDING, Placed, SWATCH, TICK_LENGTH};
 use super::{Canvas, Dot, Lettering};
 use crate::model::color::Color;
 use crate::model::layer::{Layer, Pen, Point, Shape, oriented};
@@ -16,7 +16,7 @@ fn ink(size: f64, align: [Align; 2], angle: f64) -> Lettering {
 }
 
 pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
-    let Layout { sizes, panels } = Layout::new(sheet);
+    let panels = layout::place(sheet);
     let size = layout::suptitle_size(sheet);
     canvas.text(sheet.title, [sheet.size[0] / 2.0, PADDING + GAP], ink(size, [Middle, Start], 0.0));
     for (panel, placed) in sheet.panels.iter().zip(&panels) {
@@ -27,12 +27,12 @@ pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
         grid(canvas, panel, placed);
         data.iter().for_each(|layer| projection.paint(canvas, layer));
         if !panel.axes.bare {
-            frame(canvas, panel, placed, sizes);
+            frame(canvas, panel, placed);
         }
         let [x, y] = placed.rect.at([0.5, 0.0]);
-        canvas.text(&panel.title, [x, y - GAP], ink(placed.title_size(panel, sizes), [Middle, End], 0.0));
-        colorbar(canvas, panel, placed, sizes);
-        legend(canvas, panel, placed, sizes);
+        canvas.text(&panel.title, [x, y - GAP], ink(placed.title_size(panel), [Middle, End], 0.0));
+        colorbar(canvas, panel, placed);
+        legend(canvas, panel, placed);
     }
 }
 
@@ -46,7 +46,7 @@ fn grid(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
     }
 }
 
-fn frame(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed, sizes: Sizes) {
+fn frame(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
     let rect = placed.rect;
     let mut lines = vec![rect.outline()];
     let turned = match placed.rotation {
@@ -54,7 +54,7 @@ fn frame(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed, sizes: Siz
         ..0.0 => [Start, Middle],
         _ => [End, Middle],
     };
-    let letterings = [ink(sizes.tick, turned, placed.rotation), ink(sizes.tick, [End, Middle], 0.0)];
+    let letterings = [ink(placed.sizes.tick, turned, placed.rotation), ink(placed.sizes.tick, [End, Middle], 0.0)];
     for (direction, (edge, outwards)) in [(rect.max[1], 1.0), (rect.min[0], -1.0)].into_iter().enumerate() {
         let out = |at: f64, by: f64| oriented(direction, at, edge + outwards * by);
         for (value, label) in &placed.ticks[direction].ticks {
@@ -65,14 +65,15 @@ fn frame(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed, sizes: Siz
                 canvas.text(label, out(at, TICK_LENGTH + gap), letterings[direction]);
             }
         }
-        let lettering = [ink(sizes.label, [Middle, Start], 0.0), ink(sizes.label, [Middle, End], 90.0)][direction];
+        let lettering =
+            [ink(placed.sizes.label, [Middle, Start], 0.0), ink(placed.sizes.label, [Middle, End], 90.0)][direction];
         let at = out(rect.at([0.5, 0.5])[direction], placed.reach[direction] + GAP * direction as f64);
         canvas.text(&panel.axes.both()[direction].label, at, lettering);
     }
     canvas.stroke(&lines, FRAME);
 }
 
-fn colorbar(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed, sizes: Sizes) {
+fn colorbar(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
     let Some((scale, label)) = panel.axes.shown_scale() else { return };
     let height = placed.rect.size()[1];
     let bar = Rect::new([placed.rect.max[0] + COLORBAR_GAP, placed.rect.min[1]], [COLORBAR_WIDTH, height]);
@@ -83,22 +84,22 @@ fn colorbar(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed, sizes: 
     for (value, text) in &placed.color_ticks {
         let [x, y] = bar.at([1.0, 1.0 - scale.share(*value)]);
         lines.push(vec![[x, y], [x + TICK_LENGTH, y]]);
-        canvas.text(text, [x + TICK_LENGTH + GAP, y], ink(sizes.tick, [Start, Middle], 0.0));
+        canvas.text(text, [x + TICK_LENGTH + GAP, y], ink(placed.sizes.tick, [Start, Middle], 0.0));
     }
     canvas.stroke(&lines, FRAME);
     let [x, y] = bar.at([1.0, 0.5]);
-    let x = x + TICK_LENGTH + 2.0 * GAP + layout::widest(&placed.color_ticks, sizes.tick);
-    canvas.text(label, [x, y], ink(sizes.label, [Middle, Start], 90.0));
+    let x = x + TICK_LENGTH + 2.0 * GAP + layout::widest(&placed.color_ticks, placed.sizes.tick);
+    canvas.text(label, [x, y], ink(placed.sizes.label, [Middle, Start], 90.0));
 }
 
-fn legend(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed, sizes: Sizes) {
+fn legend(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
     let Some((rect, _)) = placed.legend else { return };
     canvas.bar(rect, Color::WHITE.faded(0.85), Some(Pen::solid(Color::GRID, 1.0)));
     let entries = panel.axes.legend_entries();
     let (left, mut top) = (rect.min[0] + PADDING, rect.min[1] + GAP);
     for (index, (layer, label)) in entries.iter().enumerate() {
-        let height = measure(label, sizes.tick)[1] + GAP;
-        let (middle, lettering) = (top + height / 2.0, ink(sizes.tick, [Start, Middle], 0.0));
+        let height = measure(label, placed.sizes.tick)[1] + GAP;
+        let (middle, lettering) = (top + height / 2.0, ink(placed.sizes.tick, [Start, Middle], 0.0));
         if index + 1 < entries.len() && top + 2.0 * height > rect.max[1] {
             return canvas.text(&format!("+ {} more", entries.len() - index), [left, middle], lettering);
         }

@@ -4,7 +4,7 @@ use super::font::{LEADING, line_width, measure};
 use super::geometry::Rect;
 use super::marks::Projection;
 use crate::model::axes::{Location, Scale};
-use crate::model::layer::{Point, Shape};
+use crate::model::layer::{POINT, Point, Shape};
 use crate::model::style::Align;
 use crate::sheet::{Panel, Sheet, View};
 use crate::ticks::{self, Tick, Ticks};
@@ -30,6 +30,7 @@ pub struct Sizes {
 }
 
 pub struct Placed {
+    pub sizes: Sizes,
     pub rect: Rect,
     /// The width of the frame before equal units narrow it.
     pub room: f64,
@@ -40,11 +41,6 @@ pub struct Placed {
     pub reach: [f64; 2],
     pub color_ticks: Vec<Tick>,
     pub legend: Option<(Rect, [Align; 2])>,
-}
-
-pub struct Layout {
-    pub sizes: Sizes,
-    pub panels: Vec<Placed>,
 }
 
 pub fn widest(ticks: &[Tick], size: f64) -> f64 {
@@ -66,12 +62,18 @@ pub fn suptitle_size(sheet: &Sheet<'_>) -> f64 {
 }
 
 impl Placed {
-    pub fn title_size(&self, panel: &Panel<'_>, sizes: Sizes) -> f64 {
-        size_to_fit(&panel.title, sizes.title, self.room + 2.0 * PADDING)
+    pub fn title_size(&self, panel: &Panel<'_>) -> f64 {
+        size_to_fit(&panel.title, self.sizes.title, self.room + 2.0 * PADDING)
     }
 
     /// Chooses the ticks for a frame of about `size`.
     fn new(panel: &Panel<'_>, size: [f64; 2], sizes: Sizes) -> Self {
+        let own = |points: Option<f64>, usual| points.map_or(usual, |points| points * POINT);
+        let sizes = Sizes {
+            title: own(panel.axes.title_size, sizes.title),
+            label: own(panel.axes.label_size, sizes.label),
+            ..sizes
+        };
         let line = sizes.tick * LEADING;
         let fitting = |direction: usize, room: &dyn Fn(&str) -> f64| {
             Ticks::fitting(
@@ -94,11 +96,21 @@ impl Placed {
             let view = View { scale: Scale::Linear, start: scale.low, end: scale.high };
             ticks::automatic(&view, ((size[1] / 45.0) as usize).clamp(4, 8))
         });
-        Self { rect: Rect::new([0.0; 2], size), room: size[0], ticks, rotation, reach, color_ticks, legend: None }
+        Self {
+            sizes,
+            rect: Rect::new([0.0; 2], size),
+            room: size[0],
+            ticks,
+            rotation,
+            reach,
+            color_ticks,
+            legend: None,
+        }
     }
 
     /// The room needed before and after the frame: across, then down.
-    fn margins(&self, panel: &Panel<'_>, sizes: Sizes) -> [[f64; 2]; 2] {
+    fn margins(&self, panel: &Panel<'_>) -> [[f64; 2]; 2] {
+        let sizes = self.sizes;
         let labels = panel.axes.both().map(|axis| if panel.axes.bare { 0.0 } else { band(&axis.label, sizes.label) });
         let colorbar = panel.axes.shown_scale().map_or(0.0, |(_, label)| {
             let numbers = TICK_LENGTH + GAP + widest(&self.color_ticks, sizes.tick);
@@ -120,13 +132,13 @@ impl Placed {
         Projection { rect: self.rect, views: panel.views, zoom: 1.0 }
     }
 
-    fn place_legend(&mut self, panel: &Panel<'_>, sizes: Sizes) {
+    fn place_legend(&mut self, panel: &Panel<'_>) {
         let entries = panel.axes.legend_entries();
         if entries.is_empty() {
             return;
         }
         let size =
-            entries.iter().map(|entry| measure(entry.1, sizes.tick)).fold([0.0, 2.0 * GAP], |size: Point, own| {
+            entries.iter().map(|entry| measure(entry.1, self.sizes.tick)).fold([0.0, 2.0 * GAP], |size: Point, own| {
                 [size[0].max(own[0] + SWATCH + 2.0 * PADDING + GAP), size[1] + own[1] + GAP]
             });
         let inner = self.rect.grown(-PADDING);
@@ -168,31 +180,28 @@ impl Placed {
     }
 }
 
-impl Layout {
-    pub fn new(sheet: &Sheet<'_>) -> Self {
-        let counts = [sheet.columns, sheet.rows()];
-        let top = PADDING + band(sheet.title, SUPTITLE_SIZE);
-        let page = Rect { min: [PADDING, top], max: sheet.size.map(|side| side - PADDING) };
-        let cell = [0, 1].map(|i| (page.size()[i] / counts[i] as f64).max(1.0));
-        let tick = (cell[0].min(cell[1] * 1.3) / 50.0 + 7.0).clamp(8.0, 13.0).round();
-        let sizes = Sizes { tick, label: tick + 1.0, title: tick + 3.0 };
-        let mut panels = Vec::new();
-        let mut frames = vec![cell.map(|side| side * 0.8); sheet.panels.len()];
-        // The ticks decide the margins and the margins the ticks; a second round settles both.
-        for _ in 0..2 {
-            panels = sheet.panels.iter().zip(frames).map(|(panel, size)| Placed::new(panel, size, sizes)).collect();
-            arrange(sheet, page, sizes, &mut panels);
-            frames = panels.iter().map(|placed| placed.rect.size()).collect();
-        }
-        panels.iter_mut().zip(&sheet.panels).for_each(|(placed, panel)| placed.place_legend(panel, sizes));
-        Self { sizes, panels }
+pub fn place(sheet: &Sheet<'_>) -> Vec<Placed> {
+    let counts = [sheet.columns, sheet.rows()];
+    let top = PADDING + band(sheet.title, SUPTITLE_SIZE);
+    let page = Rect { min: [PADDING, top], max: sheet.size.map(|side| side - PADDING) };
+    let cell = [0, 1].map(|i| (page.size()[i] / counts[i] as f64).max(1.0));
+    let tick = (cell[0].min(cell[1] * 1.3) / 50.0 + 7.0).clamp(8.0, 13.0).round();
+    let sizes = Sizes { tick, label: tick + 1.0, title: tick + 3.0 };
+    let mut panels = Vec::new();
+    let mut frames = vec![cell.map(|side| side * 0.8); sheet.panels.len()];
+    // The ticks decide the margins and the margins the ticks; a second round settles both.
+    for _ in 0..2 {
+        panels = sheet.panels.iter().zip(frames).map(|(panel, size)| Placed::new(panel, size, sizes)).collect();
+        arrange(sheet, page, &mut panels);
+        frames = panels.iter().map(|placed| placed.rect.size()).collect();
     }
+    panels.iter_mut().zip(&sheet.panels).for_each(|(placed, panel)| placed.place_legend(panel));
+    panels
 }
 
 /// Gives all frames one size, lined up in rows and columns.
-fn arrange(sheet: &Sheet<'_>, page: Rect, sizes: Sizes, panels: &mut [Placed]) {
-    let margins: Vec<_> =
-        panels.iter().zip(&sheet.panels).map(|(placed, panel)| placed.margins(panel, sizes)).collect();
+fn arrange(sheet: &Sheet<'_>, page: Rect, panels: &mut [Placed]) {
+    let margins: Vec<_> = panels.iter().zip(&sheet.panels).map(|(placed, panel)| placed.margins(panel)).collect();
     for (direction, count) in [sheet.columns, sheet.rows()].into_iter().enumerate() {
         let track = |index: usize| [index % sheet.columns, index / sheet.columns][direction];
         let mut needs = vec![[0.0f64; 2]; count];

@@ -123,8 +123,15 @@ impl Axis {
         Ok(())
     }
 
-    /// The position of each name. A name that is new to this axis takes the next whole number.
+    /// The position of each name. A new name takes the next whole number; on a date axis, names are dates.
     pub fn place_categories(&mut self, names: &[String]) -> Result<Vec<f64>> {
+        if self.scale == Scale::Date {
+            let days = |name: &String| match name.parse::<chrono::NaiveDate>() {
+                Ok(date) => Ok(f64::from(date.to_epoch_days())),
+                Err(_) => Err(Error::new(format!("{name:?} is not a date")).hint("write it as \"2024-01-31\"")),
+            };
+            return names.iter().map(days).collect();
+        }
         let mut all: Vec<&String> = self.categories.iter().collect();
         let mut known: HashMap<_, _> = all.iter().copied().zip(0..).collect();
         let place = |name| {
@@ -151,6 +158,8 @@ pub struct Axes {
     pub equal: bool,
     /// Whether the frame, ticks and axis labels are left out.
     pub bare: bool,
+    pub(crate) title_size: Option<f64>,
+    pub(crate) label_size: Option<f64>,
     pub(crate) colorbar: Option<String>,
     pub(crate) color_scale: Option<ColorScale>,
     pub(crate) layers: Vec<Arc<Layer>>,
@@ -196,8 +205,16 @@ impl Axes {
         }
     }
 
-    pub fn has_labels(&self) -> bool {
-        self.layers.iter().any(|layer| layer.label.is_some())
+    /// Sets the size in points of the title and of the axis labels. `None` leaves one as it is.
+    pub fn set_font_sizes(&mut self, title: Option<f64>, labels: Option<f64>) -> Result<()> {
+        title.iter().chain(&labels).try_for_each(|&size| within("fontsize", size, 1.0, 200.0))?;
+        (self.title_size, self.label_size) = (title.or(self.title_size), labels.or(self.label_size));
+        Ok(())
+    }
+
+    /// Whether anything here is coloured by value.
+    pub fn has_color_scale(&self) -> bool {
+        self.color_scale.is_some()
     }
 
     /// Shows the scale of the last thing here that was coloured by value.
@@ -266,6 +283,7 @@ impl Axes {
             sizes: sizes.iter().map(|size| size * POINT * shrink).collect(),
             colors,
             tight: false,
+            zorder: style.zorder,
         })
     }
 

@@ -172,7 +172,7 @@ impl Figure {
         [self.steps[0].axes.len() / self.columns, self.columns]
     }
 
-    pub fn has_slider(&self) -> bool {
+    fn has_slider(&self) -> bool {
         self.slider.is_some()
     }
 

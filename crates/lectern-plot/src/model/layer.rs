@@ -67,6 +67,7 @@ pub struct Layer {
     pub sizes: Vec<f64>,
     /// Whether the axes end at this layer's edge, with no margin.
     pub tight: bool,
+    pub zorder: Option<f64>,
 }
 
 impl Layer {
@@ -85,17 +86,18 @@ impl Layer {
         Pen::solid(self.colors[0], 1.5)
     }
 
-    /// As in pyplot, lines lie over markers and fills whatever the order they were drawn in.
-    pub fn depth(&self) -> u8 {
-        match self.shape {
+    /// Ten times pyplot's zorder, and a little to break ties. Only what lies under the grid has 0.
+    pub fn depth(&self) -> u16 {
+        let usual = match self.shape {
             Shape::Image { .. } => 0,
             Shape::Area(_) if self.tight => 0,
-            Shape::Bars { .. } => 1,
-            Shape::Area(_) => 2,
-            Shape::Series { .. } if self.line.is_none() => 3,
-            Shape::Series { .. } | Shape::Rule { .. } => 4,
-            Shape::Note(_) => 5,
-        }
+            Shape::Bars { .. } => 10,
+            Shape::Area(_) => 11,
+            Shape::Series { .. } if self.line.is_none() => 12,
+            Shape::Series { .. } | Shape::Rule { .. } => 20,
+            Shape::Note(_) => 30,
+        };
+        self.zorder.map_or(usual, |zorder| ((zorder * 10.0) as u16).max(1))
     }
 
     /// What the layer counts for against the limit on points. Even an empty one takes time to draw.

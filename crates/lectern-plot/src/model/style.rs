@@ -130,6 +130,8 @@ pub struct Style {
     pub marker: Option<Marker>,
     /// Diameters in points: one for all markers, or one each.
     pub sizes: Vec<f64>,
+    /// What has a higher one lies on top. Fills and markers usually have 1, lines 2 and text 3.
+    pub zorder: Option<f64>,
     pub cmap: Option<Colormap>,
     pub vmin: Option<f64>,
     pub vmax: Option<f64>,

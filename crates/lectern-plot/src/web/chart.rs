@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{coordinate, merge, numbered, plain, traces};
 use crate::draw::Rect;
-use crate::draw::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, FONT_FAMILY, GAP, Layout, PADDING, TICK_LENGTH};
+use crate::draw::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, FONT_FAMILY, GAP, PADDING, Placed, TICK_LENGTH};
 use crate::model::axes::Scale;
 use crate::model::color::Color;
 use crate::model::figure::Figure;
@@ -33,7 +33,7 @@ fn position(value: f64, view: &View) -> Value {
 
 struct Chart<'a> {
     sheets: Vec<Sheet<'a>>,
-    layout: Layout,
+    placed: Vec<Placed>,
     /// The box around all frames, which plotly calls the paper. Margins keep their size when the page narrows.
     paper: Rect,
 }
@@ -45,7 +45,7 @@ impl Chart<'_> {
     }
 
     fn axis(&self, sheet: &Sheet<'_>, index: usize, direction: usize) -> Value {
-        let (panel, placed, sizes) = (&sheet.panels[index], &self.layout.panels[index], self.layout.sizes);
+        let (panel, placed) = (&sheet.panels[index], &self.placed[index]);
         let (axis, view, ticks) = (panel.axes.both()[direction], &panel.views[direction], &placed.ticks[direction]);
         let domain =
             [[0.0, 1.0], [1.0, 0.0]].map(|corner| self.on_paper(placed.rect.at(corner))[direction].clamp(0.0, 1.0));
@@ -56,7 +56,7 @@ impl Chart<'_> {
             "anchor": numbered(LETTERS[1 - direction], index),
             "range": [coordinate(view.start, view.scale), coordinate(view.end, view.scale)],
             "visible": !panel.axes.bare,
-            "title": {"text": plain(&axis.label), "font": {"size": sizes.label}, "standoff": GAP + 2.0},
+            "title": {"text": plain(&axis.label), "font": {"size": placed.sizes.label}, "standoff": GAP + 2.0},
             "showgrid": axis.grid, "gridcolor": Color::GRID.to_string(), "zeroline": false,
             "showline": true, "mirror": true, "linecolor": Color::FRAME.to_string(),
             "ticks": "outside", "ticklen": TICK_LENGTH, "tickcolor": Color::FRAME.to_string(),
@@ -82,7 +82,7 @@ impl Chart<'_> {
 
     /// Plotly chooses ordinary ticks itself, so that they follow a zoom.
     fn ticks(&self, sheet: &Sheet<'_>, index: usize, direction: usize) -> Value {
-        let (panel, fitted) = (&sheet.panels[index], &self.layout.panels[index].ticks[direction]);
+        let (panel, fitted) = (&sheet.panels[index], &self.placed[index].ticks[direction]);
         let view = &panel.views[direction];
         let ticks = match crate::ticks::chosen(panel.axes, direction, view) {
             // Another step of the slider may name other things; it gets as many names as the first.
@@ -98,11 +98,11 @@ impl Chart<'_> {
     /// The parts of the layout that may differ between the steps of a slider.
     fn overlay(&self, sheet: &Sheet<'_>) -> Value {
         let (mut annotations, mut shapes) = (Vec::new(), Vec::new());
-        for (index, (panel, placed)) in sheet.panels.iter().zip(&self.layout.panels).enumerate() {
+        for (index, (panel, placed)) in sheet.panels.iter().zip(&self.placed).enumerate() {
             let names = LETTERS.map(|letter| numbered(letter, index));
             if !panel.title.is_empty() {
                 annotations.push(json!({
-                    "text": plain(&panel.title), "font": {"size": placed.title_size(panel, self.layout.sizes)},
+                    "text": plain(&panel.title), "font": {"size": placed.title_size(panel)},
                     "xref": format!("{} domain", names[0]), "yref": format!("{} domain", names[1]),
                     "x": 0.5, "y": 1, "xanchor": "center", "yanchor": "bottom", "yshift": GAP / 2.0, "showarrow": false,
                 }));
@@ -144,14 +144,14 @@ impl Chart<'_> {
     /// An empty trace that carries a panel's colour bar.
     fn colorbar(&self, sheet: &Sheet<'_>, index: usize) -> Option<Value> {
         let (scale, label) = sheet.panels[index].axes.shown_scale()?;
-        let placed = &self.layout.panels[index];
+        let placed = &self.placed[index];
         let [x, y] = self.on_paper(placed.rect.at([1.0, 0.5]));
         let mut marker = json!(traces::scaled_marker(&scale).color_array(vec![scale.low]).show_scale(true));
         marker["colorbar"] = json!({
             "x": x, "y": y, "xpad": COLORBAR_GAP, "ypad": 0, "thickness": COLORBAR_WIDTH,
             "len": placed.rect.size()[1] / self.paper.size()[1], "outlinecolor": Color::FRAME.to_string(),
             "ticks": "outside", "ticklen": TICK_LENGTH, "nticks": placed.color_ticks.len() + 1, "exponentformat": "e",
-            "title": {"text": plain(label), "side": "right", "font": {"size": self.layout.sizes.label}},
+            "title": {"text": plain(label), "side": "right", "font": {"size": placed.sizes.label}},
         });
         Some(
             json!({"type": "scatter", "mode": "markers", "x": [null], "y": [null], "showlegend": false, "marker": marker}),
@@ -161,7 +161,7 @@ impl Chart<'_> {
     /// Each trace with the steps that show it. A layer that stays the same from step to step is sent once.
     fn traces(&self) -> Vec<(Value, std::ops::Range<usize>)> {
         let mut all: Vec<(Value, std::ops::Range<usize>)> = Vec::new();
-        for index in 0..self.layout.panels.len() {
+        for index in 0..self.placed.len() {
             let first = all.len();
             let panels = || self.sheets.iter().map(|sheet| &sheet.panels[index]);
             // WebGL lies over everything else, so all of a panel's series use it or none does.
@@ -204,7 +204,7 @@ impl Chart<'_> {
                 "l": self.paper.min[0], "t": self.paper.min[1], "autoexpand": false,
                 "r": sheet.size[0] - self.paper.max[0], "b": sheet.size[1] - self.paper.max[1],
             },
-            "font": {"family": FONT_FAMILY, "size": self.layout.sizes.tick, "color": Color::INK.to_string()},
+            "font": {"family": FONT_FAMILY, "size": self.placed[0].sizes.tick, "color": Color::INK.to_string()},
             "paper_bgcolor": "#ffffff", "plot_bgcolor": "#ffffff", "barmode": "overlay", "hovermode": "closest",
             "showlegend": true, "modebar": {"orientation": "v"},
             "title": {
@@ -213,7 +213,7 @@ impl Chart<'_> {
             },
         });
         merge(&mut page, self.overlay(sheet));
-        for (index, placed) in self.layout.panels.iter().enumerate() {
+        for (index, placed) in self.placed.iter().enumerate() {
             page[numbered("xaxis", index)] = self.axis(sheet, index, 0);
             page[numbered("yaxis", index)] = self.axis(sheet, index, 1);
             if let Some((rect, align)) = placed.legend {
@@ -271,12 +271,12 @@ impl Figure {
     /// Plotly's `data`, `layout` and `config`.
     pub fn to_plotly(&self) -> Value {
         let sheets = self.sheets();
-        let layout = Layout::new(&sheets[0]);
-        let paper = layout.panels.iter().map(|placed| placed.rect).fold(layout.panels[0].rect, |all, rect| Rect {
+        let placed = layout::place(&sheets[0]);
+        let paper = placed.iter().map(|placed| placed.rect).fold(placed[0].rect, |all, rect| Rect {
             min: [0, 1].map(|i| all.min[i].min(rect.min[i])),
             max: [0, 1].map(|i| all.max[i].max(rect.max[i])),
         });
-        let chart = Chart { sheets, layout, paper };
+        let chart = Chart { sheets, placed, paper };
         let (mut traces, mut page) = (chart.traces(), chart.page());
         if let Some(name) = &self.slider {
             let steps = chart.sheets.iter().zip(&self.steps).enumerate().map(|(index, (sheet, step))| {

@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value};
 
 use crate::Figure;
+use crate::draw::raster;
 use crate::text::{escape_html, one_line};
 
 /// A notebook shows a larger figure as a picture only: its data would add tens of megabytes to the file.
@@ -60,7 +61,8 @@ impl Figure {
 
     /// The chart by MIME type, for a notebook. Its HTML is a picture that turns interactive where scripts may run.
     pub fn to_mime_bundle(&self) -> Map<String, Value> {
-        let png = BASE64_STANDARD.encode(self.to_png());
+        // At the size it has on the page, which keeps a notebook small.
+        let png = BASE64_STANDARD.encode(raster::render(&self.still(), 1.0));
         let plotly = (self.points() <= MAX_NOTEBOOK_POINTS).then(|| self.to_plotly());
         let mut bundle = Map::new();
         bundle.insert("text/html".into(), self.element(Some(&png), plotly.as_ref()).into());

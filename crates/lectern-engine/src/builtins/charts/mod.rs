@@ -1,19 +1,25 @@
-//! Charts.
+//! Charts, with pyplot's names. Each function draws on the current panel, or on the axes it is called on.
 
-use lectern_plot::Figure;
+mod arguments;
+mod drawing;
+mod figures;
+mod labels;
+mod state;
 
-/// The figure that one interpreter is drawing.
-#[derive(Default)]
-pub(crate) struct Charts {}
+pub(super) use drawing::DRAWING;
+pub(super) use figures::FIGURES;
+pub(super) use labels::LABELS;
+pub(crate) use state::Charts;
 
-impl Charts {
-    /// The figure to show at the end of a cell, if the cell drew. With `keep`, later cells draw on it too.
-    pub fn finish_cell(&mut self, _keep: bool) -> Option<Figure> {
-        None
-    }
+use super::{Builtin, Call};
+use crate::{Result, Value};
 
-    /// Whether the current figure holds anything.
-    pub fn is_drawing(&self) -> bool {
-        false
-    }
+/// A function that axes also take as a method.
+const fn on_axes(
+    signature: &'static str,
+    about: &'static str,
+    example: &'static str,
+    body: fn(&mut Call) -> Result<Value>,
+) -> Builtin {
+    Builtin::new(signature, about, example, body).optional_receiver(state::is_axes)
 }
