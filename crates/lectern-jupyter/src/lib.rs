@@ -1,0 +1,9 @@
+//! Lectern's Jupyter kernel, its kernelspec, and notebook files.
+
+pub mod kernel;
+pub mod kernelspec;
+mod notebook;
+mod output;
+
+pub use lectern_math::{Error, Result};
+pub use notebook::{Notebook, is_notebook};

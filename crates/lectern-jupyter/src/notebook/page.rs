@@ -1,0 +1,144 @@
+//! A lesson as one HTML file that needs no network.
+
+use std::path::Path;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use lectern_plot::{escape_html, mathjax_js, plotly_js};
+use lectern_syntax::lexer::{self, Kind};
+use lectern_syntax::{CellKind, Span};
+use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
+
+use super::Notebook;
+use crate::output::CellOutput;
+
+/// Typesets only what the Markdown marked as mathematics, and never asks the network for an extension.
+const MATHJAX_SETTINGS: &str = r#"window.MathJax = {
+  tex: { packages: { "[-]": ["autoload", "require"] }, macros: { boldsymbol: ["\\pmb{#1}", 1], bm: ["\\pmb{#1}", 1] } },
+  options: { enableMenu: false, ignoreHtmlClass: "lesson", processHtmlClass: "math" },
+};"#;
+
+fn markdown(text: &str) -> Parser<'_> {
+    Parser::new_ext(text, Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+}
+
+/// A picture beside the lesson, as a URL that holds it.
+fn embedded(folder: &Path, name: &str) -> Option<String> {
+    let kind = match Path::new(name).extension()?.to_str()?.to_lowercase().as_str() {
+        "png" => "png",
+        "jpg" | "jpeg" => "jpeg",
+        "gif" => "gif",
+        "svg" => "svg+xml",
+        _ => return None,
+    };
+    Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(std::fs::read(folder.join(name)).ok()?)))
+}
+
+/// Whether following the link only goes somewhere, and runs nothing.
+fn is_plain_link(url: &str) -> bool {
+    let scheme = url.split(['/', '?', '#']).next().and_then(|start| start.split_once(':'));
+    scheme.is_none_or(|(scheme, _)| ["http", "https", "mailto"].contains(&scheme.to_lowercase().as_str()))
+}
+
+fn prose(text: &str, folder: &Path) -> String {
+    let math = |class: &str, tex: String| {
+        Event::InlineHtml(format!("<span class=\"{class}\">{}</span>", escape_html(&tex)).into())
+    };
+    let events = markdown(text).map(|mut event| {
+        match &mut event {
+            Event::InlineMath(tex) => return math("math", format!("\\({tex}\\)")),
+            Event::DisplayMath(tex) => return math("math math-display", format!("\\[{tex}\\]")),
+            Event::Html(markup) | Event::InlineHtml(markup) => return Event::Text(markup.clone()),
+            Event::Start(Tag::Link { dest_url, .. }) if !is_plain_link(dest_url) => *dest_url = CowStr::Borrowed("#"),
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                embedded(folder, dest_url).into_iter().for_each(|url| *dest_url = url.into())
+            }
+            _ => {}
+        }
+        event
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
+
+fn first_heading(text: &str) -> Option<String> {
+    let mut events = markdown(text).skip_while(|event| !matches!(event, Event::Start(Tag::Heading { .. })));
+    events.next()?;
+    let words = events.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_)))).map(|event| match event {
+        Event::Text(words) | Event::Code(words) | Event::InlineMath(words) | Event::InlineHtml(words) => {
+            words.into_string()
+        }
+        _ => String::new(),
+    });
+    Some(words.collect())
+}
+
+fn highlighted(code: &str) -> String {
+    let (mut html, mut done) = (String::new(), 0);
+    for token in lexer::tokens(code, Span::of(code)) {
+        let class = match token.kind {
+            Kind::Comment => "comment",
+            Kind::Int(_) | Kind::Float(_) => "number",
+            Kind::Text(_) | Kind::Char(_) | Kind::Piece(_) => "text",
+            Kind::Keyword => "keyword",
+            _ => continue,
+        };
+        let (before, text) = (escape_html(&code[done..token.span.start]), escape_html(&code[token.span.range()]));
+        html += &format!("{before}<span class=\"{class}\">{text}</span>");
+        done = token.span.end;
+    }
+    html + &escape_html(&code[done..])
+}
+
+fn preformatted(class: &str, text: &str) -> String {
+    format!("<pre class=\"{class}\">\n{}</pre>\n", escape_html(&anstream::adapter::strip_str(text).to_string()))
+}
+
+fn output(output: &CellOutput) -> String {
+    match output {
+        CellOutput::Stream(name, text) => preformatted(name, text),
+        CellOutput::Error(error) => preformatted("error", &error.render(false)),
+        CellOutput::Display(data) | CellOutput::Result(data) => {
+            match data.get("text/html").and_then(|html| html.as_str()) {
+                Some(html) => format!("<div class=\"output\">{html}</div>\n"),
+                None => preformatted("stdout", data["text/plain"].as_str().unwrap_or_default()),
+            }
+        }
+    }
+}
+
+impl Notebook {
+    /// The prose, code and outputs as a page. `path` is the lesson's: its pictures are found from there.
+    pub fn to_html(&self, path: &Path) -> String {
+        let mut body = String::new();
+        for cell in self.cells.iter().filter(|cell| !cell.source.is_empty()) {
+            body += &match cell.kind {
+                CellKind::Markdown => prose(&cell.source, path.parent().unwrap_or(path)),
+                CellKind::Raw => preformatted("raw", &cell.source),
+                CellKind::Code => format!("<pre class=\"code\">{}</pre>\n", highlighted(&cell.source)),
+            };
+            body.extend(cell.outputs.iter().flatten().map(output));
+        }
+        let heading = self
+            .cells
+            .iter()
+            .filter(|cell| cell.kind == CellKind::Markdown)
+            .find_map(|cell| first_heading(&cell.source));
+        let title = escape_html(&heading.unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string()));
+        let needed = [
+            ("class=\"math", [MATHJAX_SETTINGS, mathjax_js()].join("\n")),
+            ("class=\"lectern-chart", plotly_js().into()),
+        ];
+        let scripts: String = needed
+            .iter()
+            .filter(|script| body.contains(script.0))
+            .map(|script| format!("<script>{}</script>\n", script.1))
+            .collect();
+        format!(
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{title}</title>\n\
+             <style>\n{}</style>\n{scripts}</head>\n<body>\n<main class=\"lesson\">\n{body}</main>\n</body>\n</html>\n",
+            include_str!("page.css")
+        )
+    }
+}
