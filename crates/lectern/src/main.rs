@@ -1,6 +1,8 @@
 //! The `lectern` command.
 
+mod export;
 mod failure;
+mod kernel;
 mod run;
 mod script;
 mod terminal;
@@ -28,6 +30,11 @@ struct Arguments {
 enum Command {
     /// Run a script or a notebook
     Run(run::Options),
+    /// Turn a script into an executed notebook or a web page, or a notebook into a script
+    Export(export::Options),
+    /// Use Lectern in Jupyter
+    #[command(subcommand)]
+    Kernel(kernel::Command),
 }
 
 fn main() -> ExitCode {
@@ -39,6 +46,8 @@ fn main() -> ExitCode {
 fn dispatch(arguments: Arguments) -> Result<()> {
     match (arguments.command, arguments.eval) {
         (Some(Command::Run(options)), _) => run::file(&options),
+        (Some(Command::Export(options)), _) => export::run(options),
+        (Some(Command::Kernel(command)), _) => kernel::run(command),
         (None, Some(code)) => run::text(Source::new("-e", code)),
         (None, None) => run::text(Source::new("stdin", io::read_to_string(io::stdin())?)),
     }

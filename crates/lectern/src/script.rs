@@ -5,10 +5,22 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lectern_engine::Source;
+use lectern_jupyter::{Notebook, is_notebook};
 
 use crate::failure::{Failure, Result};
 
+impl From<lectern_math::Error> for Failure {
+    fn from(error: lectern_math::Error) -> Self {
+        error.repair().into_iter().fold(Self::new(error.message()), Self::hint)
+    }
+}
+
+/// A script, or the script that a notebook stands for.
 pub fn load(path: &Path) -> Result<Arc<Source>> {
+    if is_notebook(path) {
+        let notebook = Notebook::read(path).map_err(|error| Failure::from(error).as_usage())?;
+        return Ok(Source::at(path, notebook.to_script().trim_start_matches('\u{feff}')));
+    }
     Source::read(path).map_err(|cause| {
         let failure = Failure::usage(format!("cannot read {}: {cause}", path.display()));
         if cause.kind() == ErrorKind::InvalidData { failure.hint("save it as UTF-8") } else { failure }
