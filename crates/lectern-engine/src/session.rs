@@ -110,7 +110,6 @@ impl Session {
     }
 
     /// What the script's `seed(n)` does. Without `n`, the numbers are unpredictable.
-    #[allow(dead_code)]
     pub fn seed(&self, seed: Option<u32>) {
         let forced = self.settings.seed.filter(|seed| matches!(seed, Seed::Forced(_)));
         self.random.replace(first_generator(forced.or(seed.map(Seed::Starting))));

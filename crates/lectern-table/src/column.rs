@@ -141,6 +141,24 @@ impl Values {
         }
     }
 
+    /// With `text`, which is a date for dates and missing if empty, in the cells at `rows`.
+    pub fn with_text(&self, rows: &[usize], text: &str) -> Result<Self> {
+        match self {
+            Self::Text(texts) => {
+                let mut cells: Vec<_> = texts.iter().collect();
+                rows.iter().for_each(|&row| cells[row] = text);
+                Ok(Texts::collect(cells.into_iter())?.into())
+            }
+            Self::Dates(dates) => {
+                let (mut dates, date) =
+                    (dates.clone(), if text.is_empty() { f64::NAN } else { dates::parse_given(text)? });
+                dates.micros.assign(&[Index::Array(Array::from_counts(rows.to_vec()))], date.into())?;
+                Ok(Self::Dates(dates))
+            }
+            Self::Numbers(_) => bail!("a number column cannot hold the text {text:?}"),
+        }
+    }
+
     /// With `filler`, a single value of the same kind, in each missing cell. Other kinds stay as they are.
     pub fn filled(&self, filler: &Cell) -> Result<Self> {
         Ok(match (self, filler) {

@@ -28,7 +28,6 @@ impl Builtin {
     }
 
     /// Chooses this declaration over another of its name when the first argument passes `test`.
-    #[allow(dead_code)]
     pub const fn on(self, test: Test) -> Self {
         Self { on: Some(test), ..self }
     }

@@ -1,10 +1,13 @@
 //! The built-in functions. Each is declared once, and registration, argument checking, help, completion and the
 //! reference manual all come from that declaration.
 
+mod arrays;
 mod call;
 pub(crate) mod charts;
 mod declaration;
 mod language;
+mod random;
+mod tables;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -19,6 +22,15 @@ pub(crate) const GROUPS: &[Group] = &[
     charts::LABELS,
     charts::FIGURES,
     language::LANGUAGE,
+    arrays::MAKE,
+    arrays::SHAPE,
+    arrays::ELEMENTWISE,
+    arrays::REDUCE,
+    arrays::ORDER,
+    arrays::STATISTICS,
+    random::RANDOM,
+    tables::FILES,
+    tables::TABLES,
 ];
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Declared>>> = LazyLock::new(|| {

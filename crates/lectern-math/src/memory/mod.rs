@@ -64,7 +64,8 @@ fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<()> {
         room = room::room();
     }
     if bytes > room.free as f64 {
-        CREDIT.set(0);
+        // Enough of the reserve for the script to look at its variables and free one.
+        CREDIT.set((room.unused / 64).min(1 << 20));
         let (needed, free, limit) = (size_text(bytes), size_text(room.free as f64), size_text(room.limit as f64));
         let message = format!(
             "{} needs {needed} of memory, and {free} is free of the {limit} that {} allows",

@@ -14,13 +14,15 @@ pub struct Room {
     pub free: usize,
     /// Who set it: "LECTERN_MEMORY", "the cgroup", "ulimit" or "this machine".
     pub set_by: &'static str,
+    /// What is left of it in all.
+    pub(super) unused: usize,
 }
 
 impl Room {
     /// A little is held back, so that the interpreter can still report a refusal and carry on.
     fn new(limit: usize, used: usize, set_by: &'static str) -> Self {
-        let reserve = (limit / 16).min(256 << 20);
-        Self { limit, free: limit.saturating_sub(used).saturating_sub(reserve), set_by }
+        let (reserve, unused) = ((limit / 16).min(256 << 20), limit.saturating_sub(used));
+        Self { limit, free: unused.saturating_sub(reserve), set_by, unused }
     }
 }
 

@@ -1,0 +1,180 @@
+use lectern_math::array::{self, Arithmetic, Function, Logic, Reduction, Tolerance, Unary};
+use lectern_math::{Array, Operand, scalar};
+
+use super::integer;
+use crate::builtins::{Builtin, Call, Group};
+use crate::value::IntoValue;
+use crate::{Error, Result, Value};
+
+/// Declares a function of `x` from its name, what it is, an argument for its example, and its operation.
+macro_rules! of_x {
+    ($name:literal, $about:literal, $example:literal, $function:ident) => {
+        of_x!($name, $about, $example, = Unary::Function(Function::$function))
+    };
+    ($name:literal, $about:literal, $example:literal, = $operation:expr) => {
+        Builtin::new(concat!($name, "(x)"), $about, concat!($name, "(", $example, ")"), |call| unary(call, $operation))
+    };
+}
+
+pub(crate) const ELEMENTWISE: Group = Group {
+    title: "Each element",
+    builtins: &[
+        of_x!("abs", "The size without the sign.", "[-2, 3]", Abs),
+        of_x!("sign", "-1, 0 or 1.", "[-2, 0, 3]", Sign),
+        of_x!("sqrt", "The square root.", "[4, 2]", Sqrt),
+        of_x!("square", "`x * x`.", "[2, 3]", Square),
+        of_x!("exp", "e to the power `x`.", "[0, 1]", Exp),
+        of_x!("expm1", "`exp(x) - 1`, accurate near 0.", "1e-20", Expm1),
+        Builtin::new("log(x, base = ())", "The natural logarithm, or that to a base.", "log([1, exp(1)])", |call| {
+            let ln = |x| Unary::Function(Function::Log).apply(x);
+            let natural = ln(call.take("x")?)?;
+            Ok(match call.take::<Option<Operand>>("base")? {
+                Some(base) => Arithmetic::Divide.apply(natural, ln(base)?)?,
+                None => natural,
+            }
+            .into_value())
+        }),
+        of_x!("ln", "The natural logarithm.", "exp(2)", Log),
+        of_x!("log10", "The logarithm to base 10.", "[10, 1000]", Log10),
+        of_x!("log2", "The logarithm to base 2.", "[2, 1024]", Log2),
+        of_x!("log1p", "`log(1 + x)`, accurate near 0.", "1e-20", Log1p),
+        of_x!("sin", "The sine of an angle in radians.", "[0, pi / 2]", Sin),
+        of_x!("cos", "The cosine of an angle in radians.", "[0, pi]", Cos),
+        of_x!("tan", "The tangent of an angle in radians.", "[0, 1]", Tan),
+        of_x!("arcsin", "The angle, from -π/2 to π/2, that has this sine.", "[0, 1]", Arcsin),
+        of_x!("arccos", "The angle, from 0 to π, that has this cosine.", "[1, -1]", Arccos),
+        of_x!("arctan", "The angle, from -π/2 to π/2, that has this tangent.", "[0, 1]", Arctan),
+        Builtin::new("arctan2(y, x)", "The angle, from -π to π, of the point (x, y).", "arctan2(1, -1)", |call| {
+            Ok(Arithmetic::Arctan2.apply(call.take("y")?, call.take("x")?)?.into_value())
+        }),
+        of_x!("sinh", "The hyperbolic sine.", "[0, 1]", Sinh),
+        of_x!("cosh", "The hyperbolic cosine.", "[0, 1]", Cosh),
+        of_x!("tanh", "The hyperbolic tangent.", "[0, 1]", Tanh),
+        of_x!("floor", "The whole number at or below.", "[-1.5, 1.5]", Floor),
+        of_x!("ceil", "The whole number at or above.", "[-1.5, 1.5]", Ceil),
+        of_x!("trunc", "The number without its fraction.", "[-1.5, 1.5]", Trunc),
+        Builtin::new(
+            "round(x, decimals = 0)",
+            "Rounded to so many decimals, or to tens, hundreds and so on if that is negative. Halves go to even.",
+            "[round(2.5), round(pi, 2), round(1250, -2)]",
+            |call| match (integer(call, "x"), call.get("decimals")?) {
+                (Some(whole), 0..) => Ok(whole.into()),
+                (Some(whole), digits) => {
+                    let rounded = scalar::round(whole as f64, digits);
+                    Ok(scalar::whole(rounded).map_or(rounded.into(), Value::from))
+                }
+                (None, digits) => unary(call, Unary::Round(digits)),
+            },
+        ),
+        Builtin::new("div(a, b)", "Division rounded down: Python's `a // b`.", "[div(7, 2), div(-7, 2)]", |call| {
+            match integers(call) {
+                Some((a, b)) => Ok(scalar::floor_divide_integers(a, b)?.into()),
+                None => binary(call, Arithmetic::FloorDivide),
+            }
+        }),
+        Builtin::new("power(a, b)", "`a ** b`, as floats.", "power([1, 2, 3], 2)", |call| {
+            binary(call, Arithmetic::Power)
+        }),
+        Builtin::new("hypot(a, b)", "`sqrt(a**2 + b**2)`, without overflow.", "hypot(3, 4)", |call| {
+            binary(call, Arithmetic::Hypot)
+        }),
+        Builtin::new(
+            "maximum(a, b)",
+            "The larger of each pair of values, or NaN if either is.",
+            "maximum([-1, 2], 0)",
+            |call| integers(call).map_or_else(|| binary(call, Arithmetic::Maximum), |(a, b)| Ok(a.max(b).into())),
+        ),
+        Builtin::new(
+            "minimum(a, b)",
+            "The smaller of each pair of values, or NaN if either is.",
+            "minimum([-1, 2], 0)",
+            |call| integers(call).map_or_else(|| binary(call, Arithmetic::Minimum), |(a, b)| Ok(a.min(b).into())),
+        ),
+        Builtin::new(
+            "clip(x, min = (), max = ())",
+            "Values below `min` raised to it, and values above `max` lowered to it. `()` sets no bound.",
+            "clip([-5, 0.5, 5], 0, 1)",
+            |call| {
+                if let [Some(x), Some(low), Some(high)] = ["x", "min", "max"].map(|name| integer(call, name)) {
+                    return Ok(x.max(low).min(high).into());
+                }
+                let low = call.take::<Option<_>>("min")?.unwrap_or(Operand::Number(f64::NEG_INFINITY));
+                let high = call.take::<Option<_>>("max")?.unwrap_or(Operand::Number(f64::INFINITY));
+                Ok(array::clip(call.take("x")?, low, high)?.into_value())
+            },
+        ),
+        Builtin::new(
+            "where(condition, x = (), y = ())",
+            "`x` where the condition holds and `y` elsewhere. With the condition alone, the same as `nonzero`.",
+            "let v = array([-1, 2, -3]);\nwhere(v > 0, v, 0)",
+            |call| match (call.take::<Operand>("condition")?, call.take("x")?, call.take("y")?) {
+                (condition, Some(x), Some(y)) => Ok(array::choose(condition, x, y)?.into_value()),
+                (condition, None, None) => Ok(condition.into_array().nonzero()?.into_value()),
+                _ => Err(Error::new("`where` needs both `x` and `y`, or neither")),
+            },
+        ),
+        of_x!("isnan", "Whether each value is NaN, which is how a missing number is kept.", "[1, nan]", = Unary::IsNan),
+        of_x!("isinf", "Whether each value is infinite.", "[1, -inf]", = Unary::IsInf),
+        of_x!("isfinite", "Whether each value is neither NaN nor infinite.", "[1, nan, inf]", = Unary::IsFinite),
+        of_x!("logical_not", "The same as `!x`.", "[true, false]", = Unary::Not),
+        Builtin::new("logical_and(a, b)", "The same as `a & b`.", "logical_and([true, false], true)", |call| {
+            Ok(Logic::And.apply(call.take("a")?, call.take("b")?)?.into_value())
+        }),
+        Builtin::new("logical_or(a, b)", "The same as `a | b`.", "logical_or([true, false], false)", |call| {
+            Ok(Logic::Or.apply(call.take("a")?, call.take("b")?)?.into_value())
+        }),
+        Builtin::new(
+            "isclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false)",
+            "Whether each `abs(a - b)` is at most `atol + rtol * abs(b)`.",
+            "isclose([0.1 + 0.2, 1], 0.3)",
+            |call| Ok(close(call)?.into_value()),
+        ),
+        Builtin::new(
+            "allclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false)",
+            "Whether `isclose` holds everywhere.",
+            "allclose(sqrt([2, 3]) ** 2, [2, 3])",
+            |call| Ok(close(call)?.into_array().reduce(Reduction::All, None)?.into_value()),
+        ),
+        Builtin::new(
+            "array_equal(a, b)",
+            "Whether two arrays have one shape and the same values.",
+            "array_equal(eye(2), eye(2).T)",
+            |call| {
+                let (a, b): (Array, Array) = (call.take("a")?, call.take("b")?);
+                if a.shape() != b.shape() {
+                    return Ok(false.into());
+                }
+                Ok(array::Comparison::Equal
+                    .apply(a.into(), b.into())?
+                    .into_array()
+                    .reduce(Reduction::All, None)?
+                    .into_value())
+            },
+        ),
+    ],
+};
+
+fn unary(call: &mut Call, operation: Unary) -> Result<Value> {
+    let exact = match (operation, integer(call, "x")) {
+        (Unary::Function(Function::Abs), Some(whole)) => whole.checked_abs(),
+        (Unary::Function(Function::Sign), Some(whole)) => Some(whole.signum()),
+        (Unary::Function(Function::Square), Some(whole)) => whole.checked_mul(whole),
+        (Unary::Function(Function::Floor | Function::Ceil | Function::Trunc), whole) => whole,
+        _ => None,
+    };
+    exact.map_or_else(|| Ok(operation.apply(call.take("x")?)?.into_value()), |whole| Ok(whole.into()))
+}
+
+fn binary(call: &mut Call, operation: Arithmetic) -> Result<Value> {
+    Ok(operation.apply(call.take("a")?, call.take("b")?)?.into_value())
+}
+
+fn integers(call: &Call) -> Option<(i64, i64)> {
+    integer(call, "a").zip(integer(call, "b"))
+}
+
+fn close(call: &mut Call) -> Result<Operand> {
+    let tolerance =
+        Tolerance { relative: call.get("rtol")?, absolute: call.get("atol")?, equal_nan: call.get("equal_nan")? };
+    Ok(tolerance.compare(call.take("a")?, call.take("b")?)?)
+}

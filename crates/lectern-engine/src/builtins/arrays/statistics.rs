@@ -1,0 +1,89 @@
+use lectern_math::array::{self, Bins};
+use lectern_math::{Array, Operand};
+
+use super::array;
+use crate::builtins::{Builtin, Call, Group, tables};
+use crate::value::{IntoValue, Number};
+use crate::{Result, Value, bail};
+
+pub(crate) const STATISTICS: Group = Group {
+    title: "Sequences and statistics",
+    builtins: &[
+        Builtin::new(
+            "cumsum(a, axis = ())",
+            "Running totals: of all values row by row, or along an axis.",
+            "cumsum([1, 2, 3])",
+            |call| Ok(array(call, "a")?.cumulative_sum(call.get("axis")?)?.into_value()),
+        ),
+        Builtin::new("cumprod(a, axis = ())", "Running products.", "cumprod([1, 2, 3])", |call| {
+            Ok(array(call, "a")?.cumulative_product(call.get("axis")?)?.into_value())
+        }),
+        Builtin::new(
+            "diff(a, n = 1, axis = -1)",
+            "Each value less the one before it, `n` times over.",
+            "diff([1, 4, 9, 16])",
+            |call| Ok(array(call, "a")?.differences(call.get("n")?, call.get("axis")?)?.into_value()),
+        ),
+        Builtin::new(
+            "cov(m, y = (), rowvar = (), bias = false, ddof = ())",
+            "The covariance matrix, dividing by n - 1, or by n if `bias`. Each row is a variable, as in NumPy, unless \
+             `rowvar = false` or `m` is a table. `y` adds variables.",
+            "cov([1, 2, 3], [2, 4, 7])",
+            |call| {
+                let ddof = call.get::<Option<f64>>("ddof")?.unwrap_or(f64::from(!call.get::<bool>("bias")?));
+                single_or_matrix(array::covariance(&observations(call)?, ddof)?)
+            },
+        ),
+        Builtin::new(
+            "corrcoef(m, y = (), rowvar = ())",
+            "The matrix of Pearson's correlations, with variables as in `cov`.",
+            "corrcoef([1, 2, 3], [2, 4, 7])[0, 1]",
+            |call| single_or_matrix(array::correlation(&observations(call)?)?),
+        ),
+        Builtin::new(
+            "histogram(a, bins = 10, range = (), density = false)",
+            "`[counts, edges]` for so many equal bins over `range = [low, high]` or the data, or for a list of edges.",
+            "histogram([1, 2, 2, 5], 2)",
+            |call| {
+                let range = match call.take::<Option<Vec<f64>>>("range")?.as_deref() {
+                    None => None,
+                    Some(&[low, high]) => Some((low, high)),
+                    Some(_) => bail!("a range is two numbers, [low, high]"),
+                };
+                let bins = match call.given("bins").is_none_or(|bins| Number::of(bins).is_some()) {
+                    true => Bins::Even(call.get("bins")?, range),
+                    false => Bins::Edges(call.take::<Array>("bins")?.to_vec()?),
+                };
+                let [counts, edges] = array::histogram(&array(call, "a")?, bins, call.get("density")?)?;
+                Ok((counts, edges).into_value())
+            },
+        ),
+        Builtin::new(
+            "interp(x, xp, fp, left = (), right = ())",
+            "The broken line through the points `(xp, fp)`, at `x`. Beyond them it stays level, or is `left` and `right`.",
+            "interp([0.5, 9], [0, 1], [10, 20])",
+            |call| {
+                let (xs, ys) = (array(call, "xp")?.to_vec()?, array(call, "fp")?.to_vec()?);
+                Ok(array::interp(call.take::<Operand>("x")?, &xs, &ys, call.get("left")?, call.get("right")?)?
+                    .into_value())
+            },
+        ),
+    ],
+};
+
+/// `m` and `y` side by side, with one column for each variable.
+fn observations(call: &mut Call) -> Result<Array> {
+    let in_rows = call.get::<Option<bool>>("rowvar")?.unwrap_or(!call.given("m").is_some_and(tables::is_table));
+    let parts = [Some(call.take::<Array>("m")?), call.take("y")?].into_iter().flatten();
+    let parts: Vec<_> = parts.map(|part| if in_rows { part.t() } else { part }).collect();
+    Ok(match &parts[..] {
+        [only] if !only.is_vector() => only.clone(),
+        [a, b] if a.len() != b.len() => bail!("the two have {} and {} observations", a.len(), b.len();
+            "each row is a variable; if each column is, pass rowvar = false"),
+        _ => array::column_stack(&parts)?,
+    })
+}
+
+fn single_or_matrix(matrix: Array) -> Result<Value> {
+    Ok(if matrix.size() == 1 { matrix.ravel()?.item(0)?.into_value() } else { matrix.into_value() })
+}

@@ -1,0 +1,167 @@
+//! Reading and writing tables and arrays.
+
+use std::path::{Path, PathBuf};
+
+use lectern_math::Operand;
+use lectern_table::csv::{self, BadLines, Header, Mark, Options, Separator, Skip};
+use lectern_table::{Table, npy};
+
+use crate::builtins::arrays::OneOrMore;
+use crate::builtins::{Builtin, Call, Group};
+use crate::value::{self, FromValue, IntoValue, expected};
+use crate::{Error, Result, Value, bail, suggest};
+
+const SAMPLES: [(&str, &str); 1] = [("bike_hire.csv", include_str!("../../../../../scripts/data/bike_hire.csv"))];
+
+pub(crate) const FILES: Group = Group {
+    title: "Files",
+    builtins: &[
+        Builtin::new(
+            "read_csv(path, sep = (), *, decimal = (), header = (), names = (), skiprows = (), skipfooter = (), \
+             encoding = (), dayfirst = (), na_values = (), keep_default_na = true, on_bad_lines = \"error\")",
+            "Reads a table of number, text and date columns. It finds the separator, the decimal mark and the header, \
+             and where the file is ambiguous, names the option that settles it. `header` is `true`, `false` or a row; \
+             `skiprows` is a count or a list of lines, from 0; `on_bad_lines` may be `\"skip\"` or `\"fill\"`.",
+            "read_csv(sample_path(\"bike_hire.csv\")).head(3)",
+            |call| {
+                let options = options(call)?;
+                Ok(csv::read(&to_read(call)?, &options)?.into_value())
+            },
+        ),
+        Builtin::new(
+            "to_csv(t, path = (), *, sep = \",\", decimal = \".\", index = true)",
+            "Writes a table so that `read_csv` gives it back exactly, or with no path, returns the text. Text that a \
+             spreadsheet would run as a formula gets an apostrophe. `index = false` leaves out any row labels.",
+            "table([\"x\", \"note\"], [[1, 2.5], [\"a, b\", \"=1+1\"]]).to_csv()",
+            |call| {
+                let bytes = csv::to_text(
+                    &call.take::<Table>("t")?,
+                    call.get("sep")?,
+                    call.get("decimal")?,
+                    call.get("index")?,
+                )?;
+                match call.get::<Option<String>>("path")? {
+                    Some(path) => write(call, &path, &bytes),
+                    None => Ok(String::from_utf8_lossy(&bytes).as_ref().into()),
+                }
+            },
+        ),
+        Builtin::new(
+            "load_npy(path)",
+            "Reads an array that NumPy saved: floats, integers or booleans, in up to two dimensions.",
+            "save_npy(\"weights.npy\", [1, 2, 3]);\nload_npy(\"weights.npy\")",
+            |call| Ok(npy::load(&to_read(call)?)?.into_value()),
+        ),
+        Builtin::new(
+            "save_npy(path, a)",
+            "Writes an array for `numpy.load`, to exactly this path.",
+            "save_npy(\"identity.npy\", eye(3))",
+            |call| {
+                let (path, array) = (call.get::<String>("path")?, call.take::<Operand>("a")?);
+                write(call, &path, &npy::to_bytes(array)?)
+            },
+        ),
+        Builtin::new(
+            "sample_path(name)",
+            "The path of a built-in sample file, from any folder. There is one: `bike_hire.csv`, whose figures are made up.",
+            "read_csv(sample_path(\"bike_hire.csv\")).shape",
+            |call| Ok(sample_path(&call.get::<String>("name")?)?.to_string_lossy().as_ref().into()),
+        ),
+    ],
+};
+
+impl FromValue for Separator {
+    fn from_value(value: Value) -> Result<Self> {
+        Ok(Self::parse(&String::from_value(value)?)?)
+    }
+}
+
+impl FromValue for Mark {
+    fn from_value(value: Value) -> Result<Self> {
+        match value::text(&value).as_str() {
+            "." => Ok(Self::Point),
+            "," => Ok(Self::Comma),
+            _ => Err(expected("\".\" or \",\"", &value)),
+        }
+    }
+}
+
+fn options(call: &mut Call) -> Result<Options> {
+    let names = call.take::<Option<Vec<String>>>("names")?;
+    let header = match call.given("header") {
+        None => Header::Find,
+        // pandas says `header=None` for a file without one.
+        Some(header) if header.is_unit() || header.as_bool() == Ok(false) => Header::Absent,
+        Some(header) if header.is_bool() => Header::Present,
+        Some(_) => Header::Row(call.get("header")?),
+    };
+    let skip = match call.given("skiprows") {
+        Some(lines) if lines.is_array() || lines.is_variant() => Skip::Lines(call.take("skiprows")?),
+        _ => call.get::<Option<_>>("skiprows")?.map_or(Skip::Nothing, Skip::First),
+    };
+    let bad_lines = match call.get::<String>("on_bad_lines")?.as_str() {
+        "error" => BadLines::Error,
+        "skip" | "warn" => BadLines::Skip,
+        "fill" => BadLines::Fill,
+        other => bail!("on_bad_lines is \"error\", \"skip\" or \"fill\", not {other:?}"),
+    };
+    let missing = call.take::<Option<OneOrMore<Value>>>("na_values")?.map(|listed| listed.0).unwrap_or_default();
+    Ok(Options {
+        separator: call.get("sep")?,
+        decimal: call.get("decimal")?,
+        header,
+        names,
+        skip,
+        skip_footer: call.get("skipfooter")?,
+        encoding: call.get("encoding")?,
+        day_first: call.get("dayfirst")?,
+        missing: missing.iter().map(value::text).collect(),
+        only_listed_missing: !call.get::<bool>("keep_default_na")?,
+        bad_lines,
+    })
+}
+
+fn to_read(call: &Call) -> Result<PathBuf> {
+    Ok(call.session.input_path(call.get::<String>("path")?))
+}
+
+fn write(call: &Call, path: &str, bytes: &[u8]) -> Result<Value> {
+    let path = call.session.output_path(path);
+    write_file(&path, bytes).map(|()| Value::UNIT).map_err(|error| call.blame("path", error))
+}
+
+fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    lectern_plot::write_file(path, bytes)
+        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+}
+
+/// The samples are inside the program, and are put in the user's cache folder when asked for.
+fn sample_path(name: &str) -> Result<PathBuf> {
+    let Some((name, contents)) = SAMPLES.into_iter().find(|sample| sample.0 == name) else {
+        let names = SAMPLES.map(|sample| sample.0.to_owned());
+        return Err(
+            Error::new(format!("there is no sample called {name:?}")).maybe_hint(suggest::choices(name, &names))
+        );
+    };
+    let cache = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
+    let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    let place_in = |folder: PathBuf| {
+        let path = folder.join(name);
+        if std::fs::read(&path).is_ok_and(|found| found == contents.as_bytes()) {
+            return Ok(path);
+        }
+        std::fs::create_dir_all(folder).ok();
+        write_file(&path, contents.as_bytes()).map(|()| path)
+    };
+    // A container may have no home that can be written to.
+    cache.and_then(|cache| place_in(cache.join("lectern")).ok()).map_or_else(
+        || {
+            place_in(
+                tempfile::tempdir()
+                    .map_err(|error| Error::new(format!("cannot make a folder for {name}: {error}")))?
+                    .keep(),
+            )
+        },
+        Ok,
+    )
+}

@@ -1,0 +1,269 @@
+//! Tables: choosing, cleaning, summing up and encoding.
+
+mod files;
+mod objects;
+
+pub(super) use files::FILES;
+
+use lectern_math::array::{Comparison, Logic, Unary};
+use lectern_math::{Array, Operand};
+use lectern_table::{Cell, Column, Table, Values};
+
+use super::arrays::OneOrMore;
+use super::{Builtin, Call, Group};
+use crate::value::{FromValue, IntoValue, Map, downcast};
+use crate::{Result, Value, bail};
+
+/// An example that starts with the sample table in `t`.
+macro_rules! on_sample {
+    ($code:literal) => {
+        concat!("let t = read_csv(sample_path(\"bike_hire.csv\"));\n", $code)
+    };
+}
+
+pub(super) const TABLES: Group = Group {
+    title: "Tables",
+    builtins: &[
+        Builtin::new(
+            "table(names, columns)",
+            "A table from its names and a list of columns (vectors, or lists of numbers or strings), or a matrix.",
+            "table([\"name\", \"mark\"], [[\"a\", \"b\"], [7, 9]])",
+            table,
+        ),
+        Builtin::new(
+            "head(t, n = 5)",
+            "The first `n` rows; if `n` is negative, all but so many at the end.",
+            on_sample!("t.head(3)"),
+            |call| {
+                let (table, n) = (call.take::<Table>("t")?, call.get::<i64>("n")?);
+                Ok(table.take(&(0..kept(&table, n)).collect::<Vec<_>>())?.into_value())
+            },
+        ),
+        Builtin::new(
+            "tail(t, n = 5)",
+            "The last `n` rows; if `n` is negative, all but so many at the start.",
+            on_sample!("t.tail(3)"),
+            |call| {
+                let (table, n) = (call.take::<Table>("t")?, call.get::<i64>("n")?);
+                Ok(table
+                    .take(&(table.shape()[0] - kept(&table, n)..table.shape()[0]).collect::<Vec<_>>())?
+                    .into_value())
+            },
+        ),
+        Builtin::new(
+            "describe(t)",
+            "The count, mean, sample standard deviation, extremes and quartiles of each number column, without its missing values.",
+            on_sample!("t.describe()"),
+            |call| Ok(table_or_column(call)?.describe()?.into_value()),
+        ),
+        Builtin::new(
+            "corr(t)",
+            "The correlation of each pair of number columns, over the rows that have both.",
+            on_sample!("t.corr()"),
+            |call| Ok(call.take::<Table>("t")?.correlations()?.into_value()),
+        ),
+        Builtin::new(
+            "value_counts(column)",
+            "A table of each distinct value and its count, the commonest first.",
+            on_sample!("t[\"weather\"].value_counts()"),
+            |call| Ok(call.take::<Column>("column")?.value_counts()?.into_value()),
+        ),
+        Builtin::new(
+            "unique(column)",
+            "The distinct values of a text or date column, ascending.",
+            on_sample!("unique(t[\"weather\"])"),
+            |call| Ok(call.take::<Column>("column")?.unique()?.into_value()),
+        )
+        .on(is_column),
+        Builtin::new(
+            "isin(column, values)",
+            "Whether each cell of a text or date column is among some strings.",
+            on_sample!("sum(t[\"weather\"].isin([\"rain\", \"cloud\"]))"),
+            |call| {
+                let column = call.take::<Column>("column")?;
+                let mut found = Operand::from(Array::full(&[column.values.len()], false)?);
+                for text in call.take::<Vec<String>>("values")? {
+                    found = Logic::Or.apply(found, column.compare_with_text(Comparison::Equal, &text)?.into())?;
+                }
+                Ok(found.into_value())
+            },
+        )
+        .on(is_column),
+        Builtin::new(
+            "isna(t)",
+            "Which cells of a column or table are missing.",
+            on_sample!("t.isna().sum()"),
+            |call| each_column(call, |values| values.missing().map(Values::Numbers)),
+        ),
+        Builtin::new(
+            "notna(t)",
+            "Which cells of a column or table have a value.",
+            on_sample!("t[notna(t[\"wind\"])].shape"),
+            |call| {
+                each_column(call, |values| {
+                    Ok(Values::Numbers(Unary::Not.apply(values.missing()?.into())?.into_array()))
+                })
+            },
+        ),
+        Builtin::new(
+            "dropna(t, *, subset = ())",
+            "Without the rows that have a missing cell: in any column, or in those of `subset`.",
+            on_sample!("[t.shape, t.dropna().shape]"),
+            |call| {
+                let (was_table, subset) = (call.given("t").is_some_and(is_table), names(call, "subset")?);
+                let complete = table_or_column(call)?.complete_rows(subset.as_deref())?;
+                Ok(if was_table { complete.into_value() } else { complete.columns().next().into_value() })
+            },
+        ),
+        Builtin::new(
+            "fillna(t, value)",
+            "With a number in the missing cells of number columns, or a string in those of text columns.",
+            on_sample!("t[\"wind\"] = t[\"wind\"].fillna(nanmedian(t[\"wind\"]));"),
+            |call| {
+                let is_text = call.given("value").is_some_and(Value::is_string);
+                let filler = if is_text {
+                    Cell::Text(call.get::<String>("value")?.into())
+                } else {
+                    Cell::Number(call.get("value")?)
+                };
+                each_column(call, |values| values.filled(&filler))
+            },
+        ),
+        Builtin::new(
+            "drop(t, columns)",
+            "Without a column, or a list of them.",
+            on_sample!("t.drop([\"date\", \"hires\"]).columns"),
+            |call| Ok(call.take::<Table>("t")?.without(&call.take::<OneOrMore<_>>("columns")?.0)?.into_value()),
+        ),
+        Builtin::new(
+            "rename(t, columns)",
+            "With other names for some columns, given as a map from old to new.",
+            on_sample!("t.rename(#{hires: \"y\"}).columns"),
+            |call| {
+                let pairs = call
+                    .take::<Map>("columns")?
+                    .into_iter()
+                    .map(|(old, new)| Ok((old.into(), String::from_value(new)?)));
+                Ok(call.take::<Table>("t")?.renamed(&pairs.collect::<Result<Vec<_>>>()?)?.into_value())
+            },
+        ),
+        Builtin::new(
+            "sort_values(t, by, *, ascending = true)",
+            "Ordered by a column, or by several in turn. Ties keep their order, and missing values go last.",
+            on_sample!("t.sort_values(\"hires\", ascending = false).head(3)"),
+            |call| {
+                let (OneOrMore(names), OneOrMore(ascending)) =
+                    (call.take::<OneOrMore<String>>("by")?, call.take("ascending")?);
+                if ascending.len() != 1 && ascending.len() != names.len() {
+                    bail!("ascending has {} values for {} columns", ascending.len(), names.len());
+                }
+                let keys: Vec<_> = names.into_iter().zip(ascending.into_iter().cycle()).collect();
+                Ok(call.take::<Table>("t")?.sorted(&keys)?.into_value())
+            },
+        ),
+        Builtin::new(
+            "get_dummies(t, *, columns = (), drop_first = false)",
+            "Replaces each text column, or each of `columns`, by a column of zeros and ones for each of its values. \
+             `drop_first` leaves out the first, which the intercept stands for; a missing cell then stays missing.",
+            on_sample!("get_dummies(t[[\"wind\", \"weather\"]], drop_first = true).head(3)"),
+            |call| {
+                let is_lone = !call.given("t").is_some_and(is_table);
+                let table = table_or_column(call)?;
+                let columns =
+                    names(call, "columns")?.or_else(|| is_lone.then(|| table.names().map(str::to_owned).collect()));
+                Ok(table.dummies(columns.as_deref(), call.get("drop_first")?)?.into_value())
+            },
+        ),
+        Builtin::new(
+            "to_matrix(t)",
+            "The columns side by side as a matrix.",
+            on_sample!("t[[\"wind\", \"hires\"]].head(2).to_matrix()"),
+            |call| Ok(call.take::<Table>("t")?.to_matrix()?.into_value()),
+        ),
+        Builtin::new(
+            "to_numeric(column, errors = \"raise\", *, strip = \"\")",
+            "Reads text as numbers, once the characters in `strip` are removed. With `errors = \"coerce\"`, other cells become NaN.",
+            "to_numeric([\"$1,200.50\", \"free\"], errors = \"coerce\", strip = \"$\")",
+            |call| {
+                Ok(call
+                    .take::<Column>("column")?
+                    .to_numeric(&call.get::<String>("strip")?, coerces(call)?)?
+                    .into_value())
+            },
+        ),
+        Builtin::new(
+            "to_datetime(column, errors = \"raise\", *, format = ())",
+            "Reads text or numbers as dates: year first, or in a `strptime` format.",
+            "to_datetime([\"31/01/24\", \"01/02/24\"], format = \"%d/%m/%y\").month",
+            |call| {
+                let format = call.get::<Option<String>>("format")?;
+                Ok(call.take::<Column>("column")?.to_dates(format.as_deref(), coerces(call)?)?.into_value())
+            },
+        ),
+    ],
+};
+
+pub(super) fn is_table(value: &Value) -> bool {
+    downcast::<Table>(value).is_some()
+}
+
+fn is_column(value: &Value) -> bool {
+    downcast::<Column>(value).is_some()
+}
+
+/// If `value` is a table, one row that has `reduce` of each column: as in pandas, `t.mean()` never mixes them.
+pub(super) fn by_column(
+    value: &Value,
+    reduce: impl Fn(&Array) -> lectern_math::Result<Operand>,
+) -> Option<Result<Value>> {
+    let table = downcast::<Table>(value)?;
+    let reduced = |column: Column| Ok((column.name.clone(), Values::Numbers(reduce(&column.numbers()?)?.into_array())));
+    let row = table.columns().map(reduced).collect::<lectern_math::Result<_>>().and_then(Table::new);
+    Some(row.map(IntoValue::into_value).map_err(Into::into))
+}
+
+fn table(call: &mut Call) -> Result<Value> {
+    let names = call.take::<Vec<String>>("names")?;
+    let columns: Vec<Column> = match call.given("columns").is_some_and(Value::is_array) {
+        true => call.take("columns")?,
+        false => {
+            let matrix = call.take::<Array>("columns")?;
+            let matrix = if matrix.is_vector() { matrix.reshape(&[matrix.len() as i64, 1])? } else { matrix };
+            Vec::from_value(matrix.t().into_value())?
+        }
+    };
+    if names.len() != columns.len() {
+        bail!("there are {} names for {} columns", names.len(), columns.len();
+            "give a list of columns, not of rows; for rows of numbers, write table(names, array(rows))");
+    }
+    Ok(Table::new(names.into_iter().zip(columns.into_iter().map(|column| column.values)).collect())?.into_value())
+}
+
+/// How many rows `head` and `tail` keep.
+fn kept(table: &Table, n: i64) -> usize {
+    let (rows, count) = (table.shape()[0], n.unsigned_abs() as usize);
+    if n < 0 { rows.saturating_sub(count) } else { rows.min(count) }
+}
+
+fn names(call: &mut Call, parameter: &str) -> Result<Option<Vec<String>>> {
+    Ok(call.take::<Option<OneOrMore<String>>>(parameter)?.map(|names| names.0))
+}
+
+/// The argument `t`, where a column serves as a table of one.
+fn table_or_column(call: &mut Call) -> Result<Table> {
+    if call.given("t").is_some_and(is_table) { call.take("t") } else { Ok(call.take::<Column>("t")?.to_table()) }
+}
+
+fn each_column(call: &mut Call, change: impl Fn(&Values) -> lectern_math::Result<Values>) -> Result<Value> {
+    let was_table = call.given("t").is_some_and(is_table);
+    let changed = table_or_column(call)?.map(change)?;
+    Ok(if was_table { changed.into_value() } else { changed.columns().next().into_value() })
+}
+
+fn coerces(call: &Call) -> Result<bool> {
+    match call.get::<String>("errors")?.as_str() {
+        "raise" => Ok(false),
+        "coerce" => Ok(true),
+        other => bail!("errors is \"raise\" or \"coerce\", not {other:?}"),
+    }
+}
