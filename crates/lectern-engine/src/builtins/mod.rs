@@ -6,6 +6,8 @@ mod call;
 pub(crate) mod charts;
 mod declaration;
 mod language;
+mod linalg;
+mod models;
 mod random;
 mod tables;
 
@@ -18,6 +20,14 @@ pub(crate) use declaration::{Builtin, Declared, Group};
 /// In the order of the reference manual.
 #[rustfmt::skip]
 pub(crate) const GROUPS: &[Group] = &[
+    linalg::LINEAR_ALGEBRA,
+    models::REGRESSORS,
+    models::TRANSFORMERS,
+    models::METHODS,
+    models::KERNELS,
+    models::SOLVERS,
+    models::SCORES,
+    models::SELECTION,
     charts::DRAWING,
     charts::LABELS,
     charts::FIGURES,

@@ -193,10 +193,15 @@ pub(crate) fn check_rows((rows, columns): (usize, usize), values: usize) -> Resu
 
 /// The coefficients that minimise `‖x w - y‖`; the shortest, with a warning, if columns depend on each other.
 pub fn lstsq(x: ArrayView2<f64>, y: ArrayView2<f64>) -> Result<Array2<f64>> {
+    lstsq_named(x, y, None)
+}
+
+/// [`lstsq`], whose warning calls the columns by these names.
+pub fn lstsq_named(x: ArrayView2<f64>, y: ArrayView2<f64>, names: Option<&[String]>) -> Result<Array2<f64>> {
     if x.nrows() == 0 && y.nrows() == 0 {
         return crate::memory::zeros(x.ncols(), y.ncols(), "the coefficients");
     }
     let solution = Problem::new(x, y).solve()?;
-    solution.warn_of_dependence(None);
+    solution.warn_of_dependence(names);
     Ok(solution.map.coef)
 }

@@ -14,7 +14,7 @@ pub use decompose::{cholesky, eigh, eigvalsh, matrix_rank, qr, singular_values, 
 pub(crate) use decompose::{cholesky_in_place, rank_cutoff};
 pub use inverse::{det, inv, pinv, solve};
 pub(crate) use leading::leading_eigenpairs;
-pub use norms::{Norm, cond, matrix_norm, trace, vector_norm};
+pub use norms::{Norm, cond, matrix_norm, trace, vector_norm, vector_norms};
 pub use products::{dot, gram, matmul, matvec, outer};
 
 pub use crate::lapack::{BlasInfo, OneThread, blas_info};

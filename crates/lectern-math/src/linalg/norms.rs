@@ -1,9 +1,10 @@
-use ndarray::{ArrayView, ArrayView1, ArrayView2, Axis, Dimension};
+use ndarray::{Array1, ArrayView, ArrayView1, ArrayView2, Axis, Dimension, Zip, s};
 
+use super::blocks::RowBlocks;
 use super::{checks, singular_values};
 use crate::exact::reciprocal_power_of_two;
 use crate::lapack::{self, ColumnMajor, Lu};
-use crate::{Result, bail};
+use crate::{Result, bail, memory};
 
 /// Which norm, as in NumPy's `ord`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,11 +22,14 @@ fn extreme(magnitudes: impl IntoIterator<Item = f64>, side: f64) -> f64 {
     magnitudes.into_iter().reduce(pick).unwrap_or(0.0)
 }
 
+/// Sums of squares in which nothing that matters has overflowed or underflowed.
+const SAFE_SUMS: std::ops::Range<f64> = 1e-280..f64::MAX;
+
 /// The square root of the sum of squares, without overflow or underflow on the way.
 fn euclidean<D: Dimension>(a: ArrayView<f64, D>) -> f64 {
     let contiguous = a.as_slice_memory_order().and_then(|values| lapack::dot(values, values).ok());
     let sum = contiguous.unwrap_or_else(|| a.fold(0.0, |sum, value| sum + value * value));
-    if sum.is_nan() || (1e-280..f64::MAX).contains(&sum) {
+    if sum.is_nan() || SAFE_SUMS.contains(&sum) {
         return sum.sqrt();
     }
     let scale = reciprocal_power_of_two(a.fold(0.0, |largest, value| value.abs().max(largest)));
@@ -58,6 +62,29 @@ pub fn vector_norm(v: ArrayView1<f64>, power: f64) -> f64 {
             unit * magnitudes().map(|value| (value / unit).powf(power)).sum::<f64>().powf(power.recip())
         }
     }
+}
+
+/// The [`vector_norm`] of each lane along `axis`.
+pub fn vector_norms(a: ArrayView2<f64>, axis: Axis, power: f64) -> Result<Array1<f64>> {
+    let lanes = if axis == Axis(0) { a.t() } else { a };
+    let mut norms = memory::zeros(lanes.nrows(), 1, "the norms")?;
+    RowBlocks::new(lanes.nrows(), 256, 8 * (lanes.ncols() + 16)).fill(norms.view_mut(), |rows, mut out| {
+        let block = lanes.slice(s![rows, ..]);
+        // Lanes that lie across memory are summed side by side.
+        let across = power == 2.0 && block.nrows() > 1 && block.stride_of(Axis(0)) == 1;
+        let mut sums = Array1::zeros(block.nrows());
+        if across {
+            block
+                .columns()
+                .into_iter()
+                .for_each(|values| sums.zip_mut_with(&values, |sum, value| *sum += value * value));
+        }
+        Zip::from(out.column_mut(0)).and(block.rows()).and(&sums).for_each(|norm, lane, sum: &f64| {
+            *norm = if SAFE_SUMS.contains(sum) { sum.sqrt() } else { vector_norm(lane, power) };
+        });
+        Ok(())
+    })?;
+    Ok(norms.remove_axis(Axis(1)))
 }
 
 pub fn matrix_norm(a: ArrayView2<f64>, norm: Norm) -> Result<f64> {

@@ -69,7 +69,7 @@ pub(crate) struct Basis {
 
 fn call(function: &Function, a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
     let mut matrix = kernels::allocate(a.nrows(), b.nrows())?;
-    let result = function.0(vec![a.to_owned().into(), b.to_owned().into()])?;
+    let result = function.call(vec![a.to_owned().into(), b.to_owned().into()])?;
     match result {
         Value::Array(array) if array.shape() == matrix.shape() => matrix.assign(&array.into_numbers()?.as_matrix()?),
         other => bail!("the kernel was given {} and {} points, but gave {other}", a.nrows(), b.nrows();

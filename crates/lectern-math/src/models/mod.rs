@@ -25,6 +25,7 @@ mod moments;
 mod pca;
 mod pipeline;
 mod polynomial;
+mod randomness;
 pub(crate) mod ridge_cv;
 mod scaler;
 mod spectrum;
@@ -53,10 +54,11 @@ pub use pca::PCA;
 pub(crate) use pipeline::Chain;
 pub use pipeline::Pipeline;
 pub use polynomial::PolynomialFeatures;
+pub use randomness::{Randomness, SharedGenerator};
 pub use ridge_cv::RidgeCV;
 pub use scaler::StandardScaler;
 pub use summary::Summary;
-pub use value::{Function, Randomness, Setting, Value};
+pub use value::{Callable, Function, Setting, Value};
 
 use crate::{Result, bail};
 

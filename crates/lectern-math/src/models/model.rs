@@ -135,6 +135,20 @@ impl Model {
         }
     }
 
+    /// A separate model that knows what this one knows now.
+    pub(crate) fn snapshot(&self) -> Self {
+        let copy = self.unfitted();
+        copy.adopt(self);
+        copy
+    }
+
+    /// Takes `fit` as its own, for the columns that `first` was fitted on.
+    pub(super) fn assume(&self, fit: Fit, first: &Self) -> Result<()> {
+        let first = first.learned()?;
+        self.0.learned.replace(Some(Rc::new(Learned { fit, columns: first.columns, names: first.names.clone() })));
+        Ok(())
+    }
+
     /// Takes over what a copy has learned.
     pub(crate) fn adopt(&self, copy: &Self) {
         if let (Some(own), Some(other)) = (self.settings::<super::Pipeline>(), copy.settings::<super::Pipeline>()) {

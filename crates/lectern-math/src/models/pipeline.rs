@@ -43,6 +43,15 @@ impl Pipeline {
         Ok(Self { steps: models.iter().enumerate().map(name).collect() })
     }
 
+    /// A pipeline of these very models, which is ready to use if they have all been fitted.
+    pub fn of_fitted(models: Vec<Model>) -> Result<Model> {
+        let pipeline = Model::new(Self::new(models.clone())?);
+        if models.iter().all(Model::is_fitted) {
+            pipeline.assume(Fit::new(Chain(models.iter().map(Model::snapshot).collect())), &models[0])?;
+        }
+        Ok(pipeline)
+    }
+
     pub fn steps(&self) -> &[(String, Model)] {
         &self.steps
     }

@@ -1,12 +1,12 @@
 //! Settings and learned attributes by name, as grids and scripts need them.
 
+use std::any::Any;
 use std::fmt;
 use std::rc::Rc;
 
 use ndarray::{Array1, Array2};
 
-use super::{Data, KernelFunction, Model};
-use crate::random::Random;
+use super::{Data, KernelFunction, Model, Randomness};
 use crate::selection::{Scorer, Splitter};
 use crate::{Array, Result, bail, scalar};
 
@@ -28,41 +28,21 @@ pub enum Value {
 }
 
 /// A function of the caller's, such as a kernel or a score.
-#[derive(Clone)]
-pub struct Function(pub Rc<dyn Fn(Vec<Value>) -> Result<Value>>);
+pub trait Callable: Any {
+    fn call(&self, arguments: Vec<Value>) -> Result<Value>;
+}
 
-impl fmt::Debug for Function {
+impl<F: Fn(Vec<Value>) -> Result<Value> + 'static> Callable for F {
+    fn call(&self, arguments: Vec<Value>) -> Result<Value> {
+        self(arguments)
+    }
+}
+
+pub type Function = Rc<dyn Callable>;
+
+impl fmt::Debug for dyn Callable {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("<function>")
-    }
-}
-
-/// Where random choices come from.
-#[derive(Clone, Debug, Default)]
-pub enum Randomness {
-    #[default]
-    Entropy,
-    /// The same choices every time, and those of scikit-learn's `random_state`.
-    Seed(u32),
-    /// A generator that others draw from too.
-    Shared(Rc<std::cell::RefCell<Random>>),
-}
-
-impl Randomness {
-    /// A source whose every use goes on from the last, instead of starting again from the seed.
-    pub(crate) fn continuing(&self) -> Self {
-        match self {
-            Self::Shared(_) => self.clone(),
-            _ => Self::Shared(Rc::new(self.with(|random| random.clone()).into())),
-        }
-    }
-
-    pub fn with<T>(&self, draw: impl FnOnce(&mut Random) -> T) -> T {
-        match self {
-            Self::Entropy => draw(&mut Random::from_entropy()),
-            Self::Seed(seed) => draw(&mut Random::new(*seed)),
-            Self::Shared(random) => draw(&mut random.borrow_mut()),
-        }
     }
 }
 

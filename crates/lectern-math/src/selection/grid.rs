@@ -198,8 +198,7 @@ impl Estimator for GridSearchCV {
             best.fit_sample(sample)?;
             Ok((search, best))
         })?;
-        let shown = best.unfitted();
-        shown.adopt(&best);
+        let shown = best.snapshot();
         Ok(Fit::new(Chain(vec![best]))
             .with("best_estimator_", shown)
             .with("best_params_", Value::Map(search.points[search.best].clone()))

@@ -58,7 +58,7 @@ impl Scorer {
         match self {
             Self::Named(score) => signed(*score, y.view(), model.predict(x.clone())?.view(), weights),
             Self::Custom(function) => {
-                let result = function.0(vec![model.clone().into(), x.clone().into(), y.clone().into()])?;
+                let result = function.call(vec![model.clone().into(), x.clone().into(), y.clone().into()])?;
                 match result.number().filter(|score| !score.is_nan()) {
                     Some(score) => Ok(score),
                     None => {

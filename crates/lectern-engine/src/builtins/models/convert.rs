@@ -1,0 +1,180 @@
+//! Between a script's values and those of the models library.
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use lectern_math::Array;
+use lectern_math::models::{self, Callable, Data, Model, Randomness, Sample, SharedGenerator};
+use lectern_math::random::Random;
+use lectern_math::selection::Splitter;
+use ndarray::Array1;
+
+use crate::builtins::Call;
+use crate::session::Session;
+use crate::value::{FromValue, Function, IntoValue, Key, Map, Number, Value, as_object, downcast, expected, object};
+use crate::{Error, Result};
+
+fn column_names(value: &Value) -> Result<Option<Vec<String>>> {
+    as_object(value).map_or(Ok(None), |table| table.property("columns")?.map(Vec::from_value).transpose())
+}
+
+impl FromValue for Data {
+    fn from_value(value: Value) -> Result<Self> {
+        if Number::of(&value).is_some() {
+            return Err(
+                expected("a vector, a matrix or a table", &value).hint(format!("for one data point, write [{value}]"))
+            );
+        }
+        let names = column_names(&value)?.map(Rc::from);
+        Ok(Self::new(Array::from_value(value)?, names)?)
+    }
+}
+
+impl IntoValue for Data {
+    fn into_value(self) -> Value {
+        self.into_array().into_value()
+    }
+}
+
+/// The argument `X` of a fitted model. Of a table, only the columns that the model knows need be numbers.
+pub(super) fn features(call: &mut Call, model: &Model) -> Result<Data> {
+    let given = call.given("X").cloned().unwrap_or_default();
+    let (Some(wanted), Some(names), Some(table)) = (model.feature_names_in(), column_names(&given)?, as_object(&given))
+    else {
+        return call.take("X");
+    };
+    let found = models::find_columns(&wanted, &names).map_err(|error| call.blame("X", error))?;
+    let picked: Vec<String> = found.into_iter().map(|column| names[column].clone()).collect();
+    Data::from_value(table.index(&[Key::Value(picked.into_value())])?)
+}
+
+pub(super) fn vector(call: &Call, name: &str) -> Result<Option<Array1<f64>>> {
+    let Some(array) = call.get::<Option<Array>>(name)? else { return Ok(None) };
+    Ok(Some(array.into_numbers()?.as_vector().map_err(|error| call.blame(name, error))?.to_owned()))
+}
+
+/// The arguments `X` and `y`.
+pub(super) fn sample(call: &mut Call) -> Result<Sample> {
+    Ok(Sample { x: call.take("X")?, y: call.take("y")?, weights: None })
+}
+
+pub(super) fn setting<T: models::Setting>(call: &Call, name: &str) -> Result<T> {
+    T::parse(name, &setting_value(name, call.get(name)?)?).map_err(|error| call.blame(name, error))
+}
+
+/// Without a `random_state`, random choices follow the script's `seed`.
+pub(super) fn setting_value(name: &str, value: Value) -> Result<models::Value> {
+    if value.is_unit() && name.ends_with("random_state") {
+        return Ok(models::Value::Random(Randomness::Shared(Rc::new(ScriptGenerator))));
+    }
+    models::Value::from_value(value)
+}
+
+/// The arguments `shuffle` and `random_state`.
+pub(super) fn shuffle(call: &Call) -> Result<Option<Randomness>> {
+    let source = setting(call, "random_state")?;
+    Ok(call.get::<bool>("shuffle")?.then_some(source))
+}
+
+#[derive(Debug)]
+struct ScriptGenerator;
+
+impl SharedGenerator for ScriptGenerator {
+    fn lend(&self, draw: &mut dyn FnMut(&mut Random)) {
+        match Session::current() {
+            Ok(session) => session.random.lend(draw),
+            Err(_) => draw(&mut Random::from_entropy()),
+        }
+    }
+}
+
+thread_local! {
+    /// The error of a script's function, kept whole while the library that called it gives up.
+    static SCRIPT_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
+}
+
+impl Callable for Function {
+    fn call(&self, arguments: Vec<models::Value>) -> lectern_math::Result<models::Value> {
+        let result = Self::call(self, arguments.into_iter().map(IntoValue::into_value));
+        result.and_then(models::Value::from_value).map_err(|error| {
+            SCRIPT_ERROR.set(Some(error));
+            lectern_math::Error::new("a function of the script failed")
+        })
+    }
+}
+
+/// The result of library code that may have called a script's function.
+pub(super) fn outcome<T>(result: lectern_math::Result<T>) -> Result<T> {
+    let inner = SCRIPT_ERROR.take();
+    result.map_err(|error| inner.unwrap_or_else(|| error.into()))
+}
+
+impl FromValue for models::Value {
+    fn from_value(value: Value) -> Result<Self> {
+        if let Some(number) = Number::of(&value).filter(|_| !value.is_bool()) {
+            return Ok(match number {
+                Number::Int(whole) => Self::Integer(whole),
+                Number::Float(float) => Self::Number(float),
+            });
+        }
+        Ok(if value.is_unit() {
+            Self::None
+        } else if value.is_bool() {
+            Self::Bool(bool::from_value(value)?)
+        } else if value.is_string() || value.is_char() {
+            Self::Text(String::from_value(value)?)
+        } else if value.is_fnptr() {
+            Self::Function(Rc::new(Function::from_value(value)?))
+        } else if value.is_map() {
+            let entries = Map::from_value(value)?
+                .into_iter()
+                .map(|(name, value)| Ok((name.to_string(), Self::from_value(value)?)));
+            Self::Map(entries.collect::<Result<_>>()?)
+        } else if value.is_array() {
+            Self::List(Vec::from_value(value)?)
+        } else if let Some(model) = downcast::<Model>(&value) {
+            Self::Model((*model).clone())
+        } else if let Some(splitter) = downcast::<Splitter>(&value) {
+            Self::Splitter((*splitter).clone())
+        } else {
+            Self::Array(Array::from_value(value)?.into_numbers()?)
+        })
+    }
+}
+
+impl IntoValue for models::Value {
+    fn into_value(self) -> Value {
+        match self {
+            Self::None | Self::Random(Randomness::Entropy | Randomness::Shared(_)) => Value::UNIT,
+            Self::Random(Randomness::Seed(seed)) => i64::from(seed).into(),
+            Self::Bool(truth) => truth.into(),
+            Self::Integer(whole) => whole.into(),
+            Self::Number(number) => number.into(),
+            Self::Text(text) => text.into(),
+            Self::Array(array) => array.into_value(),
+            Self::List(items) => items.into_value(),
+            Self::Map(entries) => map(entries.into_iter().map(|(name, value)| (name, value.into_value()))),
+            Self::Model(model) => object(model),
+            Self::Splitter(splitter) => object(splitter),
+            Self::Function(function) => (function as Rc<dyn Any>).downcast_ref::<Function>().cloned().into_value(),
+        }
+    }
+}
+
+pub(super) fn map(entries: impl IntoIterator<Item = (impl AsRef<str>, Value)>) -> Value {
+    Value::from_map(entries.into_iter().map(|(name, value)| (name.as_ref().into(), value)).collect())
+}
+
+impl FromValue for Model {
+    fn from_value(value: Value) -> Result<Self> {
+        downcast::<Self>(&value)
+            .map(|model| (*model).clone())
+            .ok_or_else(|| expected("a model, such as LinearRegression()", &value))
+    }
+}
+
+/// Row numbers, as a vector that can index.
+pub(super) fn row_numbers(rows: &[usize]) -> Value {
+    Array1::from_iter(rows.iter().map(|&row| row as f64)).into_value()
+}

@@ -1,0 +1,15 @@
+//! Models, kernels, solvers, scores and validation.
+
+mod constructors;
+mod convert;
+mod functions;
+mod methods;
+mod objects;
+mod selection;
+mod solvers;
+
+pub(super) use constructors::{REGRESSORS, TRANSFORMERS};
+pub(super) use functions::{KERNELS, SCORES};
+pub(super) use methods::METHODS;
+pub(super) use selection::SELECTION;
+pub(super) use solvers::SOLVERS;

@@ -1,0 +1,134 @@
+//! Models, summaries and splitters as a script sees them.
+
+use lectern_math::array::{Index, position};
+use lectern_math::models::{Model, Pipeline, Summary};
+use lectern_math::selection::Splitter;
+
+use super::convert::{map, setting_value};
+use crate::value::{IntoValue, Key, Object, Value, html_table, object, to_json};
+use crate::{Result, bail, builtins, suggest};
+
+impl Object for Model {
+    fn kind(&self) -> &'static str {
+        self.name()
+    }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
+
+    fn properties(&self) -> Vec<String> {
+        let learned = self.attributes().into_iter().map(|(name, _)| name.to_owned());
+        let steps = self.settings::<Pipeline>().map(|_| "named_steps".to_owned());
+        learned.chain(steps).chain(self.params().into_iter().map(|(name, _)| name)).collect()
+    }
+
+    fn property(&self, name: &str) -> Result<Option<Value>> {
+        if let Some(pipeline) = self.settings::<Pipeline>().filter(|_| name == "named_steps") {
+            return Ok(Some(map(pipeline.steps().iter().map(|(name, step)| (name, object(step.clone()))))));
+        }
+        match self.get(name) {
+            Ok(value) => Ok(Some(value.into_value())),
+            Err(_) if !builtins::named(name).is_empty() => Ok(None),
+            Err(error) => {
+                let nearest = suggest::did_you_mean(name, self.properties().iter().map(String::as_str));
+                Err(crate::Error::from(error).maybe_hint(nearest.filter(|_| self.is_fitted())))
+            }
+        }
+    }
+
+    fn set_property(&self, name: &str, new: Value) -> Result<()> {
+        if name.ends_with('_') {
+            bail!("`{name}` is learned by fit, so it cannot be changed"; "change a copy: `let w = model.{name};`");
+        }
+        Ok(self.set(name, &setting_value(name, new)?)?)
+    }
+
+    fn index(&self, keys: &[Key]) -> Result<Value> {
+        let Some(pipeline) = self.settings::<Pipeline>() else {
+            bail!("only a pipeline can be indexed, not this {}", self.name())
+        };
+        let steps = pipeline.steps();
+        if let [Key::Value(key)] = keys
+            && key.is_string()
+        {
+            let names: Vec<String> = steps.iter().map(|(name, _)| name.clone()).collect();
+            let Some(found) = names.iter().position(|name| *name == key.to_string()) else {
+                bail!("the pipeline has no step called {:?}", key.to_string(); "its steps are {}", names.join(", "));
+            };
+            return Ok(object(steps[found].1.clone()));
+        }
+        match keys.iter().map(Key::to_index).collect::<Result<Vec<_>>>()?[..] {
+            [Index::At(index)] => Ok(object(steps[position(index, steps.len(), "steps")?].1.clone())),
+            [Index::Slice(slice)] => {
+                let chosen = slice.resolve(steps.len())?.positions().map(|index| steps[index].1.clone());
+                Ok(object(Pipeline::of_fitted(chosen.collect())?))
+            }
+            _ => bail!("a pipeline takes a position, a slice or a step's name between its brackets"),
+        }
+    }
+
+    fn length(&self) -> Option<usize> {
+        Some(self.settings::<Pipeline>()?.steps().len())
+    }
+}
+
+fn fields(summary: &Summary) -> [(&'static str, Value); 15] {
+    [
+        ("names", summary.names.clone().into_value()),
+        ("coef", summary.coef.clone().into_value()),
+        ("se", summary.se.clone().into_value()),
+        ("t", summary.t.clone().into_value()),
+        ("p", summary.p.clone().into_value()),
+        ("low", summary.low.clone().into_value()),
+        ("high", summary.high.clone().into_value()),
+        ("r2", summary.r2.into()),
+        ("adj_r2", summary.adj_r2.into()),
+        ("residual_sd", summary.residual_sd.into()),
+        ("f", summary.f.into()),
+        ("f_p", summary.f_p.into()),
+        ("n", summary.n.into_value()),
+        ("df_model", summary.df_model.into_value()),
+        ("df_resid", summary.df_resid.into_value()),
+    ]
+}
+
+impl Object for Summary {
+    fn kind(&self) -> &'static str {
+        "summary"
+    }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
+
+    fn html(&self) -> Option<String> {
+        let rows: Vec<Vec<String>> = self.rows().into_iter().map(Vec::from).collect();
+        Some(html_table(&Self::HEADINGS.map(str::to_owned), &rows, &self.notes().join("; ")))
+    }
+
+    fn properties(&self) -> Vec<String> {
+        fields(self).map(|(name, _)| name.to_owned()).into()
+    }
+
+    fn property(&self, name: &str) -> Result<Option<Value>> {
+        Ok(fields(self).into_iter().find(|(known, _)| *known == name).map(|(_, value)| value))
+    }
+
+    fn json(&self) -> Result<serde_json::Value> {
+        to_json(&map(fields(self)))
+    }
+}
+
+impl Object for Splitter {
+    fn kind(&self) -> &'static str {
+        match self {
+            Self::KFold { .. } => "KFold",
+            Self::LeaveOneOut => "LeaveOneOut",
+        }
+    }
+
+    fn text(&self) -> String {
+        self.to_string()
+    }
+}
