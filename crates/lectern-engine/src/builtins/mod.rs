@@ -20,7 +20,14 @@ pub(crate) use declaration::{Builtin, Declared, Group};
 /// In the order of the reference manual.
 #[rustfmt::skip]
 pub(crate) const GROUPS: &[Group] = &[
+    arrays::MAKE,
+    arrays::SHAPE,
+    arrays::ELEMENTWISE,
+    arrays::REDUCE,
+    arrays::ORDER,
+    arrays::STATISTICS,
     linalg::LINEAR_ALGEBRA,
+    random::RANDOM,
     models::REGRESSORS,
     models::TRANSFORMERS,
     models::METHODS,
@@ -31,16 +38,9 @@ pub(crate) const GROUPS: &[Group] = &[
     charts::DRAWING,
     charts::LABELS,
     charts::FIGURES,
-    language::LANGUAGE,
-    arrays::MAKE,
-    arrays::SHAPE,
-    arrays::ELEMENTWISE,
-    arrays::REDUCE,
-    arrays::ORDER,
-    arrays::STATISTICS,
-    random::RANDOM,
     tables::FILES,
     tables::TABLES,
+    language::LANGUAGE,
 ];
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Declared>>> = LazyLock::new(|| {
