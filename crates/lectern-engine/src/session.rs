@@ -1,7 +1,7 @@
 //! The state of one interpreter, as running code sees it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
@@ -15,6 +15,8 @@ use crate::{Diagnostic, Error, Location, Output, Result};
 
 /// Room for the deepest recursion that is allowed.
 const STACK: usize = 256 << 20;
+/// Large and odd, so that the seeds of neighbouring runs do not meet.
+const SEED_STRIDE: u32 = 0x9E37_79B9;
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
@@ -33,7 +35,7 @@ pub struct Settings {
 pub enum Seed {
     /// Holds until the script calls `seed`.
     Starting(u32),
-    /// Also takes the place of the script's own seeds.
+    /// Also takes the place of the script's first seed. Its other seeds are replaced too, and stay distinct.
     Forced(u32),
 }
 
@@ -43,6 +45,8 @@ pub(crate) struct Session {
     pub random: RefCell<Random>,
     pub charts: RefCell<Charts>,
     pub files_read: RefCell<BTreeSet<PathBuf>>,
+    /// The order in which the script first used each of its seeds.
+    own_seeds: RefCell<HashMap<Option<u32>, u32>>,
     sink: RefCell<Box<dyn FnMut(Output)>>,
     /// The running built-in has warned or reported progress.
     has_news: Cell<bool>,
@@ -72,6 +76,7 @@ impl Session {
             settings,
             charts: RefCell::default(),
             files_read: RefCell::default(),
+            own_seeds: RefCell::default(),
             sink: RefCell::new(sink),
             has_news: Cell::new(false),
             warnings: RefCell::default(),
@@ -102,6 +107,7 @@ impl Session {
     pub fn reset(&self) {
         self.runtime.clear();
         self.random.replace(first_generator(self.settings.seed));
+        self.own_seeds.take();
         self.charts.take();
     }
 
@@ -111,8 +117,16 @@ impl Session {
 
     /// What the script's `seed(n)` does. Without `n`, the numbers are unpredictable.
     pub fn seed(&self, seed: Option<u32>) {
-        let forced = self.settings.seed.filter(|seed| matches!(seed, Seed::Forced(_)));
-        self.random.replace(first_generator(forced.or(seed.map(Seed::Starting))));
+        let seed = match self.settings.seed {
+            Some(Seed::Forced(forced)) => {
+                // Training and validation data drawn from two seeds must not become the same data.
+                let mut seen = self.own_seeds.borrow_mut();
+                let next = seen.len() as u32;
+                Some(forced.wrapping_add(seen.entry(seed).or_insert(next).wrapping_mul(SEED_STRIDE)))
+            }
+            _ => seed,
+        };
+        self.random.replace(first_generator(seed.map(Seed::Starting)));
     }
 
     /// Where to write the file that the script calls `path`.

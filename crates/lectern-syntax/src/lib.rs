@@ -11,6 +11,7 @@ mod lower;
 pub mod node;
 mod operator;
 mod parser;
+pub mod tex;
 
 pub use cells::{Cell, CellKind, split_cells};
 pub use error::{Error, Result, Span};

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use lectern_engine::{Diagnostic, Outcome};
+use lectern_engine::Diagnostic;
 
 use crate::terminal;
 
@@ -38,14 +38,6 @@ impl Failure {
     pub fn hint(mut self, hint: impl Display) -> Self {
         self.diagnostic.iter_mut().for_each(|diagnostic| diagnostic.hint = Some(hint.to_string()));
         self
-    }
-
-    pub fn of(outcome: Outcome) -> Result<()> {
-        match outcome {
-            Outcome::Finished | Outcome::Exited => Ok(()),
-            Outcome::Failed => Err(Self::SCRIPT),
-            Outcome::Interrupted => Err(Self::INTERRUPTED),
-        }
     }
 
     pub fn report(self) -> ExitCode {

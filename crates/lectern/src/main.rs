@@ -1,13 +1,16 @@
 //! The `lectern` command.
 
+mod console;
 mod export;
 mod failure;
 mod kernel;
+mod repl;
 mod run;
 mod script;
 mod terminal;
+mod what_if;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -49,6 +52,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         (Some(Command::Export(options)), _) => export::run(options),
         (Some(Command::Kernel(command)), _) => kernel::run(command),
         (None, Some(code)) => run::text(Source::new("-e", code)),
+        (None, None) if io::stdin().is_terminal() => run::repl(),
         (None, None) => run::text(Source::new("stdin", io::read_to_string(io::stdin())?)),
     }
 }
