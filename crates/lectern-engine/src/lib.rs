@@ -20,6 +20,6 @@ pub use interpreter::{Interpreter, Outcome};
 pub use lectern_math::bail;
 pub use lectern_math::monitor::Interrupt;
 pub use output::{Output, Shown};
-pub use session::{Seed, Settings};
+pub use session::{STACK_SIZE, Seed, Settings};
 pub use source::{Location, Source};
 pub use value::Value;

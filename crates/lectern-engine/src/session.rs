@@ -13,8 +13,8 @@ use crate::builtins::charts::Charts;
 use crate::runtime::Runtime;
 use crate::{Diagnostic, Error, Location, Output, Result};
 
-/// Room for the deepest recursion that is allowed.
-const STACK: usize = 256 << 20;
+/// Room for the deepest recursion that is allowed. On a thread with less, each cell maps a stack of its own.
+pub const STACK_SIZE: usize = 256 << 20;
 /// Large and odd, so that the seeds of neighbouring runs do not meet.
 const SEED_STRIDE: u32 = 0x9E37_79B9;
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
@@ -95,7 +95,7 @@ impl Session {
     /// Runs `work`, which must not panic, as the current session and on a stack of known size.
     pub fn enter<T>(self: &Rc<Self>, work: impl FnOnce() -> T) -> T {
         let outer = CURRENT.replace(Rc::downgrade(self));
-        let result = stacker::maybe_grow(STACK / 2, STACK, || {
+        let result = stacker::maybe_grow(STACK_SIZE / 2, STACK_SIZE, || {
             self.runtime.measure_stack();
             monitor::with_monitor(self.clone(), work)
         });

@@ -74,11 +74,7 @@ impl Console {
 
     /// The command's ending, after a script that ended with `outcome`.
     pub fn conclude(&self, outcome: Outcome) -> Result<()> {
-        match outcome {
-            Outcome::Interrupted => Err(Failure::INTERRUPTED),
-            _ if outcome == Outcome::Failed || self.screen.borrow().has_failed => Err(Failure::SCRIPT),
-            _ => Ok(()),
-        }
+        Failure::of(outcome).and(if self.screen.borrow().has_failed { Err(Failure::SCRIPT) } else { Ok(()) })
     }
 }
 

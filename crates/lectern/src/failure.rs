@@ -1,9 +1,10 @@
 //! Why a command did not succeed, and its exit status.
 
 use std::fmt::Display;
+use std::path::Path;
 use std::process::ExitCode;
 
-use lectern_engine::Diagnostic;
+use lectern_engine::{Diagnostic, Outcome};
 
 use crate::terminal;
 
@@ -40,6 +41,14 @@ impl Failure {
         self
     }
 
+    pub fn of(outcome: Outcome) -> Result<()> {
+        match outcome {
+            Outcome::Finished | Outcome::Exited => Ok(()),
+            Outcome::Failed => Err(Self::SCRIPT),
+            Outcome::Interrupted => Err(Self::INTERRUPTED),
+        }
+    }
+
     pub fn report(self) -> ExitCode {
         self.diagnostic.iter().for_each(|diagnostic| terminal::diagnose(diagnostic));
         self.status.into()
@@ -62,4 +71,10 @@ impl From<lectern_plot::Error> for Failure {
     fn from(error: lectern_plot::Error) -> Self {
         Diagnostic { message: error.message, hint: error.hint, ..Diagnostic::default() }.into()
     }
+}
+
+/// Writes a file by rename, so that a failure keeps the old one.
+pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    lectern_plot::write_file(path, bytes)
+        .map_err(|cause| Failure::new(format!("cannot write {}: {cause}", path.display())))
 }

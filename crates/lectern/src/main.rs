@@ -1,9 +1,11 @@
 //! The `lectern` command.
 
 mod console;
+mod doctor;
 mod export;
 mod failure;
 mod kernel;
+mod lessons;
 mod repl;
 mod run;
 mod script;
@@ -11,9 +13,10 @@ mod terminal;
 mod what_if;
 
 use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use lectern_engine::Source;
 
 use failure::Result;
@@ -33,11 +36,19 @@ struct Arguments {
 enum Command {
     /// Run a script or a notebook
     Run(run::Options),
+    /// Run a script for every combination of some values, and compare the results
+    Sweep(what_if::SweepOptions),
     /// Turn a script into an executed notebook or a web page, or a notebook into a script
     Export(export::Options),
     /// Use Lectern in Jupyter
     #[command(subcommand)]
     Kernel(kernel::Command),
+    /// List the built-in lessons, or write their scripts and notebooks to DIR
+    Lessons { dir: Option<PathBuf> },
+    /// Show the BLAS, threads and kernel in use, and test the arithmetic
+    Doctor,
+    /// Print a script that makes a shell complete this command
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -51,8 +62,20 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         (Some(Command::Run(options)), _) => run::file(&options),
         (Some(Command::Export(options)), _) => export::run(options),
         (Some(Command::Kernel(command)), _) => kernel::run(command),
+        (Some(Command::Sweep(options)), _) => what_if::sweep(options),
+        (Some(Command::Lessons { dir: Some(folder) }), _) => lessons::write(&folder),
+        (Some(Command::Lessons { dir: None }), _) => lessons::list(),
+        (Some(Command::Doctor), _) => doctor::examine(),
+        (Some(Command::Completions { shell }), _) => completions(shell),
         (None, Some(code)) => run::text(Source::new("-e", code)),
         (None, None) if io::stdin().is_terminal() => run::repl(),
         (None, None) => run::text(Source::new("stdin", io::read_to_string(io::stdin())?)),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "lectern", &mut script);
+    terminal::print(&String::from_utf8_lossy(&script));
+    Ok(())
 }

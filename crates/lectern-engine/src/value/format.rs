@@ -19,7 +19,7 @@ struct Format {
 }
 
 /// Writes a value, or each item of a list or array, as `specification` says.
-pub(crate) fn format(value: &Value, specification: &str) -> Result<String> {
+pub fn format(value: &Value, specification: &str) -> Result<String> {
     let format = Format::parse(specification).ok_or_else(|| {
         Error::new(format!("`{specification}` is not a format"))
             .hint("write, for example, `.3f`, `.2e`, `.4g`, `.1%`, `5d`, `,` or `>10`")

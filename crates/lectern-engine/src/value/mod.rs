@@ -13,7 +13,7 @@ mod text;
 use lectern_math::{Array, memory};
 
 pub use convert::{FromValue, IntoValue};
-pub(crate) use format::format;
+pub use format::format;
 pub use function::Function;
 pub use html::{array_html, escape_html, html_table};
 pub(crate) use items::{Items, Steps, items, length};

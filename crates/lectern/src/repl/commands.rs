@@ -6,7 +6,7 @@ use lectern_engine::Outcome;
 
 use super::{Repl, Transcript};
 use crate::console::Showing;
-use crate::failure::{Failure, Result};
+use crate::failure::{Failure, Result, save};
 use crate::{script, terminal};
 
 /// Each command, its argument, and what it does.
@@ -70,8 +70,7 @@ impl Repl {
         {
             return Err(Failure::new(format!("{shown} exists")).hint(format!("write `:save! {shown}` to replace it")));
         }
-        lectern_plot::write_file(path, self.transcript.script().as_bytes())
-            .map_err(|cause| Failure::new(format!("cannot write {shown}: {cause}")))?;
+        save(path, self.transcript.script().as_bytes())?;
         self.saved.push(path.to_owned());
         terminal::note(&format!("Saved {shown}."));
         Ok(())

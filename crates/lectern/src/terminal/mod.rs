@@ -10,7 +10,7 @@ use textwrap::core::display_width;
 
 pub use highlight::highlight;
 pub use prose::prose;
-pub use screen::Screen;
+pub use screen::{Screen, progress_bar};
 pub use streams::{diagnose, flush, has_colour, note, print, width};
 
 /// Styles each line by itself, so that lines can be indented later.

@@ -55,8 +55,13 @@ impl Screen {
 
     fn advance(&mut self, task: String, done: usize, total: usize) {
         flush();
-        let style = || ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}").expect("the template is valid");
-        let bar = self.bar.get_or_insert_with(|| ProgressBar::new(total as u64).with_style(style()).with_message(task));
+        let bar = self.bar.get_or_insert_with(|| progress_bar(&task, total));
         bar.set_position(done as u64);
     }
+}
+
+/// Drawn on stderr, if that is a terminal.
+pub fn progress_bar(task: &str, total: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{msg} {bar:30} {pos}/{len}").expect("the template is valid");
+    ProgressBar::new(total as u64).with_style(style).with_message(task.to_owned())
 }

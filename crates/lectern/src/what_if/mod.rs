@@ -2,8 +2,10 @@
 
 mod parameters;
 mod setting;
+mod sweep;
 mod watch;
 
 pub use parameters::with_values;
 pub use setting::Assignment;
+pub use sweep::{Options as SweepOptions, sweep};
 pub use watch::watch;

@@ -11,12 +11,12 @@ use crate::failure::{Failure, Result};
 
 /// A name that a script declares at its top level.
 pub(super) struct Parameter {
-    name: String,
+    pub name: String,
     line: usize,
     /// From the end of the name to the end of the value. `None` for one name of several, as in `let [a, b]`.
     slot: Option<Span>,
     /// The script's own value, if that is written out.
-    written: Option<Setting>,
+    pub written: Option<Setting>,
     is_list: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use lectern_math::scalar::float_text;
+use lectern_math::scalar::{float_text, whole};
 use lectern_syntax::ast::{Expr, ExprKind, Literal, StatementKind};
 use lectern_syntax::{Span, UnaryOp, parse};
 
@@ -65,6 +65,22 @@ impl Setting {
 
     pub fn is_numeric(&self) -> bool {
         if let Self::List(items) = self { items.iter().all(Self::is_numeric) } else { self.number().is_some() }
+    }
+
+    /// In full, with no quotes round text.
+    pub fn text(&self) -> String {
+        if let Self::Text(text) = self { text.clone() } else { self.code() }
+    }
+
+    /// For a table or an axis.
+    pub fn label(&self) -> String {
+        match *self {
+            Self::Float(float) if whole(float).is_none_or(|whole| whole.unsigned_abs() > 1 << 40) => {
+                lectern_engine::value::format(&float.into(), ".6g").expect("it is a format")
+            }
+            Self::Float(float) => float.to_string(),
+            _ => self.text().replace(char::is_control, " "),
+        }
     }
 
     /// As a script would write it.

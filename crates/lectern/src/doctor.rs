@@ -1,0 +1,54 @@
+//! `lectern doctor`: what this installation uses, and whether its arithmetic is right.
+
+use lectern_engine::{Interpreter, Settings};
+use lectern_math::{linalg, memory, parallel, simd};
+
+use crate::failure::{Failure, Result};
+use crate::terminal;
+
+/// Large enough to reach OpenBLAS's blocked and threaded routines. The product is held to plain sums, the rest to it.
+const SELF_TEST: &str = "
+seed(0);
+let A = randn(300, 300);
+let S = A.T @ A + eye(300);
+let product = A @ S;
+for i in range(0, 300, 23) { assert_close(product[i], sum(A[i][:, newaxis] * S, axis = 0), atol = 1e-9); }
+assert_close(S @ inv(S), eye(300), atol = 1e-9);
+assert_close(cholesky(S) @ cholesky(S).T, S, atol = 1e-9);
+let [U, s, Vt] = svd(A);
+assert_close(U * s @ Vt, A, atol = 1e-9);
+let [values, vectors] = eigh(S);
+assert_close(values, s[::-1] ** 2 + 1, atol = 1e-9);
+assert_close(lstsq(A[:, :40], A[:, :40] @ arange(40)), arange(40), atol = 1e-9);
+assert_close(exp(A[0]), A[0].tolist().map(|x| exp(x)), rtol = 1e-14);
+";
+
+pub fn examine() -> Result<()> {
+    let (blas, room) = (linalg::blas_info(), memory::room());
+    let kernels: Vec<_> =
+        lectern_jupyter::kernelspec::installed().iter().map(|folder| folder.display().to_string()).collect();
+    let self_test = Interpreter::new(Settings::default(), drop).evaluate(SELF_TEST);
+    let rows = [
+        ("Lectern", env!("CARGO_PKG_VERSION").to_owned()),
+        ("BLAS", blas.config),
+        ("BLAS core", blas.core),
+        ("Vector code", simd::instruction_set().to_owned()),
+        ("Threads", parallel::threads().to_string()),
+        ("Memory", format!("{}, set by {}", memory::size_text(room.limit as f64), room.set_by)),
+        (
+            "Jupyter kernel",
+            if kernels.is_empty() {
+                "not registered: run `lectern kernel install`".to_owned()
+            } else {
+                kernels.join(", ")
+            },
+        ),
+        ("Self-test", if self_test.is_ok() { "passed" } else { "FAILED" }.to_owned()),
+    ];
+    terminal::print(&terminal::columns(&rows.map(|(name, finding)| vec![name.to_owned(), finding])));
+    self_test.map(drop).map_err(|error| {
+        Failure::from(error).hint(
+            "OpenBLAS may have chosen the wrong core: upgrade it, or set OPENBLAS_CORETYPE, as to Haswell or ARMV8",
+        )
+    })
+}

@@ -1,0 +1,47 @@
+//! `lectern lessons`: the scripts that are built into the program.
+
+use std::fs;
+use std::path::Path;
+
+use lectern_jupyter::Notebook;
+use lectern_syntax::split_cells;
+
+use crate::failure::{Failure, Result, save};
+use crate::terminal;
+
+/// Each file of scripts/, by its path there.
+const SCRIPTS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scripts.rs"));
+
+pub fn list() -> Result<()> {
+    let title = |text: &str| {
+        split_cells(text)[0].prose(text).lines().next().unwrap_or_default().trim_start_matches("# ").to_owned()
+    };
+    let rows: Vec<_> = SCRIPTS.iter().map(|(name, text)| vec![(*name).to_owned(), title(text)]).collect();
+    terminal::print(
+        &(terminal::columns(&rows) + "\n`lectern lessons DIR` writes them to DIR, as scripts and notebooks.\n"),
+    );
+    Ok(())
+}
+
+/// Writes what is missing. A file that exists may hold a student's work, so it stays.
+pub fn write(folder: &Path) -> Result<()> {
+    for (name, text) in SCRIPTS {
+        let script = folder.join(name);
+        for (path, text) in [
+            (script.clone(), (*text).to_owned()),
+            (script.with_extension("ipynb"), Notebook::from_script(text).to_ipynb()),
+        ] {
+            let action = if path.symlink_metadata().is_ok() {
+                "kept "
+            } else {
+                let parent = script.parent().unwrap_or(folder);
+                fs::create_dir_all(parent)
+                    .map_err(|cause| Failure::new(format!("cannot make {}: {cause}", parent.display())))?;
+                save(&path, text.as_bytes())?;
+                "wrote"
+            };
+            terminal::print(&format!("{action} {}\n", path.display()));
+        }
+    }
+    Ok(())
+}
