@@ -154,15 +154,6 @@ impl From<lectern_math::Error> for Error {
     }
 }
 
-/// For a script's closure that fails inside a model. The closure's line becomes part of the message.
-impl From<Error> for lectern_math::Error {
-    fn from(error: Error) -> Self {
-        let diagnostic = error.diagnostic();
-        let cause = Self::new(Diagnostic { hint: None, ..diagnostic.clone() }.to_string());
-        diagnostic.hint.into_iter().fold(cause, Self::hint)
-    }
-}
-
 impl From<lectern_plot::Error> for Error {
     fn from(error: lectern_plot::Error) -> Self {
         Self::new(error.message).maybe_hint(error.hint)

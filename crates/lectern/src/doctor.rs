@@ -30,8 +30,7 @@ pub fn examine() -> Result<()> {
     let self_test = Interpreter::new(Settings::default(), drop).evaluate(SELF_TEST);
     let rows = [
         ("Lectern", env!("CARGO_PKG_VERSION").to_owned()),
-        ("BLAS", blas.config),
-        ("BLAS core", blas.core),
+        ("BLAS", format!("{}, core {}", blas.config, blas.core)),
         ("Vector code", simd::instruction_set().to_owned()),
         ("Threads", parallel::threads().to_string()),
         ("Memory", format!("{}, set by {}", memory::size_text(room.limit as f64), room.set_by)),

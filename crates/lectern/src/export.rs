@@ -21,7 +21,7 @@ pub struct Options {
 }
 
 pub fn run(Options { file, output, allow_errors }: Options) -> Result<()> {
-    let mut notebook = Notebook::read(&file).map_err(|error| Failure::from(error).as_usage())?;
+    let mut notebook = Notebook::read(&file).map_err(|error| Failure::from(error).into_usage())?;
     let mut execute = || {
         let mut screen = Screen::default();
         let settings = Settings::default();

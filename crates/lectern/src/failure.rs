@@ -29,10 +29,10 @@ impl Failure {
 
     /// The command was given wrongly.
     pub fn usage(message: impl Display) -> Self {
-        Self::new(message).as_usage()
+        Self::new(message).into_usage()
     }
 
-    pub fn as_usage(self) -> Self {
+    pub fn into_usage(self) -> Self {
         Self { status: 2, ..self }
     }
 

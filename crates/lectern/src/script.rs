@@ -18,7 +18,7 @@ impl From<lectern_math::Error> for Failure {
 /// A script, or the script that a notebook stands for.
 pub fn load(path: &Path) -> Result<Arc<Source>> {
     if is_notebook(path) {
-        let notebook = Notebook::read(path).map_err(|error| Failure::from(error).as_usage())?;
+        let notebook = Notebook::read(path).map_err(|error| Failure::from(error).into_usage())?;
         return Ok(Source::at(path, notebook.to_script().trim_start_matches('\u{feff}')));
     }
     Source::read(path).map_err(|cause| {

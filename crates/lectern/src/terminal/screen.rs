@@ -46,7 +46,7 @@ impl Screen {
         print(&figure.to_terminal(width(), has_colour()));
         self.figures += 1;
         let Some(folder) = &self.folder else { return };
-        let save = |extension| figure.save(&folder.join(format!("figure-{:02}.{extension}", self.figures)));
+        let save = |extension| figure.save(folder.join(format!("figure-{:02}.{extension}", self.figures)));
         if let Err(error) = ["html", "png", "json"].into_iter().try_for_each(save) {
             Failure::from(error).report();
             self.has_failed = true;

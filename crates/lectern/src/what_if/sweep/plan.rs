@@ -115,8 +115,9 @@ fn values(parameter: &Parameter, item: &str) -> Result<Vec<Setting>> {
         return Err(Failure::usage(format!("`{item}` may hold only numbers"))
             .hint("write them out, as in linspace(0, 6.28, 5)"));
     }
-    let generated =
-        Interpreter::new(Settings::default(), drop).evaluate(item).map_err(|error| Failure::from(error).as_usage())?;
+    let generated = Interpreter::new(Settings::default(), drop)
+        .evaluate(item)
+        .map_err(|error| Failure::from(error).into_usage())?;
     let array = Array::from_value(generated).map_err(Failure::usage)?;
     if array.size() > MAX_RUNS {
         return Err(Failure::usage(format!("`{item}` has {} values, and the limit is {MAX_RUNS}", array.size())));
