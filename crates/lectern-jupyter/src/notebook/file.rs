@@ -41,7 +41,7 @@ fn stored(output: &CellOutput, count: u64) -> Value {
 fn read_cell(cell: &Value) -> Option<Cell> {
     let kind = KINDS.iter().find(|kind| cell["cell_type"] == kind.0)?.1;
     let spelling = cell["metadata"][NAME]["spelling"].as_str().map(String::from);
-    Some(Cell { spelling, ..Cell::new(kind, joined(&cell["source"])?.replace("\r\n", "\n")) })
+    Some(Cell { spelling, ..Cell::new(kind, joined(&cell["source"])?) })
 }
 
 impl Notebook {

@@ -26,7 +26,7 @@ struct Cell {
 
 impl Cell {
     fn new(kind: CellKind, source: String) -> Self {
-        Self { kind, source, spelling: None, outputs: None }
+        Self { kind, source: source.replace("\r\n", "\n").replace('\r', "\n"), spelling: None, outputs: None }
     }
 }
 

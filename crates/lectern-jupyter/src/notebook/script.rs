@@ -11,7 +11,7 @@ fn parse(whole: &str) -> Vec<(Cell, &str, &str)> {
     let cells = split_cells(script).into_iter().map(|cell| {
         let source = match cell.kind {
             CellKind::Code => {
-                script[cell.body.range()].replace("\r\n", "\n").trim_end().trim_start_matches('\n').into()
+                script[cell.body.range()].trim_end().trim_start_matches(['\r', '\n']).into()
             }
             _ => cell.prose(script),
         };
@@ -30,7 +30,7 @@ impl Cell {
             CellKind::Raw => "// %% [raw]",
         });
         let mut text = format!("{}\n", header.trim_end());
-        for line in self.source.lines().flat_map(|line| line.split('\r')) {
+        for line in self.source.lines() {
             text += &match self.kind {
                 CellKind::Code => format!("{line}\n"),
                 _ if line.is_empty() => "//\n".into(),
