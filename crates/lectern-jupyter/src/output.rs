@@ -118,3 +118,26 @@ impl Allowance {
         is_first.then(|| notice(&what, "for many charts, use subplots, explore or savefig")).into_iter().collect()
     }
 }
+
+/// One cell's outputs as a file keeps them: text joined up, and no progress.
+#[derive(Default)]
+pub(crate) struct Collected {
+    allowance: Allowance,
+    pub outputs: Vec<CellOutput>,
+}
+
+impl Collected {
+    pub fn add(&mut self, output: Output) {
+        if matches!(output, Output::Progress { .. }) {
+            return;
+        }
+        for output in self.allowance.admit(output) {
+            match (self.outputs.last_mut(), output) {
+                (Some(CellOutput::Stream(name, text)), CellOutput::Stream(same, more)) if *name == same => {
+                    *text += &more
+                }
+                (_, output) => self.outputs.push(output),
+            }
+        }
+    }
+}

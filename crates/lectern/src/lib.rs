@@ -1,1 +1,38 @@
-//! A REPL, runner and Jupyter kernel for regression lessons in Rhai.
+//! Lectern from Rust: its linear algebra, models and charts on `ndarray`, and its scripts.
+//!
+//! ```
+//! use lectern::prelude::*;
+//!
+//! let (x, y) = (array![0.0, 1.0, 2.0], array![1.0, 3.0, 5.0]);
+//! let model = Model::new(LinearRegression::default());
+//! model.fit(x.clone(), y.clone())?;
+//! assert!((model.predict(array![3.0])?.view()[[0, 0]] - 7.0).abs() < 1e-12);
+//!
+//! let lectern = Lectern::new();
+//! lectern.set("y", y);
+//! assert_eq!(lectern.eval::<f64>("mean(y ** 2)")?, 35.0 / 3.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod library;
+
+pub use lectern_engine as engine;
+pub use lectern_math::{Array, kernels, linalg, models, random, scores, selection, solvers};
+pub use lectern_plot as plot;
+pub use lectern_table as table;
+pub use library::{Lectern, Show, Transcript};
+pub use ndarray;
+
+/// What most programs and notebooks need.
+pub mod prelude {
+    pub use ndarray::prelude::{Array1, Array2, Axis, array, s};
+
+    pub use crate::kernels::Kernel;
+    pub use crate::linalg::{inv, pinv, solve};
+    pub use crate::models::{
+        BayesianRidge, ElasticNet, GaussianProcessRegressor, KernelFunction, KernelRidge, Lasso, LinearRegression,
+        Model, PCA, PolynomialFeatures, Ridge, StandardScaler,
+    };
+    pub use crate::plot::{Figure, Style};
+    pub use crate::{Lectern, Show};
+}

@@ -11,8 +11,9 @@ use std::rc::Rc;
 use lectern_engine::{Interpreter, Outcome, Output, Settings, Source};
 use lectern_syntax::{CellKind, split_cells};
 
-use crate::output::{Allowance, CellOutput};
+use crate::output::{CellOutput, Collected};
 use crate::{Error, Result};
+pub use page::outputs_html;
 
 #[derive(Clone, Debug)]
 struct Cell {
@@ -64,32 +65,22 @@ impl Notebook {
         // A notebook's cell may hold a `// %%` line, and is then two cells of the script.
         *self = Self::from_script(&script);
         let source = Source::at(path, script.trim_start_matches('\u{feff}'));
-        let shown = Rc::new(RefCell::new((Allowance::default(), Vec::new())));
+        let shown = Rc::new(RefCell::new(Collected::default()));
         let sink = shown.clone();
         let interpreter = Interpreter::new(Settings { html: true, ..settings }, move |output| {
             observe(&output);
-            let (allowance, outputs) = &mut *sink.borrow_mut();
-            if !matches!(output, Output::Progress { .. }) {
-                allowance.admit(output).into_iter().for_each(|output| append(outputs, output));
-            }
+            sink.borrow_mut().add(output);
         });
         for (cell, place) in self.cells.iter_mut().zip(split_cells(&source.text)) {
             if cell.kind == CellKind::Code && !cell.source.is_empty() {
                 let outcome = interpreter.run_cell(&source, place.body);
-                cell.outputs = Some(shown.take().1);
+                cell.outputs = Some(shown.take().outputs);
                 if outcome != Outcome::Finished && !(allow_errors && outcome == Outcome::Failed) {
                     return outcome;
                 }
             }
         }
         Outcome::Finished
-    }
-}
-
-fn append(outputs: &mut Vec<CellOutput>, output: CellOutput) {
-    match (outputs.last_mut(), output) {
-        (Some(CellOutput::Stream(name, text)), CellOutput::Stream(same, more)) if *name == same => *text += &more,
-        (_, output) => outputs.push(output),
     }
 }
 

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use lectern_engine::Output;
 use lectern_plot::{escape_html, mathjax_js, plotly_js};
 use lectern_syntax::lexer::{self, Kind};
 use lectern_syntax::{CellKind, Span};
 use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
 
 use super::Notebook;
-use crate::output::CellOutput;
+use crate::output::{CellOutput, Collected};
 
 /// Typesets only what the Markdown marked as mathematics, and never asks the network for an extension.
 const MATHJAX_SETTINGS: &str = r#"window.MathJax = {
@@ -105,6 +106,13 @@ fn output(output: &CellOutput) -> String {
             }
         }
     }
+}
+
+/// What one cell showed, as a part of a page.
+pub fn outputs_html(outputs: impl IntoIterator<Item = Output>) -> String {
+    let mut shown = Collected::default();
+    outputs.into_iter().for_each(|output| shown.add(output));
+    shown.outputs.iter().map(output).collect()
 }
 
 impl Notebook {

@@ -10,9 +10,7 @@ fn parse(whole: &str) -> Vec<(Cell, &str, &str)> {
     let mark = whole.len() - script.len();
     let cells = split_cells(script).into_iter().map(|cell| {
         let source = match cell.kind {
-            CellKind::Code => {
-                script[cell.body.range()].trim_end().trim_start_matches(['\r', '\n']).into()
-            }
+            CellKind::Code => script[cell.body.range()].trim_end().trim_start_matches(['\r', '\n']).into(),
             _ => cell.prose(script),
         };
         let text = &whole[if cell.header.start == 0 { 0 } else { mark + cell.header.start }..mark + cell.body.end];

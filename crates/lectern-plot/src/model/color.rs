@@ -74,8 +74,10 @@ impl FromStr for Color {
             Some(Self::hex((level * 255.0).round() as u32 * 0x010101))
         };
         let css = || svgtypes::Color::from_str(name).ok().map(|c| Self([c.red, c.green, c.blue, c.alpha]));
-        let none = || name.eq_ignore_ascii_case("none").then_some(Self::CLEAR);
-        letter().or_else(numbered).or_else(tableau).or_else(grey).or_else(none).or_else(css).ok_or_else(|| {
+        // The CSS parser knows neither of these.
+        let extra =
+            || choose("", &name.to_lowercase(), &[("none", Self::CLEAR), ("rebeccapurple", Self::hex(0x663399))]).ok();
+        letter().or_else(numbered).or_else(tableau).or_else(grey).or_else(extra).or_else(css).ok_or_else(|| {
             Error::new(format!("{name:?} is not a colour"))
                 .hint("use a name such as \"red\", a letter of \"bgrcmykw\", \"C0\" to \"C9\", or \"#1f77b4\"")
         })
@@ -119,7 +121,10 @@ const RAMPS: &[(&str, Ramp)] = &[
     ("RdYlBu", Ramp::Smooth(colorous::RED_YELLOW_BLUE)),
     ("RdYlGn", Ramp::Smooth(colorous::RED_YELLOW_GREEN)),
     ("Spectral", Ramp::Smooth(colorous::SPECTRAL)),
-    ("coolwarm", Ramp::Stops(&[0x3b4cc0, 0x8db0fe, 0xdddddd, 0xf4987a, 0xb40426])),
+    (
+        "coolwarm",
+        Ramp::Stops(&[0x3b4cc0, 0x6282ea, 0x8db0fe, 0xb9d0f9, 0xdddcdc, 0xf5c4ac, 0xf4987a, 0xdd5f4b, 0xb40426]),
+    ),
     ("bwr", Ramp::Stops(&[0x0000ff, 0xffffff, 0xff0000])),
     ("seismic", Ramp::Stops(&[0x00004c, 0x0000ff, 0xffffff, 0xff0000, 0x800000])),
     ("gray", Ramp::Stops(&[0x000000, 0xffffff])),

@@ -27,7 +27,7 @@ impl FromValue for Numbers {
     fn from_value(value: Value) -> Result<Self> {
         match Number::of(&value) {
             Some(number) => Ok(Self(vec![number.float()])),
-            None => Ok(Self(Array::from_value(value)?.into_numbers()?.to_vec()?)),
+            None => Ok(Self(Array::from_value(value)?.into_numbers()?.as_vector()?.to_vec())),
         }
     }
 }

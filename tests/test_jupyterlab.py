@@ -1,0 +1,104 @@
+"""A real JupyterLab and Notebook in a browser with no network, under a URL prefix as on JupyterHub."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+from browser import chromium, offline_page
+from conftest import ROOT
+from kernels import private_jupyter
+
+LESSON = ROOT / "notebooks/02_linear_regression.ipynb"
+TEN_PANELS = ".js-plotly-plot:has(.subplot.x10y10)"
+PATIENCE_MS = 90_000
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("lessons")
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory, folder):
+    """Turns a path on a running server into its URL."""
+    home, token = tmp_path_factory.mktemp("jupyter"), secrets.token_hex()
+    with private_jupyter(home):
+        settings = Path(os.environ["JUPYTERLAB_SETTINGS_DIR"], "@jupyterlab/notebook-extension")
+        settings.mkdir(parents=True)
+        # Otherwise only the cells in view are on the page.
+        (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+        options = [
+            *("--no-browser", "--ip=127.0.0.1", "--port=0", "--ServerApp.base_url=/user/student/"),
+            *("--expose-app-in-browser", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
+            "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+            *(["--allow-root"] if os.geteuid() == 0 else []),
+        ]
+        environment = {**os.environ, "JUPYTER_TOKEN": token}
+        with subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment) as server:
+            try:
+                record = Path(os.environ["JUPYTER_RUNTIME_DIR"], f"jpserver-{server.pid}.json")
+                while not (record.exists() and record.stat().st_size):
+                    assert server.poll() is None, "JupyterLab did not start"
+                    time.sleep(0.1)
+                url = json.loads(record.read_text())["url"]
+                yield lambda path: f"{url}{path}?token={token}"
+            finally:
+                server.terminate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser
+
+
+def run_afresh(page, url, path):
+    """Opens the lesson without its outputs, runs it, and finds the ten-panel chart alive."""
+    notebook = nbformat.read(LESSON, 4)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    nbformat.write(notebook, path)
+    page.set_default_timeout(PATIENCE_MS)
+    page.goto(url)
+    page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached")
+    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.wait_for_selector(TEN_PANELS)
+    page.wait_for_function("![...document.querySelectorAll('.jp-InputPrompt')].some(p => p.textContent.includes('*'))")
+    page.locator(f"{TEN_PANELS} .point").nth(5).hover(force=True)
+    page.wait_for_selector(f"{TEN_PANELS} .hovertext")
+    assert page.locator(".jp-OutputArea [data-mime-type='application/vnd.jupyter.error']").count() == 0
+    assert not [url for url in page.blocked if "plot" in url]
+
+
+def test_a_lesson_is_interactive_in_jupyterlab_and_visible_when_untrusted(address, folder, browser):
+    with offline_page(browser) as page:
+        run_afresh(page, address("lab/tree/lab.ipynb"), folder / "lab.ipynb")
+        page.evaluate("jupyterapp.commands.execute('docmanager:save')")
+        page.reload()
+        page.wait_for_selector(TEN_PANELS)
+
+    # A change made outside Jupyter breaks the signature that marks a notebook as trusted.
+    notebook = nbformat.read(folder / "lab.ipynb", 4)
+    notebook.cells[0].source += "\n"
+    nbformat.write(notebook, folder / "untrusted.ipynb")
+    with offline_page(browser) as page:
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(address("lab/workspaces/other/tree/untrusted.ipynb"))
+        picture = page.locator(".jp-OutputArea img[alt^='Chart of 10 panels']").first
+        picture.scroll_into_view_if_needed()
+        assert picture.evaluate("image => image.naturalWidth") > 500
+        assert picture.bounding_box()["height"] > 200
+        assert page.locator(".js-plotly-plot").count() == 0
+
+
+def test_a_lesson_is_interactive_in_notebook_7(address, folder, browser):
+    with offline_page(browser) as page:
+        run_afresh(page, address("notebooks/classic.ipynb"), folder / "classic.ipynb")
