@@ -14,7 +14,7 @@ from typing import Any
 import psutil
 from jupyter_client.manager import KernelManager
 
-from bench.harness import LECTERN
+from .harness import LECTERN
 
 KERNELS = ("lectern", "python3")
 TIMEOUT = 120

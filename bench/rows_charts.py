@@ -1,6 +1,6 @@
 """Charts beside matplotlib, and the kernel beside ipykernel."""
 
-from bench.harness import PYTHON, ROOT, Code, Command, Row
+from .harness import PYTHON, ROOT, Code, Command, Row
 
 PYPLOT = 'import matplotlib; matplotlib.use("Agg"); import matplotlib.pyplot as plt\n'
 
@@ -16,7 +16,7 @@ def through_jupyter(measure: str, target: float) -> Row:
 def chart(name: str, data: str, call: str) -> Row:
     """Draws `call` on `x = data`, and saves it as a PNG of 960 × 720."""
     save = 'savefig("chart.png", dpi=150)'
-    ours = Code(f"let x = {data};", f"let axes = subplots(); axes.{call}; {save}", "0")
+    ours = Code(f"let x = {data};", f"let axes = subplots(); axes.{call}; {save}", "{ show(); 0 }")
     theirs = Code(f"{PYPLOT}x = {data}", f"plt.figure(); plt.{call}; plt.{save}; plt.close()", "0")
     return Row(f"PNG: {name}", ours, theirs, rtol=None, repeats=3, main=False)
 

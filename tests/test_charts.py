@@ -139,6 +139,22 @@ def test_hist_counts_as_matplotlib_does(lectern, options):
     np.testing.assert_allclose(ours[1], edges)
 
 
+def test_tex_in_labels_becomes_unicode_but_money_stays(lectern):
+    layout = chart(lectern, r'plot([1]); xlabel("width $\\gamma^2$"); ylabel("$5 to $10, or $x$");')["layout"]
+    assert [layout[axis]["title"]["text"] for axis in ("xaxis", "yaxis")] == ["width γ²", "$5 to $10, or x"]
+
+
+def test_table_columns_give_dates_and_categories(lectern):
+    (lectern.folder / "t.csv").write_text("day,kind,n\n2024-01-31,b,1\n2024-03-01,a,2\n2024-03-02,b,3\n")
+    code = """let t = read_csv("t.csv"); scatter(t["day"], t["kind"], c = t["kind"]); xlim("2024-01-01", "2025-01-01");"""
+    figure = chart(lectern, code)
+    [trace], layout = figure["data"], figure["layout"]
+    assert [day[:10] for day in trace["x"]] == ["2024-01-31", "2024-03-01", "2024-03-02"]
+    assert [day[:10] for day in layout["xaxis"]["range"]] == ["2024-01-01", "2025-01-01"]
+    assert (trace["y"], layout["yaxis"]["ticktext"]) == ([0, 1, 0], ["b", "a"])
+    assert trace["marker"]["color"] == [colors.to_hex(name) for name in ("C0", "C1", "C0")]
+
+
 def test_shared_axes_have_one_range(lectern):
     code = "let axes = subplots(2, 1, sharex = true); axes[0].plot([0, 1], [0, 1]); axes[1].plot([9, 10], [5, 6]);"
     layout = chart(lectern, code)["layout"]

@@ -42,13 +42,35 @@ impl<const N: usize> FromValue for Exactly<N> {
     }
 }
 
-/// Any value, as `print` writes it.
+/// Any value as `print` writes it, with its TeX as Unicode.
 pub(super) struct Label(pub String);
 
 impl FromValue for Label {
     fn from_value(value: Value) -> Result<Self> {
-        Ok(Self(if value.is_unit() { String::new() } else { value::text(&value) }))
+        let text = plain(value);
+        let (mut label, mut rest) = (String::new(), text.as_str());
+        while let Some((before, (tex, after))) = rest.split_once('$').and_then(|(a, b)| Some((a, b.split_once('$')?))) {
+            // As in Markdown, "$5 to $10" is money.
+            let is_money = tex.is_empty() || tex.trim() != tex || after.starts_with(|c: char| c.is_ascii_digit());
+            if is_money {
+                label.extend([before, "$"]);
+                rest = &rest[before.len() + 1..];
+            } else {
+                label.extend([before, &lectern_syntax::tex::to_unicode(tex)]);
+                rest = after;
+            }
+        }
+        Ok(Self(label + rest))
     }
+}
+
+fn plain(value: Value) -> String {
+    if value.is_unit() { String::new() } else { value::text(&value) }
+}
+
+/// Names that are data, and so stay as they are.
+fn names(value: Value) -> Result<Vec<String>> {
+    Ok(Vec::from_value(value)?.into_iter().map(plain).collect())
 }
 
 pub(super) fn texts(labels: Vec<Label>) -> Vec<String> {
@@ -76,7 +98,7 @@ impl FromValue for Positions {
         }
         Ok(match value {
             _ if value.is_string() => Self::Names(vec![value.to_string()]),
-            _ if holds_text(&value) => Self::Names(texts(Vec::from_value(value)?)),
+            _ if holds_text(&value) => Self::Names(names(value)?),
             _ => Self::Numbers(Numbers::from_value(value)?.0),
         })
     }
@@ -144,7 +166,7 @@ fn color_each(style: &mut Style, value: Value) -> Result<()> {
         style.values = Numbers::from_value(value)?.0;
         return Ok(());
     }
-    let names = texts(Vec::from_value(value)?);
+    let names = names(value)?;
     style.colors = match names.iter().map(|name| name.parse()).collect() {
         Ok(colors) => colors,
         Err(_) => {
