@@ -16,7 +16,7 @@ from kernels import private_jupyter
 
 LESSON = ROOT / "notebooks/02_linear_regression.ipynb"
 TEN_PANELS = ".js-plotly-plot:has(.subplot.x10y10)"
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def run_afresh(page, url, path):
     page.goto(url)
     page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached")
     page.get_by_role("menuitem", name="Run", exact=True).click()
-    page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
     page.wait_for_selector(TEN_PANELS)
     page.wait_for_function("![...document.querySelectorAll('.jp-InputPrompt')].some(p => p.textContent.includes('*'))")
     page.locator(f"{TEN_PANELS} .point").nth(5).hover(force=True)
