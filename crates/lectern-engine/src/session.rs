@@ -100,6 +100,7 @@ impl Session {
             monitor::with_monitor(self.clone(), work)
         });
         CURRENT.set(outer);
+        lectern_math::memory::release_kept();
         self.warned.borrow_mut().clear();
         result
     }

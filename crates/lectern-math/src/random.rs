@@ -46,9 +46,11 @@ impl Random {
         })
     }
 
-    /// A number with density e⁻ˣ.
-    pub fn exponential(&mut self) -> f64 {
-        -(1.0 - self.uniform()).ln()
+    /// `count` numbers with density e⁻ˣ.
+    pub fn exponentials(&mut self, count: usize) -> Result<Vec<f64>> {
+        let mut values = self.many(count, Self::uniform)?;
+        let invert = |part: &mut [f64]| part.iter_mut().for_each(|u| *u = -(1.0 - *u).ln());
+        parallel::try_for_each(8 * count, values.chunks_mut(BATCH / 16), invert).map(|()| values)
     }
 
     /// A number with density e^-|x| / 2.
@@ -63,16 +65,41 @@ impl Random {
     /// A whole number from 0 to `largest`, both included.
     #[inline]
     pub fn up_to(&mut self, largest: u64) -> u64 {
-        let Some(mask) = u64::MAX.checked_shr(largest.leading_zeros()) else { return 0 };
-        loop {
+        let mut drawn = [0];
+        self.fill_up_to(&mut drawn, |_| largest);
+        drawn[0]
+    }
+
+    /// Draws each `out[i]` from 0 to `largest(i)`, which is 0 for every `i` or for none.
+    /// Overwriting a rejected draw, in place of branching on it, avoids a misprediction for each.
+    #[inline]
+    fn fill_up_to(&mut self, out: &mut [u64], largest: impl Fn(usize) -> u64) {
+        if largest(0) == 0 {
+            return out.fill(0);
+        }
+        let mut accepted = 0;
+        while let Some(slot) = out.get_mut(accepted) {
+            let largest = largest(accepted);
             let mut bits = u64::from(self.twister.next_u32());
             if largest > u64::from(u32::MAX) {
                 bits = bits << 32 | u64::from(self.twister.next_u32());
             }
-            if bits & mask <= largest {
-                return bits & mask;
-            }
+            *slot = bits & u64::MAX >> largest.leading_zeros();
+            accepted += usize::from(*slot <= largest);
         }
+    }
+
+    /// `convert` of what `count` calls of [`Self::up_to`] give.
+    pub fn integers<T>(&mut self, count: usize, largest: u64, convert: impl Fn(u64) -> T) -> Result<Vec<T>> {
+        let (mut values, interrupt) = (memory::with_capacity(count, "a random array")?, monitor::interrupt());
+        let mut batch = [0; 64];
+        while values.len() < count {
+            interrupt.check()?;
+            let batch = &mut batch[..(count - values.len()).min(64)];
+            self.fill_up_to(batch, |_| largest);
+            values.extend(batch.iter().map(|&drawn| convert(drawn)));
+        }
+        Ok(values)
     }
 
     /// A position among `count`, which must be 1 or more.
@@ -117,7 +144,6 @@ impl Random {
         point[0]
     }
 
-    /// Overwriting a rejected point, in place of branching on it, avoids a misprediction for each.
     fn fill_with_points(&mut self, points: &mut [[f64; 2]]) {
         let mut accepted = 0;
         while let Some(point) = points.get_mut(accepted) {
@@ -138,8 +164,8 @@ impl Random {
         let mut end = items.len();
         while end > first {
             let count = partners.len().min(end - first);
-            (0..count).for_each(|step| partners[step] = self.below(end - step));
-            (0..count).for_each(|step| items.swap(end - 1 - step, partners[step]));
+            self.fill_up_to(&mut partners[..count], |step| (end - 1 - step) as u64);
+            (0..count).for_each(|step| items.swap(end - 1 - step, partners[step] as usize));
             end -= count;
         }
     }
@@ -171,7 +197,7 @@ impl Random {
             bail!("cannot choose {count} different items when only {possible} can be chosen"; "use replace = true");
         }
         match probabilities {
-            None if replace => self.many(count, |random| random.below(population)),
+            None if replace => self.integers(count, population.saturating_sub(1) as u64, |drawn| drawn as usize),
             None => Ok(self.permutation(population)?[..count].to_vec()),
             Some(chances) if replace => self.weighted(count, chances),
             Some(chances) => {

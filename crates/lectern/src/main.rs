@@ -21,6 +21,9 @@ use lectern_engine::Source;
 
 use failure::Result;
 
+#[global_allocator]
+static ALLOCATOR: lectern_math::memory::Recycler = lectern_math::memory::Recycler;
+
 /// Regression lessons in Rhai, with matrices, models and charts. With no command, starts the REPL.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true)]

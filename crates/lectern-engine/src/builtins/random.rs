@@ -68,7 +68,7 @@ pub(super) const RANDOM: Group = Group {
             "seed(0);\nexponential(2, 3)",
             |call| {
                 let scale = scale(call)?;
-                stretched(call, 0.0.into(), scale, |random, count| random.many(count, Random::exponential))
+                stretched(call, 0.0.into(), scale, Random::exponentials)
             },
         ),
         Builtin::new(
@@ -164,9 +164,9 @@ fn randint(call: &mut Call) -> Result<Value> {
     if low >= high {
         bail!("no whole number lies from {low} up to {high}"; "`high` is not included, so it must be above `low`");
     }
-    let next = |random: &mut Random| low.wrapping_add_unsigned(random.up_to(high.abs_diff(low) - 1));
-    let Some(shape) = size(call)? else { return Ok(next(&mut call.session.random.borrow_mut()).into()) };
-    let values = call.session.random.borrow_mut().many(count(&shape)?, |random| next(random) as f64)?;
+    let (largest, shifted) = (high.abs_diff(low) - 1, |drawn| low.wrapping_add_unsigned(drawn));
+    let Some(shape) = size(call)? else { return Ok(shifted(call.session.random.borrow_mut().up_to(largest)).into()) };
+    let values = call.session.random.borrow_mut().integers(count(&shape)?, largest, |drawn| shifted(drawn) as f64)?;
     Ok(shaped(values.into(), &shape)?.into_value())
 }
 

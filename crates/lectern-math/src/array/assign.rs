@@ -1,12 +1,14 @@
 //! Writing through an index.
 
-use ndarray::{ArcArray2, ArrayView2, Axis};
+use ndarray::{ArcArray2, ArrayView2, ArrayViewMut2, Axis};
 
 use super::broadcast::Shape;
 use super::index::Selection;
-use super::layout::{self, gather, transposed_if};
+use super::layout::{self, Source, transposed_if};
 use super::operand::Values;
+use super::strided::{self, gather};
 use super::{Array, Data, Element, Index, Operand, either};
+use crate::memory::BLOCK;
 use crate::{Result, bail};
 
 impl Array {
@@ -68,29 +70,36 @@ fn write<T: Element>(target: &mut ArcArray2<T>, selection: &Selection, shape: Sh
             let mut part = transposed_if(part.dim() != shape.dim, part);
             match part.as_slice_mut() {
                 Some(part) => layout::update(part, 1, &|start, block| gather(&value, start, block)),
-                None => part.assign(&value),
+                None => strided::assign(part, value),
             }
         }
-        Selection::Rows(rows, columns) => {
-            scatter(target, rows.iter().flat_map(|&row| columns.positions().map(move |column| [row, column])), value);
-        }
+        Selection::Rows(rows, columns) => write_rows(target.slice_axis_mut(Axis(1), columns.to_ndarray()), rows, value),
         Selection::Columns(rows, columns) => {
-            scatter(target, rows.positions().flat_map(|row| columns.iter().map(move |&column| [row, column])), value);
-        }
-        Selection::Elements(positions) if target.is_standard_layout() => {
-            let flat = target.as_slice_mut().expect("the layout is standard");
-            let mut positions = positions.iter();
-            value.rows().into_iter().for_each(|row| row.iter().zip(&mut positions).for_each(|(&x, &at)| flat[at] = x));
+            let value = transposed_if(value.dim() == (rows.len, columns.len()), value);
+            write_rows(target.slice_axis_mut(Axis(0), rows.to_ndarray()).reversed_axes(), columns, value);
         }
         Selection::Elements(positions) => {
-            let width = target.ncols();
-            scatter(target, positions.iter().map(|at| [at / width, at % width]), value);
+            let (width, source, mut scratch) = (target.ncols(), Source::new(&value, shape.dim), Vec::new());
+            let mut target = target.view_mut();
+            for (block, positions) in positions.chunks(BLOCK).enumerate() {
+                let pairs = positions.iter().zip(source.slice(block * BLOCK, positions.len(), &mut scratch));
+                match target.as_slice_mut() {
+                    Some(flat) => pairs.for_each(|(&at, &x)| flat[at] = x),
+                    None => pairs.for_each(|(&at, &x)| target[[at / width, at % width]] = x),
+                }
+            }
         }
     }
     Ok(())
 }
 
-fn scatter<T: Element>(target: &mut ArcArray2<T>, mut places: impl Iterator<Item = [usize; 2]>, value: ArrayView2<T>) {
-    let mut target = target.view_mut();
-    value.iter().for_each(|&value| target[places.next().expect("there is a place for each value")] = value);
+/// `value` has one row for each of `rows`, unless the index gave those rows another shape.
+fn write_rows<T: Element>(mut target: ArrayViewMut2<T>, rows: &[usize], value: ArrayView2<T>) {
+    if value.dim() != (rows.len(), target.ncols()) {
+        // Then there is one value for each row, and a list's own shape is row-major.
+        return rows.iter().zip(value).for_each(|(&row, &x)| target[[row, 0]] = x);
+    }
+    for (index, &row) in rows.iter().enumerate() {
+        (0..value.ncols()).for_each(|column| target[[row, column]] = value[[index, column]]);
+    }
 }

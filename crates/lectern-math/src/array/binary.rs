@@ -3,6 +3,7 @@
 use super::broadcast::{Shape, combine, combine_into, combine_reusing, each_pair, each_pair_in_place};
 use super::layout::Lane;
 use super::{Array, Data, Operand};
+use crate::memory::BLOCK;
 use crate::simd::{self, vectorize};
 use crate::{Result, bail, scalar};
 
@@ -101,10 +102,23 @@ impl Arithmetic {
         }
     }
 
-    pub fn apply(self, a: Operand, b: Operand) -> Result<Operand> {
+    #[inline]
+    pub fn apply(self, mut a: Operand, mut b: Operand) -> Result<Operand> {
         if let (&Operand::Number(a), &Operand::Number(b)) = (&a, &b) {
             return Ok(self.of(a, b).into());
         }
+        if let Some((out, other)) = small_in_place(&mut a, &b) {
+            self.run(Lane::Output, other, out);
+            return Ok(a);
+        }
+        if let Some((out, other)) = small_in_place(&mut b, &a) {
+            self.run(other, Lane::Output, out);
+            return Ok(b);
+        }
+        self.broadcast(a, b)
+    }
+
+    fn broadcast(self, a: Operand, b: Operand) -> Result<Operand> {
         let shape = Shape::broadcast(a.shape(), b.shape())?;
         let (a, b) = (a.into_numbers()?, b.into_numbers()?);
         Ok(combine_reusing(a, b, shape, self.cost(), &|a, b, out| self.run(a, b, out))?.into_operand(shape.rank == 1))
@@ -142,6 +156,23 @@ impl Arithmetic {
             Self::Modulo | Self::FloorDivide | Self::Hypot => each_pair_in_place(a, b, out, |a, b| self.of(a, b)),
         }
     }
+}
+
+/// The common case in a loop over small arrays, which needs none of broadcasting's work: a temporary that can take the
+/// result, and a number or an array of its shape.
+#[inline(always)]
+fn small_in_place<'a>(target: &'a mut Operand, other: &'a Operand) -> Option<(&'a mut [f64], Lane<'a, f64>)> {
+    let Operand::Array(Array { data: Data::Numbers(values), is_vector }) = target else { return None };
+    let other = match other {
+        Operand::Number(number) => Lane::Same(*number),
+        Operand::Array(Array { data: Data::Numbers(other), is_vector: also })
+            if also == is_vector && other.dim() == values.dim() =>
+        {
+            Lane::Each(other.as_slice()?)
+        }
+        _ => return None,
+    };
+    if values.len() > BLOCK || !values.is_unique() { None } else { Some((values.as_slice_mut()?, other)) }
 }
 
 impl Comparison {
@@ -190,10 +221,15 @@ impl Logic {
             }
         }
         let shape = Shape::broadcast(a.shape(), b.shape())?;
-        let result = combine_reusing(a.into_truths()?, b.into_truths()?, shape, 1, &|a, b, out| match self {
-            Self::And => each_pair_in_place(a, b, out, |a, b| a & b),
-            Self::Or => each_pair_in_place(a, b, out, |a, b| a | b),
-            Self::Xor => each_pair_in_place(a, b, out, |a, b| a ^ b),
+        let result = combine_reusing(a.into_truths()?, b.into_truths()?, shape, 1, &|a, b, out| {
+            vectorize(
+                #[inline(always)]
+                |_| match self {
+                    Self::And => each_pair_in_place(a, b, out, |a, b| a & b),
+                    Self::Or => each_pair_in_place(a, b, out, |a, b| a | b),
+                    Self::Xor => each_pair_in_place(a, b, out, |a, b| a ^ b),
+                },
+            );
         })?;
         Ok(result.into_operand(shape.rank == 1))
     }

@@ -55,8 +55,8 @@ fn choose_among<T: Element>(
 /// Raises values to `low`, then lowers them to `high`.
 pub fn clip(values: Operand, low: Operand, high: Operand) -> Result<Operand> {
     if let (&Operand::Number(low), &Operand::Number(high)) = (&low, &high) {
-        return unary::replace(values, 1, &|values| {
-            replace_each!(values, |_, x| scalar::minimum(scalar::maximum(x, low), high));
+        return unary::transform(values, 1, &|from, out| {
+            replace_each!(from, out, |_, x| scalar::minimum(scalar::maximum(x, low), high));
         });
     }
     Arithmetic::Minimum.apply(Arithmetic::Maximum.apply(values, low)?, high)

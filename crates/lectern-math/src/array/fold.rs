@@ -1,5 +1,7 @@
 //! Sums, products and extremes over memory in the order it lies. The order depends on sizes alone, never on threads.
 
+use std::hint::select_unpredictable;
+
 use ndarray::{ArrayView2, aview1};
 
 use super::layout::{self, Source, is_column_major, transposed_if};
@@ -8,7 +10,7 @@ use crate::simd::vectorize;
 use crate::{Result, parallel, scalar};
 
 /// How many values one task folds.
-pub(super) const SHARE: usize = 32 * BLOCK;
+pub(super) const SHARE: usize = 16 * BLOCK;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Fold {
@@ -16,6 +18,9 @@ pub(super) enum Fold {
     Product,
     Min,
     Max,
+    /// Like `Min` and `Max`, but passing over NaN.
+    Least,
+    Most,
     /// The sum of squared distances from a centre. The other folds ignore their centre.
     Squares,
 }
@@ -23,7 +28,7 @@ pub(super) enum Fold {
 /// Runs `$body` as vector code, once compiled for each fold, with `$constant` as that fold.
 macro_rules! specialized {
     ($fold:expr, $constant:ident => $body:expr) => {
-        specialized!($fold, $constant => $body, Sum Product Min Max Squares)
+        specialized!($fold, $constant => $body, Sum Product Min Max Least Most Squares)
     };
     ($fold:expr, $constant:ident => $body:expr, $($name:ident)+) => {
         match $fold {
@@ -41,8 +46,8 @@ impl Fold {
         match self {
             Self::Sum | Self::Squares => 0.0,
             Self::Product => 1.0,
-            Self::Min => f64::INFINITY,
-            Self::Max => f64::NEG_INFINITY,
+            Self::Min | Self::Least => f64::INFINITY,
+            Self::Max | Self::Most => f64::NEG_INFINITY,
         }
     }
 
@@ -53,6 +58,9 @@ impl Fold {
             Self::Product => so_far * x,
             Self::Min => scalar::minimum(x, so_far),
             Self::Max => scalar::maximum(x, so_far),
+            Self::Least if x < so_far => x,
+            Self::Most if x > so_far => x,
+            Self::Least | Self::Most => so_far,
             Self::Squares => so_far + (x - centre) * (x - centre),
         }
     }
@@ -107,7 +115,7 @@ impl Fold {
     /// The fold of each [`SHARE`] of the values, counting row by row.
     pub fn shares(self, view: ArrayView2<f64>, centre: f64) -> Result<Vec<f64>> {
         let source = Source::new(&view, view.dim());
-        parallel::map(view.len() / 2, view.len().div_ceil(SHARE), |share| {
+        parallel::map(view.len(), view.len().div_ceil(SHARE), |share| {
             let start = share * SHARE;
             self.slice(source.slice(start, SHARE.min(view.len() - start), &mut Vec::new()), centre)
         })
@@ -169,6 +177,11 @@ impl Fold {
 
     /// Where the first extreme value, or the first NaN, lies among some values.
     pub fn position(self, values: &[f64]) -> Result<usize> {
+        if values.len() <= 16 && !values.iter().fold(false, |any, x| any | x.is_nan()) {
+            let sign = if self == Self::Max { 1.0 } else { -1.0 };
+            let better = |best: (f64, usize), next: (f64, usize)| select_unpredictable(next.0 > best.0, next, best);
+            return Ok(values.iter().map(|x| sign * x).zip(0..).reduce(better).map_or(0, |best| best.1));
+        }
         let first = |values: &[f64]| {
             let extreme = self.slice(values, 0.0);
             let found = |x: &f64| (*x == extreme) | x.is_nan();

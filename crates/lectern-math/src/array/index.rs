@@ -6,7 +6,7 @@ use super::broadcast::Shape;
 use super::layout::{self, Source};
 use super::{Array, Data, Element, Operand, Slice, Span, either, position};
 use crate::memory::{self, BLOCK};
-use crate::{Result, bail, scalar};
+use crate::{Result, bail, scalar, simd};
 
 /// One part of `X[…, …]`.
 #[derive(Clone, Debug, PartialEq)]
@@ -155,7 +155,11 @@ impl Array {
         let mut positions = memory::with_capacity(values.len(), "an index")?;
         let (source, mut scratch) = (Source::new(&values, values.dim()), Vec::new());
         for start in (0..values.len()).step_by(BLOCK) {
-            for &value in source.slice(start, BLOCK.min(values.len() - start), &mut scratch) {
+            let block = source.slice(start, BLOCK.min(values.len() - start), &mut scratch);
+            if extend_with_plain(&mut positions, block, len) {
+                continue;
+            }
+            for &value in block {
                 let Some(index) = scalar::whole(value) else {
                     bail!("an index must be a whole number, not {}", scalar::float_text(value);
                         "round it with floor or round, or divide with div(a, b)");
@@ -165,6 +169,22 @@ impl Array {
         }
         Ok(positions)
     }
+}
+
+/// The quick case of an index: whole numbers from 0 up to `len`. Adds nothing, and says so, if there is another.
+fn extend_with_plain(positions: &mut Vec<usize>, block: &[f64], len: usize) -> bool {
+    // Added to this, a whole number is the low bits of the sum.
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    let end = SHIFT.min(len as f64);
+    let is_plain = |x: f64| (x >= 0.0) & (x < end) & (x + SHIFT - SHIFT == x);
+    let plain = simd::vectorize(
+        #[inline(always)]
+        |_| simd::count(block.iter().map(|&x| is_plain(x))),
+    ) == block.len();
+    if plain {
+        positions.extend(block.iter().map(|x| ((x + SHIFT).to_bits() ^ SHIFT.to_bits()) as usize));
+    }
+    plain
 }
 
 /// Also gives the shape that the lists contribute, if there are any.
@@ -224,7 +244,7 @@ fn read<T: Element>(values: &ArcArray2<T>, selection: &Selection, dim: (usize, u
             part.slice_axis_inplace(Axis(1), columns.to_ndarray());
             let part = layout::transposed_if(part.dim() != dim, part);
             // While a view of one row lives, each change to the matrix would copy all of it; so a sliver is copied.
-            if values.len() < BLOCK || part.len() > (2 * BLOCK).min(values.len() / 16) {
+            if values.len() < BLOCK || part.len() > BLOCK.min(values.len() / 16) {
                 return Ok(part);
             }
             layout::copy(part.view())?
@@ -263,6 +283,10 @@ fn take_rows<T: Element>(values: ArrayView2<T>, rows: &[usize]) -> Result<Array2
 }
 
 fn take_columns<T: Element>(values: ArrayView2<T>, columns: &[usize]) -> Result<Array2<T>> {
+    if values.nrows() > 32.max(columns.len()) {
+        let parts: Vec<_> = columns.iter().map(|&at| values.slice_axis(Axis(1), (at..=at).into())).collect();
+        return super::join::side_by_side(&parts, (values.nrows(), columns.len()));
+    }
     memory::build((values.nrows(), columns.len()), "a selection", 2, &|start, block| {
         by_rows(start, block, columns.len(), |row, first, part| {
             part.iter_mut().zip(&columns[first..]).for_each(|(out, &column)| *out = values[[row, column]]);

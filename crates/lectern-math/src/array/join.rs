@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis};
 
-use super::layout::gather;
+use super::strided::{self, gather};
 use super::{Array, Element};
 use crate::memory::{self, BLOCK};
 use crate::{Result, bail, parallel};
@@ -79,21 +79,17 @@ fn end_to_end<T: Element>(parts: &[ArrayView2<T>], dim: (usize, usize)) -> Resul
 }
 
 /// Fills a band of rows at a time, so that the band stays in cache while every part writes to it.
-fn side_by_side<T: Element>(parts: &[ArrayView2<T>], dim: (usize, usize)) -> Result<Array2<T>> {
-    let mut result = memory::filled(dim.0, dim.1, T::default(), "an array")?;
-    let (work, band) = (2 * result.len(), (32 * BLOCK / dim.1.max(1)).max(8));
+pub(super) fn side_by_side<T: Element>(parts: &[ArrayView2<T>], dim: (usize, usize)) -> Result<Array2<T>> {
+    let mut result = memory::unwritten(dim, "an array")?;
+    let (work, band) = (2 * result.len(), (2 * BLOCK / dim.1.max(1)).max(32));
     let share = (dim.0 / 16).max(1).next_multiple_of(band);
     parallel::try_for_each(work, result.axis_chunks_iter_mut(Axis(0), share).enumerate(), |(task, mut rows)| {
         for (index, mut rest) in rows.axis_chunks_iter_mut(Axis(0), band).enumerate() {
             let top = task * share + index * band;
             for part in parts {
-                let (mut out, right) = rest.split_at(Axis(1), part.ncols());
+                let (out, right) = rest.split_at(Axis(1), part.ncols());
                 let part = part.slice_axis(Axis(0), (top..top + out.nrows()).into());
-                if part.ncols() > 4 {
-                    out.assign(&part);
-                } else {
-                    (0..part.ncols()).for_each(|column| out.column_mut(column).assign(&part.column(column)));
-                }
+                strided::assign(out, part);
                 rest = right;
             }
         }

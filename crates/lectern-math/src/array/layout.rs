@@ -6,32 +6,9 @@ use std::sync::OnceLock;
 use ndarray::{ArcArray2, Array2, ArrayView2};
 
 use super::Element;
+use super::strided::gather;
 use crate::memory::{self, BLOCK};
 use crate::{Result, parallel};
-
-/// Copies into `out` the values of `view` from `start` on, counting row by row.
-pub(super) fn gather<T: Element>(view: &ArrayView2<T>, start: usize, mut out: &mut [T]) {
-    assert!(start + out.len() <= view.len());
-    if let Some(values) = view.as_slice() {
-        return out.copy_from_slice(&values[start..][..out.len()]);
-    }
-    let view = if view.ncols() == 1 { view.t() } else { view.view() };
-    let (width, down, across) = (view.ncols(), view.strides()[0], view.strides()[1]);
-    let (mut row, mut column) = (start / width, start % width);
-    while !out.is_empty() {
-        let part = out.split_off_mut(..out.len().min(width - column)).expect("the part is no longer than the rest");
-        // SAFETY: by the assertion `row` is a row of the view, and the part ends within it.
-        unsafe {
-            let first = view.as_ptr().offset(row as isize * down + column as isize * across);
-            match across {
-                0 => part.fill(*first),
-                1 if part.len() > 8 => part.copy_from_slice(std::slice::from_raw_parts(first, part.len())),
-                _ => part.iter_mut().zip(0..).for_each(|(out, step)| *out = *first.offset(step * across)),
-            }
-        }
-        (row, column) = (row + 1, 0);
-    }
-}
 
 /// A row-major copy.
 pub(super) fn copy<T: Element>(view: ArrayView2<T>) -> Result<Array2<T>> {
@@ -112,15 +89,18 @@ impl<'a, T: Element> Source<'a, T> {
     #[inline]
     pub fn slice<'s>(&'s self, start: usize, count: usize, scratch: &'s mut Vec<T>) -> &'s [T] {
         match self {
-            Self::Contiguous(values) => return &values[start..][..count],
-            Self::Cycle(rows, width) => return &rows[start % width..][..count],
-            Self::Same(value) => scratch.resize(count, *value),
+            Self::Contiguous(values) => &values[start..][..count],
+            Self::Cycle(rows, width) => &rows[start % width..][..count],
+            Self::Same(value) => {
+                scratch.resize(count, *value);
+                scratch
+            }
             Self::Strided(view) => {
-                scratch.resize(count, T::default());
-                gather(view, start, scratch);
+                let values = memory::scratch(scratch, count);
+                gather(view, start, values);
+                values
             }
         }
-        scratch
     }
 }
 
@@ -166,7 +146,7 @@ pub(super) type RowKernel<'a> = &'a (dyn Fn(usize, &[f64], &mut [f64]) -> Result
 
 /// A matrix whose row `i`, of `width` values, is written by `kernel(i, row i of view, out)`.
 pub(super) fn map_rows(view: ArrayView2<f64>, width: usize, cost: usize, kernel: RowKernel) -> Result<Array2<f64>> {
-    let mut result = memory::zeros(view.nrows(), width, "an array")?;
+    let mut result = memory::unwritten((view.nrows(), width), "an array")?;
     let Some(all) = result.as_slice_mut().filter(|all| !all.is_empty()) else { return Ok(result) };
     let (source, length) = (Source::new(&view, view.dim()), view.ncols());
     let run = |first: usize, part: &mut [f64]| {
@@ -179,7 +159,7 @@ pub(super) fn map_rows(view: ArrayView2<f64>, width: usize, cost: usize, kernel:
     if view.nrows() == 1 {
         return run(0, all).map(|()| result);
     }
-    let (rows_each, failure) = ((16 * BLOCK / length.max(1)).max(1), OnceLock::new());
+    let (rows_each, failure) = ((8 * BLOCK / length.max(1)).max(1), OnceLock::new());
     let tasks = all.chunks_mut(rows_each * width).enumerate();
     parallel::try_for_each(view.len().saturating_mul(cost), tasks, |(task, part)| {
         if let Err(error) = run(task * rows_each, part) {

@@ -4,6 +4,7 @@ use ndarray::{ArcArray2, Array2, Axis, s};
 
 use super::{Array, Element, either, layout};
 use crate::scalar::float_text;
+use crate::simd::vectorize;
 use crate::{Result, bail, memory};
 
 /// `start`, `start + step` and so on, short of `stop`.
@@ -30,7 +31,15 @@ pub fn linspace(start: f64, stop: f64, count: usize, endpoint: bool) -> Result<A
 
 fn ramp(count: usize, start: f64, step: f64) -> Result<Array2<f64>> {
     memory::build((1, count), "a range", 1, &|first, block| {
-        block.iter_mut().zip(0..).for_each(|(out, offset)| *out = (first as f64 + f64::from(offset)) * step + start);
+        let (first, count) = (first as f64, block.len() as i32);
+        vectorize(
+            #[inline(always)]
+            |_| {
+                for (out, offset) in block.iter_mut().zip(0..count) {
+                    *out = (first + f64::from(offset)) * step + start;
+                }
+            },
+        );
     })
 }
 

@@ -19,6 +19,7 @@ mod shape;
 mod slice;
 mod sort;
 mod statistics;
+mod strided;
 #[cfg(test)]
 mod tests;
 mod unary;
@@ -259,7 +260,7 @@ impl Array {
 
     /// A vector that holds positions or counts.
     pub fn from_counts(counts: Vec<usize>) -> Self {
-        counts.into_iter().map(|count| count as f64).collect::<Vec<_>>().into()
+        counts.into_iter().map(|count| count as i64 as f64).collect::<Vec<_>>().into()
     }
 
     /// The numbers as stored, with a mask as zeros and ones.

@@ -4,7 +4,7 @@ use ndarray::Axis;
 
 use super::layout::{self, transposed_if};
 use super::sort::{self, key, number};
-use super::{Array, Comparison, Element, Operand};
+use super::{Array, Comparison, Element, Logic, Operand};
 use crate::scalar::float_text;
 use crate::{Result, bail, memory, monitor};
 
@@ -49,11 +49,20 @@ impl Array {
 
     /// The distinct values, ascending. NaN counts once.
     pub fn unique(&self) -> Result<Self> {
-        let mut keys = sort::keys(&self.to_vec()?)?;
+        Ok(self.tally(false)?.0)
+    }
+
+    /// The distinct values, and if `counted`, how often each occurs.
+    pub fn tally(&self, counted: bool) -> Result<(Self, Vec<usize>)> {
+        let values = self.ravel()?.into_grid()?;
+        let mut keys = sort::keys(values.as_standard_layout().as_slice().expect("the layout is standard"))?;
         sort::sort_keys(&mut keys)?;
-        keys.dedup_by_key(|item| key(number(*item) + 0.0));
+        let same = |a: u64, b: u64| a == b || (a, b) == (key(-0.0), key(0.0));
+        let counts = keys.chunk_by(|&a, &b| same(a, b)).map(<[u64]>::len);
+        let counts = if counted { counts.collect() } else { Vec::new() };
+        keys.dedup_by(|later, kept| same(*kept, *later));
         keys.shrink_to_fit();
-        self.typed_like(keys.into_iter().map(number).collect::<Vec<_>>().into())
+        Ok((self.typed_like(keys.into_iter().map(number).collect::<Vec<_>>().into())?, counts))
     }
 
     /// Like [`Self::unique`], with where and how often each value occurs.
@@ -107,6 +116,12 @@ impl Array {
     /// Whether each of `values` equals some element of this array.
     pub fn contains_each(&self, values: Operand) -> Result<Operand> {
         let known = self.unique()?.to_vec()?;
+        if let [first, others @ ..] = &known[..]
+            && others.len() < 16
+        {
+            let equal = |&x: &f64| Comparison::Equal.apply(values.clone(), x.into());
+            return others.iter().try_fold(equal(first)?, |found, x| Logic::Or.apply(found, equal(x)?));
+        }
         let found = super::unary::replace(values, 16, &|values| {
             for x in values {
                 *x = f64::from(known.get(known.partition_point(|known| known < x)) == Some(x));

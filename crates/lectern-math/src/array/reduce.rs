@@ -69,8 +69,22 @@ impl Array {
     pub fn reduce_present(&self, reduction: Reduction, axis: Option<i64>) -> Result<Operand> {
         let (lines, single) = self.lines(axis)?;
         let results = layout::map_rows(lines.view(), 1, 4, &|_, values, out| {
-            let mut present = memory::with_capacity(values.len(), "a copy")?;
-            present.extend(values.iter().filter(|x| !x.is_nan()));
+            let line = aview1(values).insert_axis(Axis(0));
+            out[0] = match reduction {
+                Reduction::Min => Fold::Least.all(line, 0.0)?,
+                Reduction::Max => Fold::Most.all(line, 0.0)?,
+                _ => reduction.of_all(line)?,
+            };
+            if out[0].is_finite() {
+                return Ok(());
+            }
+            let (mut present, mut count) = (memory::with_capacity(values.len(), "a copy")?, 0);
+            present.extend_from_slice(values);
+            for &x in values {
+                present[count] = x;
+                count += usize::from(!x.is_nan());
+            }
+            present.truncate(count);
             let defined = !present.is_empty() || reduction == Reduction::Sum;
             out[0] = if defined { reduction.of_all(aview1(&present).insert_axis(Axis(0)))? } else { f64::NAN };
             Ok(())

@@ -3,7 +3,8 @@
 use ndarray::{ArcArray2, Array2, ArrayView2, Axis};
 
 use super::index::by_rows;
-use super::layout::{self, gather, transposed_if};
+use super::layout::{self, transposed_if};
+use super::strided::gather;
 use super::{Array, Element, Index, Operand, Slice, concatenate, either, grid_shape};
 use crate::{Result, bail, memory};
 

@@ -1,10 +1,10 @@
 //! Operators and functions of one operand, element by element.
 
-use super::layout::{self, gather, is_column_major, transposed_if};
+use super::layout;
 use super::operand::Values;
 use super::{Function, Logic, Operand};
 use crate::simd::{replace_each, vectorize};
-use crate::{Result, bail, memory, scalar};
+use crate::{Result, bail, scalar};
 
 /// An operation on one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,13 +25,15 @@ impl Unary {
         match (self, operand) {
             (Self::Not, mask) if mask.is_boolean() => Logic::Xor.apply(mask, true.into()),
             (Self::Not, _) => bail!("! turns over a mask, not numbers"; "compare first, as in !(x > 0)"),
-            (Self::Negate, x) => replace(x, 1, &|values| replace_each!(values, |_, x| -x)),
+            (Self::Negate, x) => transform(x, 1, &|from, out| replace_each!(from, out, |_, x| -x)),
             (Self::Function(function), Operand::Number(x)) => Ok(function.of(x).into()),
-            (Self::Function(function), x) => replace(x, function.cost(), &|values| function.replace(values)),
-            (Self::Round(0), x) => replace(x, 1, &|values| replace_each!(values, |_, x| x.round_ties_even())),
+            (Self::Function(function), x) => transform(x, function.cost(), &|from, out| function.replace(from, out)),
+            (Self::Round(0), x) => transform(x, 1, &|from, out| replace_each!(from, out, |_, x| x.round_ties_even())),
             (Self::Round(digits), x) => {
                 let scale = scalar::power_of_ten(digits);
-                replace(x, 2, &|values| replace_each!(values, |_, x| scalar::round_scaled(x, scale, digits < 0)))
+                transform(x, 2, &|from, out| {
+                    replace_each!(from, out, |_, x| scalar::round_scaled(x, scale, digits < 0))
+                })
             }
             (Self::IsNan, x) => classify(x, f64::is_nan),
             (Self::IsInf, x) => classify(x, f64::is_infinite),
@@ -40,26 +42,30 @@ impl Unary {
     }
 }
 
-/// Runs `kernel` over the operand's own buffer if nothing shares it, or else over a copy, block by block.
-pub(super) fn replace(operand: Operand, cost: usize, kernel: &(dyn Fn(&mut [f64]) + Sync)) -> Result<Operand> {
+/// Writes its results to its second argument. The first holds the arguments, unless the second does.
+type Kernel<'a> = &'a (dyn Fn(Option<&[f64]>, &mut [f64]) + Sync);
+
+/// Runs `kernel` over the operand's own buffer if nothing shares it, or else into a new one.
+#[inline]
+pub(super) fn transform(operand: Operand, cost: usize, kernel: Kernel) -> Result<Operand> {
     let is_vector = operand.shape().len() == 1;
     let mut values = operand.into_numbers()?;
     match &mut values {
-        Values::One(x) => kernel(std::slice::from_mut(x)),
+        Values::One(x) => kernel(None, std::slice::from_mut(x)),
         Values::Many(values) => match layout::writable(values) {
-            Some((values, _)) => layout::update(values, cost, &|_, block| kernel(block)),
-            None => {
-                let by_columns = is_column_major(&values.view());
-                let view = transposed_if(by_columns, values.view());
-                let result = memory::build(view.dim(), "an array", cost, &|start, block| {
-                    gather(&view, start, block);
-                    kernel(block);
-                })?;
-                *values = transposed_if(by_columns, result).into_shared();
-            }
+            Some((values, _)) => layout::update(values, cost, &|_, block| kernel(None, block)),
+            None => *values = layout::map(values.view(), cost, &|from, out| kernel(Some(from), out))?,
         },
     }
     Ok(values.into_operand(is_vector))
+}
+
+/// Like [`transform`], for a kernel that only works in place.
+pub(super) fn replace(operand: Operand, cost: usize, kernel: &(dyn Fn(&mut [f64]) + Sync)) -> Result<Operand> {
+    transform(operand, cost, &|from, out| {
+        from.inspect(|from| out.copy_from_slice(from));
+        kernel(out);
+    })
 }
 
 fn classify(operand: Operand, test: impl Fn(f64) -> bool + Sync) -> Result<Operand> {

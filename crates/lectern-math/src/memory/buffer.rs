@@ -10,7 +10,7 @@ use crate::array::Element;
 use crate::{Result, parallel};
 
 /// Loops work on this many values at a time, so that their operands stay in the nearest cache.
-pub(crate) const BLOCK: usize = 1024;
+pub(crate) const BLOCK: usize = 2048;
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -45,8 +45,13 @@ pub fn filled<T: Element>(rows: usize, columns: usize, value: T, what: &str) -> 
     Ok(shaped((rows, columns), on_huge_pages(vec![T::default(); rows * columns])))
 }
 
+/// A row-major matrix, all of which the caller will overwrite.
+pub(crate) fn unwritten<T: Element>(shape: (usize, usize), what: &str) -> Result<Array2<T>> {
+    build(shape, what, 0, &|_, _| {})
+}
+
 /// A row-major matrix written by `write(start, block)`, where `start` counts values from the first.
-/// Blocks arrive zeroed, and hold [`BLOCK`] values at most. Each value costs about `cost` additions.
+/// It must write the whole block, of [`BLOCK`] values at most. Each value costs about `cost` additions.
 #[inline]
 pub(crate) fn build<T: Element>(
     (rows, columns): (usize, usize),
@@ -57,11 +62,7 @@ pub(crate) fn build<T: Element>(
     check_items::<T>(rows, columns, what)?;
     let count = rows * columns;
     let mut values = on_huge_pages(Vec::with_capacity(count));
-    let write_block = |start, block: &mut [MaybeUninit<T>]| {
-        block.fill(MaybeUninit::new(T::default()));
-        // SAFETY: the line above initialised the block.
-        write(start, unsafe { block.assume_init_mut() });
-    };
+    let write_block = |start, block: &mut [MaybeUninit<T>]| write(start, arbitrary(block));
     let unwritten = &mut values.spare_capacity_mut()[..count];
     if count > BLOCK {
         let length = task_length(count);
@@ -82,9 +83,33 @@ pub(crate) fn build<T: Element>(
     Ok(shaped((rows, columns), values))
 }
 
+/// Room for `count` values in `buffer`, to be overwritten.
+#[inline]
+pub(crate) fn scratch<T: Element>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
+    buffer.clear();
+    buffer.reserve_exact(count);
+    arbitrary(&mut buffer.spare_capacity_mut()[..count])
+}
+
+/// Memory that holds valid values of no meaning. Writing zeros first would add a quarter to the time of `a + b`.
+#[inline]
+fn arbitrary<T: Element>(block: &mut [MaybeUninit<T>]) -> &mut [T] {
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    if std::any::TypeId::of::<T>() == std::any::TypeId::of::<f64>() {
+        // SAFETY: the compiler must take it that this empty code wrote the block, and any bits are an `f64`.
+        unsafe {
+            std::arch::asm!("/* {} */", in(reg) block.as_mut_ptr(), options(nostack, preserves_flags));
+            return block.assume_init_mut();
+        }
+    }
+    block.fill(MaybeUninit::new(T::default()));
+    // SAFETY: the line above initialised the block.
+    unsafe { block.assume_init_mut() }
+}
+
 /// How many of `count` values a thread takes at a time: whole blocks, and enough that threads seldom share a page.
 pub(crate) fn task_length(count: usize) -> usize {
-    (count / 16).clamp(BLOCK, 1 << 20).next_multiple_of(BLOCK)
+    (count / 24).clamp(BLOCK, 1 << 20).next_multiple_of(BLOCK)
 }
 
 #[inline]

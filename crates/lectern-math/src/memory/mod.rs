@@ -1,14 +1,16 @@
 //! Checks the size of an allocation before making it.
 
 mod buffer;
+mod recycler;
 mod room;
 
 use std::cell::Cell;
 
 use ndarray::Array2;
 
-pub(crate) use buffer::{BLOCK, build, task_length};
+pub(crate) use buffer::{BLOCK, build, scratch, task_length, unwritten};
 pub use buffer::{filled, reserve, with_capacity};
+pub use recycler::{Recycler, release_kept};
 pub use room::{Room, room};
 
 use crate::{Error, Result};
@@ -60,6 +62,7 @@ fn spend(bytes: usize) -> bool {
 fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<()> {
     let mut room = room();
     if bytes > room.free as f64 {
+        release_kept();
         room::return_freed_memory();
         room = room::room();
     }

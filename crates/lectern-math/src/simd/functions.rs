@@ -1,5 +1,7 @@
 //! Mathematical functions over slices: vector code for ordinary arguments, and the C library for the rest.
 
+use std::ops::RangeInclusive;
+
 use super::{Math, vectorize};
 use crate::scalar;
 
@@ -30,15 +32,23 @@ pub enum Function {
     Tanh,
 }
 
-/// Replaces each of `$values` by `$fast`, with the closure's first parameter bound to [`Math`].
+/// Writes `$fast` of each value of `$from`, or if that is `None`, of `$out` itself, to `$out`.
+/// The closure's first parameter is bound to [`Math`].
 macro_rules! replace_each {
-    ($values:expr, |$math:pat_param, $x:ident| $fast:expr) => {
+    ($from:expr, $out:expr, |$math:pat_param, $x:ident| $fast:expr) => {
         $crate::simd::vectorize(
             #[inline(always)]
-            |$math| {
-                for value in $values.iter_mut() {
-                    let $x = *value;
-                    *value = $fast;
+            |$math| match $from {
+                Some(from) => {
+                    for (out, &$x) in $out.iter_mut().zip(from) {
+                        *out = $fast;
+                    }
+                }
+                None => {
+                    for out in $out.iter_mut() {
+                        let $x = *out;
+                        *out = $fast;
+                    }
                 }
             },
         )
@@ -84,24 +94,26 @@ impl Function {
         }
     }
 
-    /// Replaces each value by the function's value there.
-    pub(crate) fn replace(self, values: &mut [f64]) {
+    /// Writes the function of each of `from`, or else of `values` themselves, to `values`.
+    pub(crate) fn replace(self, from: Option<&[f64]>, values: &mut [f64]) {
         macro_rules! within {
             ($low:expr, $high:expr, |$math:ident, $x:ident| $fast:expr) => {
-                self.replace_within($low, $high, values, |values| replace_each!(values, |$math, $x| $fast))
+                self.replace_within($low..=$high, from, values, |from, values| {
+                    replace_each!(from, values, |$math, $x| $fast)
+                })
             };
         }
         let (least, most) = (f64::MIN_POSITIVE, f64::MAX);
         match self {
-            Self::Abs => replace_each!(values, |_, x| Self::Abs.of(x)),
-            Self::Sign => replace_each!(values, |_, x| scalar::sign(x)),
-            Self::Floor => replace_each!(values, |_, x| x.floor()),
-            Self::Ceil => replace_each!(values, |_, x| x.ceil()),
-            Self::Trunc => replace_each!(values, |_, x| x.trunc()),
-            Self::Square => replace_each!(values, |_, x| x * x),
-            Self::Sqrt => replace_each!(values, |_, x| x.sqrt()),
-            Self::Exp => replace_each!(values, |math, x| math.exp(x)),
-            Self::Tanh => replace_each!(values, |math, x| math.tanh(x)),
+            Self::Abs => replace_each!(from, values, |_, x| Self::Abs.of(x)),
+            Self::Sign => replace_each!(from, values, |_, x| scalar::sign(x)),
+            Self::Floor => replace_each!(from, values, |_, x| x.floor()),
+            Self::Ceil => replace_each!(from, values, |_, x| x.ceil()),
+            Self::Trunc => replace_each!(from, values, |_, x| x.trunc()),
+            Self::Square => replace_each!(from, values, |_, x| x * x),
+            Self::Sqrt => replace_each!(from, values, |_, x| x.sqrt()),
+            Self::Exp => replace_each!(from, values, |math, x| math.exp(x)),
+            Self::Tanh => replace_each!(from, values, |math, x| math.tanh(x)),
             Self::Expm1 => within!(-700.0, 700.0, |math, x| math.exp_m1(x)),
             Self::Sinh => within!(-700.0, 700.0, |math, x| math.sinh(x)),
             Self::Cosh => within!(-700.0, 700.0, |math, x| math.cosh(x)),
@@ -118,24 +130,27 @@ impl Function {
         }
     }
 
-    /// `fast` is right from `low` to `high`, given a fused multiply-add.
-    fn replace_within(self, low: f64, high: f64, values: &mut [f64], fast: fn(&mut [f64])) {
+    /// `fast` is right within `range`, given a fused multiply-add.
+    fn replace_within(self, range: RangeInclusive<f64>, from: Option<&[f64]>, out: &mut [f64], fast: Loop) {
+        let (low, high) = range.into_inner();
         let ordinary = |x: f64| (x >= low) & (x <= high);
+        let arguments = from.unwrap_or(out);
         let (fused, all_ordinary) = vectorize(
             #[inline(always)]
-            |math| (math.fused, count(values.iter().map(|&x| ordinary(x))) == values.len()),
+            |math| (math.fused, count(arguments.iter().map(|&x| ordinary(x))) == arguments.len()),
         );
-        if !fused {
-            return values.iter_mut().for_each(|x| *x = self.of(*x));
+        let arguments = if fused && all_ordinary { Vec::new() } else { arguments.to_vec() };
+        if fused {
+            fast(from, out);
         }
-        let arguments = if all_ordinary { Vec::new() } else { values.to_vec() };
-        fast(values);
-        values.iter_mut().zip(arguments).filter(|(_, x)| !ordinary(*x)).for_each(|(value, x)| *value = self.of(x));
+        out.iter_mut().zip(arguments).filter(|(_, x)| !(fused && ordinary(*x))).for_each(|(out, x)| *out = self.of(x));
     }
 }
 
+type Loop = fn(Option<&[f64]>, &mut [f64]);
+
 #[inline(always)]
-fn count(truths: impl Iterator<Item = bool>) -> usize {
+pub(crate) fn count(truths: impl Iterator<Item = bool>) -> usize {
     let mut count = 0;
     for truth in truths {
         count += usize::from(truth);
@@ -217,7 +232,7 @@ mod tests {
         ];
         for (units, &function) in allowed.iter().flat_map(|(units, all)| all.iter().map(move |one| (*units, one))) {
             let mut values = arguments.clone();
-            function.replace(&mut values);
+            function.replace(None, &mut values);
             for (&x, &value) in arguments.iter().zip(&values) {
                 assert!(units_apart(value, function.of(x)) <= units, "{function:?}({x:e}) gave {value:e}");
             }
@@ -251,7 +266,7 @@ mod tests {
         }
         for (function, base) in [(Log10, 10f64), (Log2, 2.0)] {
             let mut values: Vec<_> = (-22..=22).map(|n| base.powf(f64::from(n))).collect();
-            function.replace(&mut values);
+            function.replace(None, &mut values);
             assert_eq!(values, (-22..=22).map(f64::from).collect::<Vec<_>>());
         }
     }

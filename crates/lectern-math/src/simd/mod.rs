@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use pulp::{Arch, Simd, WithSimd};
 
 pub use functions::Function;
-pub(crate) use functions::{angles, powers, replace_each};
+pub(crate) use functions::{angles, count, powers, replace_each};
 
 /// Adding this rounds a small number to a whole one, which then sits in the low bits of the sum.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
@@ -30,11 +30,13 @@ impl Math {
     /// `c[0] + c[1] x + c[2] x² + …`
     #[inline(always)]
     fn polynomial<const N: usize>(self, x: f64, c: [f64; N]) -> f64 {
-        let mut sum = c[N - 1];
-        for power in (0..N - 1).rev() {
-            sum = self.mul_add(sum, x, c[power]);
+        // The even and the odd terms are two chains of half the length, which run side by side.
+        let (square, mut sums) = (x * x, [c[N - 1], c[N - 2]]);
+        for power in (0..N - 2).rev() {
+            let chain = (N - 1 - power) % 2;
+            sums[chain] = self.mul_add(sums[chain], square, c[power]);
         }
-        sum
+        self.mul_add(sums[N % 2], x, sums[(N - 1) % 2])
     }
 }
 

@@ -107,8 +107,13 @@ fn unique(call: &mut Call) -> Result<Value> {
         None => array(call, "a")?,
     };
     let values = |numbers: Array| if texts.is_some() { distinct.into_value() } else { numbers.into_value() };
-    if !wanted.contains(&true) {
-        return Ok(values(a.unique()?));
+    if let [false, false, counted] = wanted {
+        let (distinct, counts) = a.tally(counted)?;
+        return Ok(if counted {
+            (values(distinct), Array::from_counts(counts)).into_value()
+        } else {
+            values(distinct)
+        });
     }
     let found = a.unique_in_full()?;
     let inverse =

@@ -1,12 +1,14 @@
 //! Shares large jobs among threads. No thread starts until a job is large enough to need one.
 
+mod helpers;
+
 use std::num::NonZero;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use crate::{Result, monitor};
 
 /// The least work, in additions of numbers in memory, that repays waking a thread.
-const THREADED_WORK: usize = 250_000;
+const THREADED_WORK: usize = 150_000;
 
 /// How many threads may compute: those that the machine and the cgroup allow, or `LECTERN_THREADS` if that is fewer.
 pub fn threads() -> usize {
@@ -38,7 +40,7 @@ pub fn for_each<T>(work: usize, tasks: impl Iterator<Item = T> + Send, run: impl
     }
     let tasks = Mutex::new(tasks);
     let next = || tasks.lock().unwrap_or_else(PoisonError::into_inner).next();
-    on_threads(threads().min(2 * (work / THREADED_WORK)), &|| std::iter::from_fn(next).for_each(&run));
+    helpers::share((threads() - 1).min(work / THREADED_WORK), &|| std::iter::from_fn(next).for_each(&run));
 }
 
 /// Like [`for_each`], but stops between tasks when the user interrupts.
@@ -63,13 +65,4 @@ pub fn map<T: Send>(work: usize, count: usize, run: impl Fn(usize) -> T + Sync) 
     let mut results: Vec<Option<T>> = std::iter::repeat_with(|| None).take(count).collect();
     try_for_each(work, results.iter_mut().enumerate(), |(index, result)| *result = Some(run(index)))?;
     Ok(results.into_iter().flatten().collect())
-}
-
-/// The caller works too, so the job is under way while the others wake.
-fn on_threads(count: usize, job: &(dyn Fn() + Sync)) {
-    start();
-    rayon::in_place_scope(|scope| {
-        (1..count).for_each(|_| scope.spawn(|_| job()));
-        job();
-    });
 }
