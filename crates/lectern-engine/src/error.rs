@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use lectern_syntax::Span;
 use rhai::{EvalAltResult, Position};
 
 use crate::{Diagnostic, Location, Value};
@@ -48,6 +49,13 @@ impl Error {
             .into()
     }
 
+    /// One of Rhai's messages, which start with a capital.
+    pub(crate) fn from_rhai(message: impl fmt::Display) -> Self {
+        let mut message = message.to_string();
+        message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+        Self::new(message)
+    }
+
     /// Sets the repair.
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
@@ -88,13 +96,13 @@ impl Error {
 
     /// Places an error that came out of a call: at the part to blame, or as one more call on its way.
     #[cold]
-    pub(crate) fn in_call(self, locate: impl FnOnce(Option<Blame>) -> Location) -> Self {
+    pub(crate) fn in_call(self, call: Location, underline: impl FnOnce(Option<Blame>) -> Span) -> Self {
         self.edit(|Failure { diagnostic, blame, .. }| {
-            let here = locate(blame.take());
+            let here = Location { source: call.source.clone(), span: underline(blame.take()) };
             let encloses = |inner: &Location| {
-                std::sync::Arc::ptr_eq(&inner.source, &here.source)
-                    && here.span.start <= inner.span.start
-                    && inner.span.end <= here.span.end
+                std::sync::Arc::ptr_eq(&inner.source, &call.source)
+                    && call.span.start <= inner.span.start
+                    && inner.span.end <= call.span.end
             };
             match &diagnostic.location {
                 None => diagnostic.location = Some(here),
@@ -193,11 +201,7 @@ impl From<Box<EvalAltResult>> for Error {
             ErrorDataRace(..) => {
                 Self::new("a closure cannot be given a variable that it also captures").hint("pass a copy")
             }
-            _ => {
-                let mut message = error.clear_position().to_string();
-                message.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
-                Self::new(message)
-            }
+            _ => Self::from_rhai(error.clear_position()),
         }
     }
 }

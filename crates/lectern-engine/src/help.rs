@@ -68,7 +68,7 @@ pub(crate) fn about(session: &Session, name: &str) -> Option<Shown> {
 /// The text of docs/reference.md.
 pub fn reference() -> String {
     let mut page = "# Function reference\n\n\
-        Made by `make reference` from the declarations that also give `help(\"name\")`. The tests run every example.\n\n\
+        Printed by `lectern reference`, from the declarations that also give `help(\"name\")`. The tests run every example.\n\n\
         Every `f(a, …)` is also `a.f(…)`. Any argument may be named, and those after `*` must be. `()` is no value.\n\
         [Rhai's own functions](https://rhai.rs/book/ref/) for strings, lists and maps are available too.\n\n\
         | Group | Functions |\n|---|---|\n"

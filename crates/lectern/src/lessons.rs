@@ -12,15 +12,12 @@ use crate::terminal;
 /// Each file of scripts/, by its path there.
 const SCRIPTS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scripts.rs"));
 
-pub fn list() -> Result<()> {
+pub fn list() -> String {
     let title = |text: &str| {
         split_cells(text)[0].prose(text).lines().next().unwrap_or_default().trim_start_matches("# ").to_owned()
     };
     let rows: Vec<_> = SCRIPTS.iter().map(|(name, text)| vec![(*name).to_owned(), title(text)]).collect();
-    terminal::print(
-        &(terminal::columns(&rows) + "\n`lectern lessons DIR` writes them to DIR, as scripts and notebooks.\n"),
-    );
-    Ok(())
+    terminal::columns(&rows) + "\n`lectern lessons DIR` writes them to DIR, as scripts and notebooks.\n"
 }
 
 /// Writes what is missing. A file that exists may hold a student's work, so it stays.

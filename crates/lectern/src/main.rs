@@ -50,6 +50,8 @@ enum Command {
     Lessons { dir: Option<PathBuf> },
     /// Show the BLAS, threads and kernel in use, and test the arithmetic
     Doctor,
+    /// Print the manual of every built-in function, as Markdown
+    Reference,
     /// Print a script that makes a shell complete this command
     Completions { shell: clap_complete::Shell },
 }
@@ -67,8 +69,9 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         (Some(Command::Kernel(command)), _) => kernel::run(command),
         (Some(Command::Sweep(options)), _) => what_if::sweep(options),
         (Some(Command::Lessons { dir: Some(folder) }), _) => lessons::write(&folder),
-        (Some(Command::Lessons { dir: None }), _) => lessons::list(),
+        (Some(Command::Lessons { dir: None }), _) => show(&lessons::list()),
         (Some(Command::Doctor), _) => doctor::examine(),
+        (Some(Command::Reference), _) => show(&lectern_engine::help::reference()),
         (Some(Command::Completions { shell }), _) => completions(shell),
         (None, Some(code)) => run::text(Source::new("-e", code)),
         (None, None) if io::stdin().is_terminal() => run::repl(),
@@ -79,6 +82,10 @@ fn dispatch(arguments: Arguments) -> Result<()> {
 fn completions(shell: clap_complete::Shell) -> Result<()> {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "lectern", &mut script);
-    terminal::print(&String::from_utf8_lossy(&script));
+    show(&String::from_utf8_lossy(&script))
+}
+
+fn show(text: &str) -> Result<()> {
+    terminal::print(text);
     Ok(())
 }

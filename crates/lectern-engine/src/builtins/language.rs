@@ -145,6 +145,10 @@ fn number(call: &mut Call) -> Result<Number> {
 }
 
 fn range(call: &mut Call) -> Result<Value> {
+    // Rhai's own `range(a..b, step)`.
+    if let Some((start, stop)) = call.given("start").and_then(value::range_of) {
+        return Ok(value::object(Steps::new([start, stop, call.get("stop")?].map(Number::Int))?));
+    }
     if call.get::<Option<Value>>("step")?.is_some() {
         let bound = |name| {
             let value = call.get(name)?;

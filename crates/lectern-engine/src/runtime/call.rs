@@ -60,10 +60,10 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             _ => self.call_value(target, arguments),
         };
         // A method is underlined from its name on, since its receiver may be a long chain.
-        let span = if matches!(call.callee, Callee::Method { .. }) { call.callee_span.to(span) } else { span };
-        self.session.report(|| Some(self.unit.locate(span)));
+        let own = if matches!(call.callee, Callee::Method { .. }) { call.callee_span.to(span) } else { span };
+        self.session.report(|| Some(self.unit.locate(own)));
         result.map_err(|error| {
-            error.in_call(|blame| self.unit.locate(blame.and_then(|blame| blamed(call, &blame)).unwrap_or(span)))
+            error.in_call(self.unit.locate(span), |blame| blame.and_then(|blame| blamed(call, &blame)).unwrap_or(own))
         })
     }
 

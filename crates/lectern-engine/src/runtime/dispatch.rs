@@ -84,11 +84,11 @@ impl Symbol {
         let (name, signatures) = (&self.name, self.signatures());
         let kinds: Vec<_> = given.map(value::describe).collect();
         if !signatures.is_empty() {
-            let error = Error::new(format!("`{name}` does not take {} arguments", kinds.len() + named));
+            let error = Error::new(format!("`{name}` is given the wrong number of arguments: {}", kinds.len() + named));
             return error.hint(format!("it is defined as `{}`", signatures.join("` and `")));
         }
         if self.is_stock {
-            let given = if kinds.is_empty() { "no arguments".to_owned() } else { kinds.join(" and ") };
+            let given = if kinds.is_empty() { "no arguments".to_owned() } else { format!("({})", kinds.join(", ")) };
             let is_array = kinds.first().is_some_and(|kind| kind.contains("of shape"));
             let hint = match name.as_str() {
                 "push" | "insert" if is_array => {

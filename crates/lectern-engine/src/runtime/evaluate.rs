@@ -143,13 +143,13 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             NodeKind::Import(path) => {
                 let name = String::from_value(self.evaluate(path)?)?;
                 let imported = import::import(self.session, &self.unit.source.folder, &name);
-                imported.map_err(|error| error.in_call(|_| self.unit.locate(node.span)))
+                imported.map_err(|error| error.in_call(self.unit.locate(node.span), |_| node.span))
             }
             NodeKind::Eval { code, global_level, in_function } => {
                 let placement =
                     if *global_level { Placement::TopLevel } else { Placement::Nested { in_function: *in_function } };
                 let code = String::from_value(self.evaluate(code)?)?;
-                self.eval(code, placement).map_err(|error| error.in_call(|_| self.unit.locate(node.span)))
+                self.eval(code, placement).map_err(|error| error.in_call(self.unit.locate(node.span), |_| node.span))
             }
             _ => self.evaluate(node),
         }

@@ -100,7 +100,7 @@ impl Runtime {
         let program = self.compile(source, span, &self.main, Placement::TopLevel)?;
         match program.run(self, &mut Scope::new(), None) {
             Ok(value) => Ok((if program.shows_value() { value } else { Value::UNIT }, false)),
-            Err(error) => error.into_ending().map(|(value, _)| (value, true)),
+            Err(error) => error.into_ending().map(|(value, is_exit)| (if is_exit { Value::UNIT } else { value }, true)),
         }
     }
 

@@ -80,8 +80,7 @@ impl Runtime {
                 .lines
                 .get(position.line().unwrap_or(1) - 1)
                 .filter(|_| position.line() != Some(u16::MAX.into()));
-            Error::from(Box::new(rhai::EvalAltResult::ErrorParsing(*cause, Position::NONE)))
-                .at(unit.locate(*line.unwrap_or(&span)))
+            Error::from_rhai(cause).at(unit.locate(*line.unwrap_or(&span)))
         })?;
         self.units.borrow_mut().0[place] = Rc::downgrade(&unit);
         let mut module = rhai::Module::clone(tree.shared_lib());

@@ -13,7 +13,7 @@ const SUMMARY_CHARACTERS: usize = 48;
 
 /// What `print` and `${…}` write.
 pub fn text(value: &Value) -> String {
-    if value.is_string() || value.is_char() || value.is_unit() { value.to_string() } else { quoted(value) }
+    if value.is_string() || value.is_unit() { value.to_string() } else { quoted(value) }
 }
 
 /// The same, with strings in quotes.
@@ -60,6 +60,8 @@ fn written(value: &Value, budget: &mut usize) -> String {
             true => "Fn(closure)".to_owned(),
             false => format!("Fn({})", lectern_syntax::written_name(function.fn_name())),
         }
+    } else if value.is_char() {
+        value.to_string()
     } else if value.is::<NewAxis>() {
         "newaxis".to_owned()
     } else {
