@@ -1,0 +1,43 @@
+LECTERN := $(abspath $(or $(CARGO_TARGET_DIR),target)/release/lectern)
+PYTHON := .venv/bin/python
+export LECTERN
+
+# Homebrew keeps OpenBLAS off pkg-config's path.
+ifneq ($(shell command -v brew),)
+export PKG_CONFIG_PATH := $(shell brew --prefix)/opt/openblas/lib/pkgconfig:$(PKG_CONFIG_PATH)
+endif
+
+.PHONY: run build test lint bench reference
+
+run: build
+	$(LECTERN) run scripts/01_least_squares_and_kernels.rhai
+
+build:
+	@tools/setup.sh
+	cargo build --release --locked
+
+.venv/installed: tests/requirements.txt
+	@tools/setup.sh python
+	python3 -m venv .venv
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
+	@touch $@
+
+test: build .venv/installed
+	@tools/setup.sh test
+	cargo test --workspace --locked
+	$(PYTHON) -m pytest tests
+
+lint: .venv/installed
+	@tools/setup.sh
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	$(PYTHON) -m ruff check .
+	$(PYTHON) -m ruff format --check .
+	$(PYTHON) -m mypy --strict --ignore-missing-imports bench tools
+
+bench: build .venv/installed
+	$(PYTHON) -m bench
+
+reference: build
+	$(LECTERN) reference > docs/reference.md.new
+	mv docs/reference.md.new docs/reference.md

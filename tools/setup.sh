@@ -1,0 +1,45 @@
+#!/bin/sh
+# Installs the missing system packages of the build. `python` adds Python, and `test` all that the tests need.
+set -eu
+
+has() { command -v "$1" >/dev/null 2>&1; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+
+if ! has cargo; then
+    echo "Lectern is built with Rust, which is missing. Install it from https://rustup.rs, then try again." >&2
+    exit 1
+fi
+
+# Each line is what is missing, then its package for apt, dnf and brew.
+missing=$(
+    has pkg-config || echo "pkg-config pkg-config pkgconf-pkg-config pkgconf"
+    pkg-config --exists openblas 2>/dev/null || echo "OpenBLAS libopenblas-dev openblas-devel openblas"
+    has c++ || echo "c++ g++ gcc-c++ gcc"
+    if [ "${1:-}" = python ] || [ "${1:-}" = test ]; then
+        python3 -c 'import ensurepip' 2>/dev/null || echo "Python python3-venv python3 python"
+    fi
+    if [ "${1:-}" = test ]; then
+        has chromium || has chromium-browser || has google-chrome || echo "Chromium chromium chromium chromium"
+        parallel --version 2>/dev/null | grep -q GNU || echo "parallel parallel parallel parallel"
+    fi
+)
+[ -n "$missing" ] || exit 0
+
+column() { echo "$missing" | cut -d' ' -f"$1" | xargs; }
+announce() { echo "Missing: $(column 1). Installing with: $*"; }
+
+# shellcheck disable=SC2046 # The names are meant to be split.
+if has apt-get; then
+    announce apt-get install $(column 2)
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(column 2)
+elif has dnf; then
+    announce dnf install $(column 3)
+    as_root dnf install -y $(column 3)
+elif has brew; then
+    announce brew install $(column 4)
+    brew install $(column 4)
+else
+    echo "Missing: $(column 1). Install them with this system's package manager, then try again." >&2
+    exit 1
+fi
