@@ -59,6 +59,8 @@ pub(super) fn calls_back(name: &str, others: &[Value]) -> bool {
 pub(super) fn keeps(name: &str, first: &Value, others: &[Value], is_method: bool) -> bool {
     if first.is_array() {
         name == "len" || is_method && matches!(name, "sort" | "append") || calls_back(name, others) && name != "print"
+    } else if name == "int" {
+        is_method && first.is_float()
     } else {
         let is_rhais = first.is_string() || first.is_char() || first.is_map() || first.is_blob();
         is_rhais && !matches!(name, "print" | "debug" | "to_string" | "to_debug" | "to_json" | "zip")
