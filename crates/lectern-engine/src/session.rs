@@ -113,7 +113,7 @@ impl Session {
     }
 
     pub fn emit(&self, output: Output) {
-        self.sink.borrow_mut()(output);
+        lectern_plot::interruptible(&self.settings.interrupt.0, || self.sink.borrow_mut()(output));
     }
 
     /// What the script's `seed(n)` does. Without `n`, the numbers are unpredictable.

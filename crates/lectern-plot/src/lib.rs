@@ -15,6 +15,7 @@
 mod draw;
 mod error;
 mod file;
+mod interrupt;
 mod model;
 mod output;
 mod sheet;
@@ -24,6 +25,7 @@ mod web;
 
 pub use error::{Error, Result};
 pub use file::write_file;
+pub use interrupt::interruptible;
 pub use model::axes::{Axes, Axis, Location, Scale};
 pub use model::color::{Color, Colormap};
 pub use model::contour::Levels;

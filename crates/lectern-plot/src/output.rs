@@ -55,6 +55,9 @@ impl Figure {
                     .hint("end it in .png, .svg, .html or .json"));
             }
         };
+        if crate::interrupt::is_raised() {
+            return Err(Error::new("interrupted"));
+        }
         write_file(path, &bytes).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
     }
 }

@@ -44,10 +44,15 @@ pub fn moment(days: f64) -> Option<NaiveDateTime> {
 fn linear(range: [f64; 2], step: f64) -> Vec<Tick> {
     let size = range[0].abs().max(range[1].abs());
     let last_place = (step.log10() + 1e-9).floor();
+    // An exponent saves nothing when most of the digits matter.
+    let is_plain = (1e-3..1e7).contains(&size) || (1.0..1e15).contains(&size) && size / step > 1e4;
     let label = |value: f64| match value {
-        _ if (1e-3..1e7).contains(&size) => format!("{value:.*}", (-last_place).max(0.0) as usize),
+        _ if is_plain => format!("{value:.*}", (-last_place).max(0.0) as usize),
         0.0 => "0".into(),
-        _ => format!("{value:.*e}", ((value.abs().log10() + 1e-9).floor() - last_place).max(0.0) as usize),
+        _ => {
+            let digits = ((value.abs().log10() + 1e-9).floor() - last_place).max(0.0) as usize;
+            format!("{:e}", format!("{value:.digits$e}").parse().unwrap_or(value))
+        }
     };
     multiples(step, range).map(|value| (value, label(value).replace('-', "−"))).collect()
 }
@@ -115,39 +120,29 @@ pub fn automatic(view: &View, most: usize) -> Vec<Tick> {
     ticks
 }
 
-pub struct Ticks {
-    pub ticks: Vec<Tick>,
-    /// The `most` that gave these ticks, unless the user chose them.
-    pub most: Option<usize>,
-}
-
-impl Ticks {
-    /// The ticks of an axis `length` long, about `spacing` apart, where a label takes up `room`.
-    pub fn fitting(
-        axes: &Axes,
-        direction: usize,
-        view: &View,
-        [length, spacing]: [f64; 2],
-        room: &dyn Fn(&str) -> f64,
-    ) -> Self {
-        let fit = |ticks: &[Tick]| {
-            ticks.windows(2).all(|pair| {
-                let gap = (view.share(pair[1].0) - view.share(pair[0].0)).abs() * length;
-                gap >= room(&pair[0].1).midpoint(room(&pair[1].1))
-            })
-        };
-        if let Some(chosen) = chosen(axes, direction, view) {
-            let every = |stride| chosen.iter().step_by(stride).cloned().collect::<Vec<_>>();
-            let least = (chosen.len() / 200).max(1);
-            let ticks = (least..=chosen.len()).map(every).find(|ticks| fit(ticks)).unwrap_or_default();
-            return Self { ticks, most: None };
-        }
-        let wanted = ((length / spacing) as usize).clamp(4, 9) + 1;
-        let counts = (2..=wanted).rev().chain(wanted + 1..=12);
-        let mut tried = counts.map(|most| Self { ticks: automatic(view, most), most: Some(most) });
-        let found = tried.find(|tried| tried.ticks.len() >= 2 && fit(&tried.ticks));
-        found.unwrap_or_else(|| Self { ticks: automatic(view, 3).into_iter().take(1).collect(), most: Some(2) })
+/// The ticks of an axis `length` long, about `spacing` apart, where a label takes up `room`.
+pub fn fitting(
+    axes: &Axes,
+    direction: usize,
+    view: &View,
+    [length, spacing]: [f64; 2],
+    room: &dyn Fn(&str) -> f64,
+) -> Vec<Tick> {
+    let fit = |ticks: &Vec<Tick>| {
+        ticks.windows(2).all(|pair| {
+            let gap = (view.share(pair[1].0) - view.share(pair[0].0)).abs() * length;
+            gap >= room(&pair[0].1).midpoint(room(&pair[1].1))
+        })
+    };
+    if let Some(chosen) = chosen(axes, direction, view) {
+        let every = |stride| chosen.iter().step_by(stride).cloned().collect();
+        return ((chosen.len() / 200).max(1)..=chosen.len()).map(every).find(fit).unwrap_or_default();
     }
+    let wanted = ((length / spacing) as usize).clamp(4, 9) + 1;
+    let mut tried = (2..=wanted).rev().chain(wanted + 1..=12).map(|most| automatic(view, most));
+    tried
+        .find(|ticks| ticks.len() >= 2 && fit(ticks))
+        .unwrap_or_else(|| automatic(view, 3).into_iter().take(1).collect())
 }
 
 /// The ticks in view that the user named, or one for each row or column of a small image.

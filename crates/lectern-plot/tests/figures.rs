@@ -109,6 +109,17 @@ fn a_png_has_the_curve_where_the_data_is() {
     assert!(top(500) < 90 && top(130) > 560 && top(870) > 560);
 }
 
+#[test]
+fn an_interrupted_drawing_says_so_and_is_not_saved() {
+    let (figure, folder) = (line(&[0.0, 1.0], &[0.0, 1.0]), tempfile::tempdir().unwrap());
+    lectern_plot::interruptible(&std::sync::Arc::new(true.into()), || {
+        assert!(figure.to_terminal(80, false).contains("drawing interrupted"));
+        assert!(figure.save(folder.path().join("a.png")).is_err());
+    });
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    assert!(!figure.to_svg().contains("interrupted"));
+}
+
 fn awkward() -> impl Strategy<Value = f64> {
     let special =
         [0.0, -0.0, 1.0, f64::NAN, f64::INFINITY, -f64::INFINITY, f64::MAX, f64::MIN, 5e-324, 1e8 + 1e-7, 1e8];

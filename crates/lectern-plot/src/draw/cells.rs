@@ -4,6 +4,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::geometry::Rect;
 use super::{Canvas, Dot, Lettering, Sampler};
+use crate::interrupt::until_raised;
 use crate::model::color::Color;
 use crate::model::layer::{Pen, Point};
 use crate::model::style::{Dash, Marker};
@@ -124,7 +125,7 @@ impl Canvas for Cells {
         };
         for line in lines {
             let mut done = 0.0;
-            for pair in line.windows(2) {
+            for pair in until_raised(line.windows(2)) {
                 let span = Rect { min: pair[0], max: pair[1] };
                 let length = span.size()[0].abs().max(span.size()[1].abs());
                 let steps = length.ceil().max(1.0);
@@ -159,11 +160,15 @@ impl Canvas for Cells {
         }
     }
 
-    fn dots(&mut self, dots: &[Dot], marker: Marker, _edge: Option<Pen>, clip: Rect) {
+    fn dots(&mut self, dots: &[Dot], marker: Marker, edge: Option<Pen>, clip: Rect) {
         let glyph = ['●', '•', '■', '◆', '▲', '▼', '◀', '▶', '+', '×', '*'][marker as usize];
         // Whole characters are easier to see, until they would run together.
         let is_sparse = dots.len() as f64 <= (clip.size()[0] * clip.size()[1] / 70.0).max(1.0);
-        for dot in dots.iter().filter(|dot| clip.contains(dot.at) && dot.color.0[3] > 0) {
+        // A hollow marker takes the colour of its edge.
+        let filled = |dot: &Dot| {
+            Some(Dot { color: (dot.color.0[3] > 0).then_some(dot.color).or(edge.map(|pen| pen.color))?, ..*dot })
+        };
+        for dot in dots.iter().filter(|dot| clip.contains(dot.at)).filter_map(filled) {
             if is_sparse {
                 let [column, row] = [0, 1].map(|i| (dot.at[i] / DOTS[i]) as usize);
                 self.write(column, row, glyph.encode_utf8(&mut [0; 4]), dot.color);
@@ -211,7 +216,17 @@ impl Canvas for Cells {
                 _ if top < 0.2 => '▀',
                 _ => '■',
             };
-            covered(rect, 0).for_each(|column| self.backdrop(column, row, glyph, ink(color), None));
+            for column in covered(rect, 0) {
+                // Where stacked bars meet, the one with more of the cell gets all of it.
+                match self
+                    .cell(column, row)
+                    .filter(|cell| cell.is_backdrop && cell.ink != ink(color) || cell.glyph == Some('█'))
+                    .map(|cell| cell.ink)
+                {
+                    Some(old) => self.backdrop(column, row, '█', if eighths < 4 { old } else { ink(color) }, None),
+                    None => self.backdrop(column, row, glyph, ink(color), None),
+                }
+            }
         }
     }
 }

@@ -23,9 +23,9 @@ pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
         let projection = placed.projection(panel);
         let layers = panel.axes.layers_bottom_up();
         let (backdrop, data) = layers.split_at(layers.partition_point(|layer| layer.depth() == 0));
-        backdrop.iter().for_each(|layer| projection.paint(canvas, layer));
+        projection.paint(canvas, backdrop);
         grid(canvas, panel, placed);
-        data.iter().for_each(|layer| projection.paint(canvas, layer));
+        projection.paint(canvas, data);
         if !panel.axes.bare {
             frame(canvas, panel, placed);
         }
@@ -38,7 +38,7 @@ pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
 
 fn grid(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
     for direction in (0..2).filter(|&i| panel.axes.both()[i].grid && !panel.axes.bare) {
-        let lines = placed.ticks[direction].ticks.iter().map(|tick| {
+        let lines = placed.ticks[direction].iter().map(|tick| {
             let at = placed.projection(panel).along(direction, tick.0);
             [placed.rect.min, placed.rect.max].map(|end| oriented(direction, at, end[1 - direction])).to_vec()
         });
@@ -57,7 +57,7 @@ fn frame(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
     let letterings = [ink(placed.sizes.tick, turned, placed.rotation), ink(placed.sizes.tick, [End, Middle], 0.0)];
     for (direction, (edge, outwards)) in [(rect.max[1], 1.0), (rect.min[0], -1.0)].into_iter().enumerate() {
         let out = |at: f64, by: f64| oriented(direction, at, edge + outwards * by);
-        for (value, label) in &placed.ticks[direction].ticks {
+        for (value, label) in &placed.ticks[direction] {
             let at = placed.projection(panel).along(direction, *value);
             lines.push(vec![out(at, 0.0), out(at, TICK_LENGTH)]);
             if panel.numbered[direction] {

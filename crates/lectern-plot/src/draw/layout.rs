@@ -7,7 +7,7 @@ use crate::model::axes::{Location, Scale};
 use crate::model::layer::{POINT, Point, Shape};
 use crate::model::style::Align;
 use crate::sheet::{Panel, Sheet, View};
-use crate::ticks::{self, Tick, Ticks};
+use crate::ticks::{self, Tick};
 
 pub const FONT_FAMILY: &str = "DejaVu Sans, Verdana, sans-serif";
 const SUPTITLE_SIZE: f64 = 18.0;
@@ -34,7 +34,7 @@ pub struct Placed {
     pub rect: Rect,
     /// The width of the frame before equal units narrow it.
     pub room: f64,
-    pub ticks: [Ticks; 2],
+    pub ticks: [Vec<Tick>; 2],
     /// Of the x tick labels, in degrees anticlockwise.
     pub rotation: f64,
     /// How far the tick labels reach below, and to the left of, the frame.
@@ -76,7 +76,7 @@ impl Placed {
         };
         let line = sizes.tick * LEADING;
         let fitting = |direction: usize, room: &dyn Fn(&str) -> f64| {
-            Ticks::fitting(
+            ticks::fitting(
                 panel.axes,
                 direction,
                 &panel.views[direction],
@@ -86,11 +86,11 @@ impl Placed {
         };
         let upright = |label: &str| line_width(label, sizes.tick) + 8.0;
         let named = ticks::chosen(panel.axes, 0, &panel.views[0]).filter(|ticks| widest(ticks, 1.0) > 2.0);
-        let is_crowded = named.is_some_and(|named| fitting(0, &upright).ticks.len() < named.len());
+        let is_crowded = named.is_some_and(|named| fitting(0, &upright).len() < named.len());
         let rotation = panel.axes.x.rotation.unwrap_or(if is_crowded { 45.0 } else { 0.0 });
         let (sin, cos) = rotation.abs().to_radians().sin_cos();
         let ticks = [fitting(0, &|label| upright(label).min(sizes.tick / sin)), fitting(1, &|_| sizes.tick)];
-        let labels = [widest(&ticks[0].ticks, sizes.tick) * sin + line * cos, widest(&ticks[1].ticks, sizes.tick)];
+        let labels = [widest(&ticks[0], sizes.tick) * sin + line * cos, widest(&ticks[1], sizes.tick)];
         let reach = [0, 1].map(|i| TICK_LENGTH + if panel.numbered[i] { labels[i] + GAP } else { 0.0 });
         let color_ticks = panel.axes.shown_scale().map_or(Vec::new(), |(scale, _)| {
             let view = View { scale: Scale::Linear, start: scale.low, end: scale.high };
@@ -118,7 +118,7 @@ impl Placed {
         });
         // The outer x tick labels may stick out past the ends of the frame.
         let before = if self.rotation == 0.0 { 0.5 } else { f64::from(u8::from(self.rotation > 0.0)) };
-        let [left, right] = self.ticks[0].ticks.iter().filter(|_| panel.numbered[0]).fold([0.0f64; 2], |out, tick| {
+        let [left, right] = self.ticks[0].iter().filter(|_| panel.numbered[0]).fold([0.0f64; 2], |out, tick| {
             let width = line_width(&tick.1, sizes.tick) * self.rotation.to_radians().cos();
             let (share, length) = (panel.views[0].share(tick.0), self.rect.size()[0]);
             [out[0].max(width * before - share * length), out[1].max(width * (1.0 - before) - (1.0 - share) * length)]
@@ -162,8 +162,15 @@ impl Placed {
         for layer in panel.axes.layers.iter().filter(|layer| !layer.tight) {
             let mut points = Vec::new();
             layer.visit(&mut |point| points.push(point));
-            if let Shape::Note(note) = &layer.shape {
-                points.push(note.at);
+            match &layer.shape {
+                Shape::Note(note) => points.push(note.at),
+                Shape::Bars { corners, .. } if corners.len() <= 200 => {
+                    let within = |&[min, max]: &[Point; 2]| {
+                        (0..40).map(move |i| Rect { min, max }.at([i % 5 * 7, i / 5 * 4].map(|k| f64::from(k) / 28.0)))
+                    };
+                    points = corners.iter().flat_map(within).collect();
+                }
+                _ => {}
             }
             let stride = panel.axes.weight / 5000 + 1;
             let placed: Vec<_> = points.into_iter().step_by(stride).map(|point| projection.point(point)).collect();

@@ -2,9 +2,11 @@
 
 use super::geometry::{Rect, is_finite, thinned};
 use super::{Canvas, Dot, Lettering, font};
+use crate::interrupt::{self, until_raised};
 use crate::model::color::Color;
 use crate::model::layer::{Layer, POINT, Pen, Point, Shape, oriented};
 use crate::model::series::{Errors, Note};
+use crate::model::style::Align;
 use crate::sheet::View;
 
 /// Far enough to be out of sight, near enough that differences stay finite.
@@ -46,7 +48,15 @@ impl Projection {
         canvas.stroke(&pieces, pen);
     }
 
-    pub(super) fn paint(&self, canvas: &mut dyn Canvas, layer: &Layer) {
+    pub(super) fn paint(&self, canvas: &mut dyn Canvas, layers: &[&Layer]) {
+        until_raised(layers).for_each(|layer| self.layer(canvas, layer));
+        if interrupt::is_raised() {
+            let lettering = Lettering { size: 16.0, color: Color::cycle(3), align: [Align::Middle; 2], angle: 0.0 };
+            canvas.text("drawing interrupted", self.rect.at([0.5; 2]), lettering);
+        }
+    }
+
+    fn layer(&self, canvas: &mut dyn Canvas, layer: &Layer) {
         match &layer.shape {
             Shape::Series { points, errors } => {
                 self.error_bars(canvas, points, errors, layer.error_pen());
@@ -63,7 +73,7 @@ impl Projection {
                 }
             }
             Shape::Bars { corners, .. } => {
-                for (i, &[from, to]) in corners.iter().enumerate().filter(|(_, bar)| bar.iter().all(is_finite)) {
+                for (i, &[from, to]) in until_raised(corners).enumerate().filter(|(_, bar)| bar.iter().all(is_finite)) {
                     if let Some(rect) = self.rect.overlap(self.reaching(from), self.reaching(to)) {
                         canvas.bar(rect, layer.color(i), layer.edge);
                     }

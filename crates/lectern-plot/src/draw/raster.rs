@@ -6,6 +6,7 @@ use tiny_skia::{FillRule, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, Stro
 
 use super::geometry::{Rect, marker_outline};
 use super::{Canvas, Dot, Lettering, Sampler, font, furniture};
+use crate::interrupt::until_raised;
 use crate::model::color::Color;
 use crate::model::layer::{Pen, Point};
 use crate::model::style::Marker;
@@ -13,6 +14,8 @@ use crate::sheet::Sheet;
 
 /// Markers are placed to this fraction of a pixel.
 const PHASES: f64 = 4.0;
+/// Of markers wider than this many pixels, only the last stamp is kept.
+const MAX_KEPT_STAMP: f64 = 150.0;
 /// Filling slows with the square of the edges that cross a row, so a long line is stroked in pieces of this many points.
 const PIECE: usize = 200;
 /// A line longer than this many pixels is a solid tangle, which a hairline draws alike and much sooner.
@@ -148,7 +151,7 @@ impl Canvas for Raster {
             let place =
                 |point: Point| point.map(|v| if is_square { (v * scale - half).round() + half } else { v * scale });
             let mut done = 0.0;
-            for start in (0..line.len().saturating_sub(1)).step_by(PIECE) {
+            for start in until_raised((0..line.len().saturating_sub(1)).step_by(PIECE)) {
                 let piece = &line[start..line.len().min(start + PIECE + 1)];
                 let mut stroke = Stroke { width: 0.0, line_join: LineJoin::Round, ..Stroke::default() };
                 if !is_tangle {
@@ -173,12 +176,15 @@ impl Canvas for Raster {
     fn dots(&mut self, dots: &[Dot], marker: Marker, edge: Option<Pen>, clip: Rect) {
         let (clip, scale) = (self.pixels(clip), self.scale);
         let mut stamps = HashMap::new();
-        for dot in dots {
+        for dot in until_raised(dots) {
             // Large markers need no fine steps, which bounds the stamps kept.
             let steps = if dot.size * scale < 40.0 { PHASES } else { 1.0 };
             let at = dot.at.map(|v| (v * scale * steps).round() / steps);
             let (size, phase) = ((dot.size * scale * steps).ceil() / steps, at.map(|v| v - v.floor()));
             let key = [size, phase[0], phase[1]].map(|v| (v * PHASES) as u16);
+            if dot.size * scale > MAX_KEPT_STAMP && !stamps.contains_key(&key) {
+                stamps.clear();
+            }
             let masks =
                 stamps.entry(key).or_insert_with(|| stamp(marker, size, phase, edge.map(|pen| pen.width * scale)));
             for (mask, color) in masks.iter().zip([Some(dot.color), edge.map(|pen| pen.color)]) {
@@ -216,10 +222,16 @@ impl Canvas for Raster {
 
     fn bar(&mut self, rect: Rect, color: Color, edge: Option<Pen>) {
         // A bar thinner than a pixel still shows.
-        let least = 1.0 / self.scale;
-        self.image(Rect::new(rect.min, rect.size().map(|side| side.max(least))), &|xs, ys| {
-            vec![color; xs.len() * ys.len()]
-        });
+        let (least, width) = (1.0 / self.scale, self.pixmap.width() as usize);
+        let [columns, rows] = self.pixels(Rect::new(rect.min, rect.size().map(|side| side.max(least))));
+        for row in self.pixmap.data_mut().chunks_mut(4 * width).take(rows.end).skip(rows.start) {
+            let pixels = &mut row.as_chunks_mut().0[columns.clone()];
+            if color.0[3] == 255 {
+                pixels.fill(color.0)
+            } else {
+                pixels.iter_mut().for_each(|pixel| blend(pixel, color, 255))
+            }
+        }
         edge.into_iter().for_each(|pen| self.stroke(&[rect.outline()], pen));
     }
 }

@@ -9,7 +9,7 @@ use crate::model::color::Color;
 use crate::model::style::Align;
 use crate::sheet::{Panel, Sheet};
 use crate::text::{lines, one_line};
-use crate::ticks::{self, Ticks};
+use crate::ticks;
 
 const MAX_WIDTH: usize = 160;
 const MAX_PANEL_WIDTH: usize = 84;
@@ -58,9 +58,16 @@ impl Block {
         let axes = panel.axes;
         let named = ticks::chosen(axes, 1, &panel.views[1]).map_or(0, |ticks| ticks.len());
         // Every named row gets a line, and the same number of them.
-        let height = if (1..=40).contains(&named) { named * (height / named).max(1) } else { height };
-        let y = Ticks::fitting(axes, 1, &panel.views[1], [height as f64, 3.0], &|_| if named > 0 { 0.8 } else { 1.5 });
-        let labels: Vec<_> = y.ticks.iter().map(|tick| one_line(&tick.1, width / 2 - 2)).collect();
+        let mut height = if (1..=40).contains(&named) { named * (height / named).max(1) } else { height };
+        let mut views = panel.views;
+        if named == axes.y.categories.len() && (1..=40).contains(&named) {
+            // Categories read best as a list.
+            let (first, last) = (-0.5, named as f64 - 0.5);
+            (views[1].start, views[1].end) = if views[1].start < views[1].end { (first, last) } else { (last, first) };
+            height = named;
+        }
+        let y = ticks::fitting(axes, 1, &views[1], [height as f64, 3.0], &|_| if named > 0 { 0.8 } else { 1.5 });
+        let labels: Vec<_> = y.iter().map(|tick| one_line(&tick.1, width / 2 - 2)).collect();
         let left = labels.iter().map(|label| text_width(label)).max().unwrap_or(0).clamp(3, width / 2) + 1;
         let mut length = width - left - 1;
         if axes.equal {
@@ -68,13 +75,13 @@ impl Block {
             length = ((2.0 * height as f64 * spans[0] / spans[1]).round() as usize).max(8).min(length);
         }
         let rect = Rect::new([left as f64 * DOTS[0], 0.0], [length as f64 * DOTS[0], height as f64 * DOTS[1]]);
-        let projection = Projection { rect: rect.grown(-0.01), views: panel.views, zoom: 0.25 };
+        let projection = Projection { rect: rect.grown(-0.01), views, zoom: 0.25 };
         let mut cells = Cells::new(width, height + if axes.bare { 0 } else { 2 }, colour);
-        axes.layers_bottom_up().into_iter().for_each(|layer| projection.paint(&mut cells, layer));
+        projection.paint(&mut cells, &axes.layers_bottom_up());
         if !axes.bare {
             (0..height).for_each(|row| cells.write(left - 1, row, "│", FRAME));
             cells.write(left - 1, height, &format!("└{}", "─".repeat(length)), FRAME);
-            for (tick, label) in y.ticks.iter().zip(&labels) {
+            for (tick, label) in y.iter().zip(&labels) {
                 let row = (projection.along(1, tick.0) / DOTS[1]) as usize;
                 cells.write((left - 1).saturating_sub(text_width(label)), row, label, Color::INK);
                 cells.write(left - 1, row, "┤", FRAME);
@@ -114,7 +121,7 @@ fn x_ticks(panel: &Panel<'_>, length: usize) -> Vec<ticks::Tick> {
     let named = ticks::chosen(panel.axes, 0, &panel.views[0]).map(|ticks| ticks.len().max(1));
     let most = named.map_or(usize::MAX, |count| (length * 9 / 10 / count).saturating_sub(1).max(4));
     let room = |label: &str| (text_width(label).min(most) + if named.is_some() { 1 } else { 2 }) as f64;
-    let ticks = Ticks::fitting(panel.axes, 0, &panel.views[0], [length as f64, 9.0], &room).ticks;
+    let ticks = ticks::fitting(panel.axes, 0, &panel.views[0], [length as f64, 9.0], &room);
     ticks.into_iter().map(|(value, label)| (value, one_line(&label, most))).collect()
 }
 

@@ -162,6 +162,9 @@ impl Axes {
         add(Shape::Series { points: span, errors: Box::default() }, Color::CLEAR, None, Dash::None)?;
         let mut below = None;
         for (index, &level) in levels.iter().enumerate() {
+            if crate::interrupt::is_raised() {
+                return Err(Error::new("interrupted"));
+            }
             let color = |index, value| given.iter().cycle().nth(index).copied().unwrap_or_else(|| scale.color(value));
             let label = style.label.clone().filter(|_| index == levels.len() / 2);
             // The top band includes its upper level.

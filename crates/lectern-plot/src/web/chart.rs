@@ -65,9 +65,9 @@ impl Chart<'_> {
             "exponentformat": "e", "minexponent": 5,
         });
         merge(&mut json, self.ticks(sheet, index, direction));
-        if let Some(most) = ticks.most {
-            json["nticks"] = most.into();
-        }
+        // This many makes plotly choose the same step.
+        let steps = ticks.get(..2).map_or(1.0, |pair| 1.0 / (view.share(pair[1].0) - view.share(pair[0].0)).abs());
+        json["nticks"] = ((steps + 1e-6).min(100.0) as usize + 1).into();
         if panel.leaders[direction] != index {
             json["matches"] = numbered(LETTERS[direction], panel.leaders[direction]).into();
         }
@@ -86,8 +86,8 @@ impl Chart<'_> {
         let view = &panel.views[direction];
         let ticks = match crate::ticks::chosen(panel.axes, direction, view) {
             // Another step of the slider may name other things; it gets as many names as the first.
-            Some(all) => all.iter().step_by(all.len().div_ceil(fitted.ticks.len().max(1)).max(1)).cloned().collect(),
-            None if view.scale == Scale::Log => fitted.ticks.clone(),
+            Some(all) => all.iter().step_by(all.len().div_ceil(fitted.len().max(1)).max(1)).cloned().collect(),
+            None if view.scale == Scale::Log => fitted.clone(),
             None => return json!({"tickmode": "auto"}),
         };
         let (values, labels): (Vec<_>, Vec<_>) =

@@ -24,7 +24,12 @@
     const live = document.createElement("div");
     live.style.cssText = `max-width:${layout.width}px;height:${layout.height}px`;
     chart.append(live);
-    await Plotly.newPlot(live, data, { ...layout, width: live.clientWidth || layout.width }, config);
+    try {
+      await Plotly.newPlot(live, data, { ...layout, width: live.clientWidth || layout.width }, config);
+    } catch (error) {
+      live.remove();
+      return console.error(error);
+    }
     chart.querySelector("img")?.remove();
     new ResizeObserver(() => {
       if (live.clientWidth && live.clientWidth !== live.layout.width) Plotly.relayout(live, { width: live.clientWidth });

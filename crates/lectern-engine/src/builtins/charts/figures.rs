@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use lectern_math::monitor;
-use lectern_plot::{Figure, MAX_STEPS, Share};
+use lectern_plot::{Figure, MAX_STEPS, Share, interruptible};
 
 use super::arguments::{Exactly, Label, Named};
 use super::on_axes;
@@ -67,7 +67,9 @@ pub(in crate::builtins) const FIGURES: Group = Group {
             "plot([1, 3, 2]);\nsavefig(\"loss.png\");",
             |call| {
                 let path = call.session.output_path(&call.get::<String>("path")?);
-                Ok(target(call).figure.borrow().save_at(&path, call.get("dpi")?)?.into_value())
+                let (figure, dpi) = (target(call).figure, call.get("dpi")?);
+                interruptible(&call.session.settings.interrupt.0, || figure.borrow().save_at(&path, dpi))?;
+                Ok(Value::UNIT)
             },
         ),
         Builtin::new(

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lectern_plot::{Axes, Figure};
+use lectern_plot::{Axes, Figure, interruptible};
 
 use crate::builtins::Call;
 use crate::session::Session;
@@ -140,7 +140,7 @@ pub(super) fn draw_on(
     change: &mut dyn FnMut(&mut Axes) -> lectern_plot::Result<()>,
 ) -> Result<Value> {
     call.session.charts.borrow_mut().touch(panel);
-    panel.figure.borrow_mut().draw(panel.index, change)?;
+    interruptible(&call.session.settings.interrupt.0, || panel.figure.borrow_mut().draw(panel.index, change))?;
     Ok(Value::UNIT)
 }
 
