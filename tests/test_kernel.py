@@ -122,6 +122,12 @@ def test_a_busy_kernel_answers_and_can_be_interrupted(kernel, how):
     assert kernel.value("kept") == "7"
 
 
+def test_a_slow_drawing_can_be_interrupted(kernel):
+    request = kernel.start('scatter(rand(1000000), rand(1000000), s = 80000); print("drawing");')
+    kernel.manager.interrupt_kernel()
+    assert kernel.finish(request)[0]["ename"] == "Interrupted"
+
+
 def test_an_interrupt_while_idle_does_not_stop_the_next_cell(kernel):
     kernel.manager.signal_kernel(signal.SIGINT)
     kernel.ask("interrupt", "control")

@@ -6,8 +6,12 @@ use serde_json::{Map, Value, json};
 /// What one cell may show.
 const MAX_TEXT_BYTES: usize = 1_000_000;
 const MAX_LINES: usize = 10_000;
+const MAX_ERROR_BYTES: usize = 20_000;
 const MAX_DISPLAYS: usize = 200;
 const MAX_DISPLAY_BYTES: usize = 100_000_000;
+
+/// The engine's message for a cell that was stopped.
+pub const INTERRUPTED: &str = "interrupted";
 
 /// One thing in several forms, by MIME type.
 pub type Bundle = Map<String, Value>;
@@ -28,9 +32,15 @@ pub(crate) enum CellOutput {
 
 /// The fields that describe an error, in an output and in a reply.
 pub fn error_fields(error: &Diagnostic) -> Value {
-    let name = if error.message == "interrupted" { "Interrupted" } else { "Error" };
-    let traceback: Vec<_> = error.render(true).lines().map(String::from).collect();
+    let name = if error.message == INTERRUPTED { "Interrupted" } else { "Error" };
+    let error = Diagnostic { message: shortened(&error.message, MAX_ERROR_BYTES), ..error.clone() };
+    let traceback: Vec<_> = error.render(true).lines().take(MAX_LINES).map(String::from).collect();
     json!({"ename": name, "evalue": error.message, "traceback": traceback})
+}
+
+fn shortened(text: &str, bytes: usize) -> String {
+    let end = text.floor_char_boundary(bytes);
+    [&text[..end], if end < text.len() { "…" } else { "" }].concat()
 }
 
 impl CellOutput {
@@ -73,11 +83,8 @@ impl Allowance {
             Output::Warning(warning) => self.text("stderr", warning.render(true) + "\n"),
             Output::Display(shown) => self.display(|| bundle(shown)),
             Output::Figure(figure) => self.display(|| figure.to_mime_bundle()),
-            Output::Value(mut shown) => {
-                if shown.text.len() > MAX_TEXT_BYTES {
-                    shown.text.replace_range(shown.text.floor_char_boundary(MAX_TEXT_BYTES).., "…");
-                }
-                vec![CellOutput::Result(bundle(shown))]
+            Output::Value(shown) => {
+                vec![CellOutput::Result(bundle(Shown { text: shortened(&shown.text, MAX_TEXT_BYTES), ..shown }))]
             }
             Output::Progress { task, done, total } => {
                 // A carriage return makes Jupyter write over the line.

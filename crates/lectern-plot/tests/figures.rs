@@ -110,6 +110,21 @@ fn a_png_has_the_curve_where_the_data_is() {
 }
 
 #[test]
+fn a_band_covers_the_same_pixels_however_many_points_it_has() {
+    let covered = |count: u32| {
+        let x: Vec<_> = (0..=count).map(|i| f64::from(i) / f64::from(count)).collect();
+        let mut figure = Figure::default();
+        figure.set_size(20.0, 2.0).unwrap();
+        figure.axes(0).fill_between(&x, &x, &[0.0], &Style::parse("r").unwrap()).unwrap();
+        let picture = tiny_skia::Pixmap::decode_png(&figure.to_png()).unwrap();
+        picture.pixels().iter().map(|pixel| pixel.red() == 255 && pixel.green() == 0).collect::<Vec<_>>()
+    };
+    let (few, many) = (covered(1), covered(20_000));
+    assert!(few.iter().filter(|&&red| red).count() > 200_000);
+    assert!(few.iter().zip(many).filter(|(a, b)| *a != b).count() < 1000);
+}
+
+#[test]
 fn an_interrupted_drawing_says_so_and_is_not_saved() {
     let (figure, folder) = (line(&[0.0, 1.0], &[0.0, 1.0]), tempfile::tempdir().unwrap());
     lectern_plot::interruptible(&std::sync::Arc::new(true.into()), || {

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use lectern_engine::{Output, Settings};
 use lectern_jupyter::{Notebook, is_notebook};
 
-use crate::failure::{Failure, Result};
+use crate::console::on_ctrl_c;
+use crate::failure::{self, Failure, Result};
 use crate::terminal::Screen;
 
 #[derive(clap::Args)]
@@ -24,7 +25,7 @@ pub fn run(Options { file, output, allow_errors }: Options) -> Result<()> {
     let mut notebook = Notebook::read(&file).map_err(|error| Failure::from(error).into_usage())?;
     let mut execute = || {
         let mut screen = Screen::default();
-        let settings = Settings::default();
+        let settings = Settings { interrupt: on_ctrl_c(true)?, ..Settings::default() };
         Failure::of(notebook.run(&file, settings, allow_errors, move |output| {
             if matches!(output, Output::Warning(_) | Output::Error(_) | Output::Progress { .. }) {
                 screen.show(output.clone());
@@ -40,6 +41,5 @@ pub fn run(Options { file, output, allow_errors }: Options) -> Result<()> {
             return Err(failure.hint("end the name in .ipynb or .html, or in .rhai for a notebook"));
         }
     };
-    lectern_plot::write_file(&output, text.as_bytes())
-        .map_err(|cause| Failure::new(format!("cannot write {}: {cause}", output.display())))
+    failure::save(&output, text.as_bytes())
 }

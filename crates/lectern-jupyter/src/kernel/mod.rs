@@ -22,8 +22,6 @@ pub(crate) use message::PROTOCOL_VERSION;
 use message::{Request, Session};
 use publisher::Publisher;
 
-/// With this much, the interpreter need not map a stack of its own for each cell. Only what is used takes memory.
-const SHELL_STACK: usize = 256 << 20;
 const PARENT_CHECK: Duration = Duration::from_secs(1);
 /// How long a cell that cannot be interrupted may hold up the exit.
 const LAST_WAIT: Duration = Duration::from_secs(1);
@@ -133,7 +131,10 @@ pub fn serve(file: &Path) -> Result<()> {
     named("heartbeat").spawn(move || echo(&heartbeat)).map_err(failed)?;
     named("control").spawn(move || controller.serve_control(&control)).map_err(failed)?;
     named("output").spawn(move || flusher.flush_forever()).map_err(failed)?;
-    let cells = named("shell").stack_size(SHELL_STACK).spawn(move || shell::serve(&kernel, &shell)).map_err(failed)?;
+    let cells = named("shell")
+        .stack_size(lectern_engine::STACK_SIZE)
+        .spawn(move || shell::serve(&kernel, &shell))
+        .map_err(failed)?;
 
     while stopped.recv_timeout(PARENT_CHECK) == Err(RecvTimeoutError::Timeout) && !is_orphan() {
         if cells.is_finished() {

@@ -13,7 +13,7 @@ use super::history::History;
 use super::message::Request;
 use super::publisher::Publisher;
 use super::{Kernel, refusal};
-use crate::output::{Allowance, CellOutput, bundle, error_fields};
+use crate::output::{Allowance, CellOutput, INTERRUPTED, bundle, error_fields};
 
 /// "Run all" sends its cells one by one, and a cell can fail before the next has arrived. So an error is held back
 /// until the channel has been quiet for this long, and whatever came meanwhile was queued behind it.
@@ -163,7 +163,12 @@ impl Shell<'_> {
         if is_stored {
             self.history.record(count, code, ran.result.take());
         }
-        let mut reply = match ran.error.take() {
+        // An interrupt may land while the cell's last chart is drawn, when the script itself is over.
+        let late = || {
+            Some(Diagnostic { message: INTERRUPTED.into(), ..Diagnostic::default() })
+                .filter(|_| self.kernel.interrupt.is_raised())
+        };
+        let mut reply = match ran.error.take().or_else(late) {
             None => json!({"status": "ok", "payload": payload, "user_expressions": self.expressions(request)}),
             Some(error) => {
                 let reply = failure(&error);

@@ -67,6 +67,7 @@ impl Notebook {
         let source = Source::at(path, script.trim_start_matches('\u{feff}'));
         let shown = Rc::new(RefCell::new(Collected::default()));
         let sink = shown.clone();
+        let interrupt = settings.interrupt.clone();
         let interpreter = Interpreter::new(Settings { html: true, ..settings }, move |output| {
             observe(&output);
             sink.borrow_mut().add(output);
@@ -75,6 +76,9 @@ impl Notebook {
             if cell.kind == CellKind::Code && !cell.source.is_empty() {
                 let outcome = interpreter.run_cell(&source, place.body);
                 cell.outputs = Some(shown.take().outputs);
+                if interrupt.is_raised() {
+                    return Outcome::Interrupted;
+                }
                 if outcome != Outcome::Finished && !(allow_errors && outcome == Outcome::Failed) {
                     return outcome;
                 }

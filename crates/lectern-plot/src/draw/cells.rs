@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthChar;
 
-use super::geometry::Rect;
+use super::geometry::{Rect, cells_inside};
 use super::{Canvas, Dot, Lettering, Sampler};
 use crate::interrupt::until_raised;
 use crate::model::color::Color;
@@ -140,23 +140,9 @@ impl Canvas for Cells {
     }
 
     fn fill(&mut self, outlines: &[Vec<Point>], color: Color) {
-        for row in 0..self.cells.len() / self.width {
-            let y = (row as f64 + 0.5) * DOTS[1];
-            // How the winding number changes at each column.
-            let mut turns = vec![0; self.width + 1];
-            for (a, b) in outlines.iter().flat_map(|outline| outline.iter().zip(outline.iter().cycle().skip(1))) {
-                if (a[1] <= y) != (b[1] <= y) {
-                    let x = a[0] + (y - a[1]) / (b[1] - a[1]) * (b[0] - a[0]);
-                    turns[((x / DOTS[0]).round() as usize).min(self.width)] += if a[1] <= y { 1 } else { -1 };
-                }
-            }
-            let mut winding = 0;
-            for (column, turn) in turns.into_iter().enumerate() {
-                winding += turn;
-                if winding != 0 {
-                    self.backdrop(column, row, if color.0[3] < 255 { '░' } else { shade(color) }, ink(color), None);
-                }
-            }
+        let glyph = if color.0[3] < 255 { '░' } else { shade(color) };
+        for index in cells_inside(outlines, DOTS, [self.width, self.cells.len() / self.width]) {
+            self.backdrop(index % self.width, index / self.width, glyph, ink(color), None);
         }
     }
 

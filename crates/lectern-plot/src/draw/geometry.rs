@@ -2,6 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
+use crate::interrupt::until_raised;
 use crate::model::layer::{Point, oriented};
 use crate::model::style::Marker;
 
@@ -131,6 +132,30 @@ pub fn thinned(line: &[Point]) -> Vec<Point> {
         kept.extend(picks.chunk_by(usize::eq).map(|same| run[same[0]]));
     }
     kept
+}
+
+/// The cells, counted row after row, whose middles lie inside `outlines`. Its time is linear however they cross.
+pub fn cells_inside(
+    outlines: &[Vec<Point>],
+    cell: [f64; 2],
+    [columns, rows]: [usize; 2],
+) -> impl Iterator<Item = usize> {
+    // How the winding number changes at each cell. The changes along a row cancel, so one running sum serves all rows.
+    let mut turns = vec![0i32; columns * rows + 1];
+    for edge in until_raised(outlines.iter().flat_map(|outline| outline.iter().zip(outline.iter().cycle().skip(1)))) {
+        let [a, b] = [edge.0, edge.1].map(|point| [0, 1].map(|i| point[i] / cell[i]));
+        let [from, to] = [a[1], b[1]].map(|y| ((y + 0.5) as usize).min(rows));
+        let (slope, turn) = ((b[0] - a[0]) / (b[1] - a[1]), if from < to { 1 } else { -1 });
+        for row in from.min(to)..from.max(to) {
+            let column = (a[0] + (row as f64 + 0.5 - a[1]) * slope + 0.5) as usize;
+            turns[row * columns + column.min(columns)] += turn;
+        }
+    }
+    let mut winding = 0;
+    (0..columns * rows).filter(move |&index| {
+        winding += turns[index];
+        winding != 0
+    })
 }
 
 /// The outline of a marker of diameter `size`, around the origin.

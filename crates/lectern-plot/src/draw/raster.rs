@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tiny_skia::{FillRule, LineJoin, Mask, Paint, Path, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
-use super::geometry::{Rect, marker_outline};
+use super::geometry::{Rect, cells_inside, marker_outline};
 use super::{Canvas, Dot, Lettering, Sampler, font, furniture};
 use crate::interrupt::until_raised;
 use crate::model::color::Color;
@@ -18,6 +18,8 @@ const PHASES: f64 = 4.0;
 const MAX_KEPT_STAMP: f64 = 150.0;
 /// Filling slows with the square of the edges that cross a row, so a long line is stroked in pieces of this many points.
 const PIECE: usize = 200;
+/// For the same reason, an area with more points than this is filled plainly.
+const MAX_SMOOTH_POINTS: usize = 5000;
 /// A line longer than this many pixels is a solid tangle, which a hairline draws alike and much sooner.
 const TANGLE: f64 = 400_000.0;
 
@@ -74,25 +76,37 @@ fn path<'a>(lines: impl IntoIterator<Item = &'a [Point]>, place: impl Fn(Point) 
     path.finish()
 }
 
-fn blend(pixel: &mut [u8], color: Color, coverage: u8) {
-    let share = (u32::from(color.0[3]) * u32::from(coverage) + 127) / 255;
-    for (old, new) in pixel.iter_mut().zip(color.opaque().0) {
-        *old = ((u32::from(*old) * (255 - share) + u32::from(new) * share + 127) / 255) as u8;
-    }
+/// Lays `color` over a pixel, two channels at a time and with no branch, so that a row of them vectorises.
+fn blend(pixel: &mut [u8; 4], color: Color, coverage: u8) {
+    const PAIR: u32 = 0x00ff_00ff;
+    let share = (u32::from(color.0[3]) * u32::from(coverage) + 255) >> 8;
+    let (share, old, new) = (share + (share >> 7), u32::from_le_bytes(*pixel), u32::from_le_bytes(color.opaque().0));
+    let mix = |shift: u32| {
+        (((old >> shift & PAIR) * (256 - share) + (new >> shift & PAIR) * share + 0x0080_0080) >> 8) & PAIR
+    };
+    *pixel = (mix(0) | mix(8) << 8).to_le_bytes();
 }
 
-/// A marker drawn once, to be stamped many times: its inside and its edge.
-fn stamp(marker: Marker, size: f64, phase: Point, edge: Option<f64>) -> [Option<Mask>; 2] {
-    let reach = (size * 0.75 + edge.unwrap_or(0.0)).ceil() + 1.0;
+/// Part of a marker drawn once, to be pressed many times.
+struct Stamp {
+    mask: Mask,
+    /// From the marker's pixel to the mask's top left corner.
+    offset: [i64; 2],
+}
+
+/// The inside and the edge of a marker whose middle lies at `phase` within a pixel.
+fn stamps_of(marker: Marker, size: f64, phase: Point, edge: Option<f64>) -> [Option<Stamp>; 2] {
     let mut outline = marker_outline(marker, size);
     outline.push(outline[0]);
-    let inside = path([&outline[..]], |point| [0, 1].map(|i| point[i] + reach + phase[i]));
+    let inside = path([&outline[..]], |point| [0, 1].map(|i| point[i] + phase[i]));
     let stroke = |width: f64| Stroke { width: width as f32, line_join: LineJoin::Round, ..Stroke::default() };
     let rim = edge.and_then(|width| inside.as_ref()?.stroke(&stroke(width), 1.0));
     [inside, rim].map(|path| {
-        let mut mask = Mask::new(2 * reach as u32, 2 * reach as u32)?;
-        mask.fill_path(&path?, FillRule::Winding, true, Transform::identity());
-        Some(mask)
+        let bounds = path.as_ref()?.bounds();
+        let (left, top) = (bounds.left().floor(), bounds.top().floor());
+        let mut mask = Mask::new((bounds.right() - left).ceil() as u32, (bounds.bottom() - top).ceil() as u32)?;
+        mask.fill_path(&path?, FillRule::Winding, true, Transform::from_translate(-left, -top));
+        Some(Stamp { mask, offset: [left as i64, top as i64] })
     })
 }
 
@@ -112,23 +126,22 @@ impl Raster {
         [0, 1].map(|i| snap(i, rect.min[i])..snap(i, rect.max[i]))
     }
 
-    fn press(&mut self, mask: &Mask, middle: [i64; 2], color: Color, clip: &[std::ops::Range<usize>; 2]) {
-        let (side, width) = (i64::from(mask.width()), self.pixmap.width() as usize);
-        let corner = middle.map(|v| v - side / 2);
+    fn press(
+        &mut self,
+        Stamp { mask, offset }: &Stamp,
+        at: [i64; 2],
+        color: Color,
+        clip: &[std::ops::Range<usize>; 2],
+    ) {
+        let (sides, width) = ([mask.width(), mask.height()].map(i64::from), self.pixmap.width() as usize);
+        let corner = [0, 1].map(|i| at[i] + offset[i]);
         let [columns, rows] =
-            [0, 1].map(|i| corner[i].max(clip[i].start as i64)..(corner[i] + side).min(clip[i].end as i64));
+            [0, 1].map(|i| corner[i].max(clip[i].start as i64)..(corner[i] + sides[i]).min(clip[i].end as i64));
+        let (pixels, coverage) = (self.pixmap.data_mut().as_chunks_mut().0, mask.data());
         for row in rows.filter(|_| !columns.is_empty()) {
-            let coverage = &mask.data()[((row - corner[1]) * side + columns.start - corner[0]) as usize..];
-            let pixels = &mut self.pixmap.data_mut()[4 * (row as usize * width + columns.start as usize)..];
-            for (pixel, &coverage) in
-                pixels.chunks_exact_mut(4).zip(&coverage[..(columns.end - columns.start) as usize])
-            {
-                match coverage & color.0[3] {
-                    255 => pixel.copy_from_slice(&color.0),
-                    _ if coverage > 0 => blend(pixel, color, coverage),
-                    _ => {}
-                }
-            }
+            let coverage = &coverage[((row - corner[1]) * sides[0] + columns.start - corner[0]) as usize..];
+            let pixels = &mut pixels[row as usize * width..][columns.start as usize..columns.end as usize];
+            pixels.iter_mut().zip(coverage).for_each(|(pixel, &coverage)| blend(pixel, color, coverage));
         }
     }
 }
@@ -153,7 +166,9 @@ impl Canvas for Raster {
             let mut done = 0.0;
             for start in until_raised((0..line.len().saturating_sub(1)).step_by(PIECE)) {
                 let piece = &line[start..line.len().min(start + PIECE + 1)];
-                let mut stroke = Stroke { width: 0.0, line_join: LineJoin::Round, ..Stroke::default() };
+                // On a thin line a round join looks no different, and costs more.
+                let line_join = if width > 4.0 { LineJoin::Round } else { LineJoin::Bevel };
+                let mut stroke = Stroke { width: 0.0, line_join, ..Stroke::default() };
                 if !is_tangle {
                     (stroke.width, stroke.dash) = (width as f32, StrokeDash::new(pattern.clone(), done as f32));
                 }
@@ -166,7 +181,11 @@ impl Canvas for Raster {
     }
 
     fn fill(&mut self, outlines: &[Vec<Point>], color: Color) {
-        if let Some(path) = path(outlines.iter().map(Vec::as_slice), |point| point.map(|v| v * self.scale)) {
+        if outlines.iter().map(Vec::len).sum::<usize>() > MAX_SMOOTH_POINTS {
+            let inside = cells_inside(outlines, [1.0 / self.scale; 2], self.sides().map(|side| side as usize));
+            let pixels = self.pixmap.data_mut().as_chunks_mut().0;
+            inside.for_each(|index| blend(&mut pixels[index], color, 255));
+        } else if let Some(path) = path(outlines.iter().map(Vec::as_slice), |point| point.map(|v| v * self.scale)) {
             // Areas that meet would show a seam if both were smoothed.
             let paint = Paint { anti_alias: color.0[3] < 255, ..paint(color) };
             self.pixmap.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None);
@@ -186,7 +205,7 @@ impl Canvas for Raster {
                 stamps.clear();
             }
             let masks =
-                stamps.entry(key).or_insert_with(|| stamp(marker, size, phase, edge.map(|pen| pen.width * scale)));
+                stamps.entry(key).or_insert_with(|| stamps_of(marker, size, phase, edge.map(|pen| pen.width * scale)));
             for (mask, color) in masks.iter().zip([Some(dot.color), edge.map(|pen| pen.color)]) {
                 if let (Some(mask), Some(color)) = (mask, color) {
                     self.press(mask, at.map(|v| v.floor() as i64), color, &clip);
@@ -201,7 +220,7 @@ impl Canvas for Raster {
             [&columns, &rows].map(|range| range.clone().map(|i| (i as f64 + 0.5) / self.scale).collect::<Vec<_>>());
         let width = self.pixmap.width() as usize;
         for (row, colors) in rows.zip(sample(&xs, &ys).chunks(xs.len().max(1))) {
-            let pixels = self.pixmap.data_mut()[4 * (row * width + columns.start)..].chunks_exact_mut(4);
+            let pixels = self.pixmap.data_mut().as_chunks_mut().0[row * width + columns.start..].iter_mut();
             pixels.zip(colors).for_each(|(pixel, &color)| blend(pixel, color, 255));
         }
     }
