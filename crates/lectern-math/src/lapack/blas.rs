@@ -4,10 +4,17 @@ use cblas_sys::{
     CBLAS_LAYOUT, CBLAS_TRANSPOSE, CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, CblasRowMajor,
     CblasTrans, CblasUpper,
 };
-use ndarray::{ArrayView1, ArrayView2, ArrayViewMut2, CowArray, Ix2};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, CowArray, Ix2, s};
 
 use super::{int, threads};
+use crate::linalg::blocks::RowBlocks;
 use crate::{Result, memory};
+
+/// Up to this width, OpenBLAS's general product beats its symmetric one.
+const NARROW: usize = 24;
+
+/// Up to this size, a plain loop beats a call into OpenBLAS.
+const TINY: usize = 12;
 
 /// How BLAS can address a matrix where it lies, if it can: whether by rows, and the distance between them.
 #[inline]
@@ -69,6 +76,19 @@ pub fn gemm(alpha: f64, a: ArrayView2<f64>, b: ArrayView2<f64>, beta: f64, mut c
         c *= beta;
         return Ok(());
     }
+    if (alpha, beta, c.ncols()) == (1.0, 1.0, 1) {
+        return add_matvec(a, b.column(0), c.column_mut(0));
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = super::wide::better(c.nrows(), c.ncols(), a.ncols()) {
+        if beta != 1.0 {
+            c.mapv_inplace(|value| if beta == 0.0 { 0.0 } else { beta * value });
+        }
+        return match Output::new(&c)?.by_rows {
+            true => super::wide::add_product(simd, alpha, a.t(), Some(b), c),
+            false => super::wide::add_product(simd, alpha, b, Some(a.t()), c.reversed_axes()),
+        };
+    }
     let (m, n, k) = (int(a.nrows())?, int(b.ncols())?, int(a.ncols())?);
     let (a, b, out) = (Input::new(a)?, Input::new(b)?, Output::new(&c)?);
     // SAFETY: the shapes agree, and each pointer comes with its own view's addressing.
@@ -93,11 +113,18 @@ pub fn gemm(alpha: f64, a: ArrayView2<f64>, b: ArrayView2<f64>, beta: f64, mut c
     Ok(())
 }
 
-/// Adds `alpha aᵀa` to the upper triangle of `c`.
+/// Adds `alpha aᵀa` to the upper triangle of `c`, and leaves the rest of `c` undefined.
 pub fn add_gram_upper(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>) -> Result<()> {
     assert!(c.dim() == (a.ncols(), a.ncols()));
     if a.is_empty() {
         return Ok(());
+    }
+    #[cfg(target_arch = "x86_64")]
+    if let Some(simd) = super::wide::better(c.nrows(), c.ncols(), a.nrows()).filter(|_| c.strides()[1] == 1) {
+        return super::wide::add_product(simd, alpha, a, None, c);
+    }
+    if a.ncols() <= NARROW {
+        return gemm(alpha, a.t(), a, 1.0, c);
     }
     let (n, k) = (int(a.ncols())?, int(a.nrows())?);
     let (a, out) = (Input::new(a.reversed_axes())?, Output::new(&c)?);
@@ -111,18 +138,27 @@ pub fn add_gram_upper(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>)
 
 /// Adds `a x` to `y`.
 #[inline]
-pub fn add_matvec(a: ArrayView2<f64>, x: ArrayView1<f64>, y: &mut [f64]) -> Result<()> {
+pub fn add_matvec(a: ArrayView2<f64>, x: ArrayView1<f64>, mut y: ArrayViewMut1<f64>) -> Result<()> {
     assert!(a.dim() == (y.len(), x.len()));
     if a.is_empty() {
         return Ok(());
     }
+    if a.nrows().max(a.ncols()) <= TINY {
+        // In the order that a person would, so that a worked example comes out the same on every machine.
+        for row in 0..a.nrows() {
+            // SAFETY: the indices are within the shapes, which agree.
+            y[row] += (0..x.len()).fold(0.0, |sum, term| sum + unsafe { a.uget((row, term)) * x.uget(term) });
+        }
+        return Ok(());
+    }
     let (m, n) = (int(a.nrows())?, int(a.ncols())?);
     let (a, x) = (Input::new(a)?, x.as_standard_layout());
+    let step = if m == 1 { 1 } else { int(usize::try_from(y.strides()[0]).expect("outputs run forwards"))? };
     // Memory bounds this product, so each element counts for many operations.
-    // SAFETY: the shapes agree, both vectors are contiguous, and the matrix comes with its own addressing.
+    // SAFETY: the shapes agree, `x` is contiguous, and the others come with their own addressing.
     threads::run(16.0 * f64::from(m) * f64::from(n), || unsafe {
         let (order, from, to) = (layout(a.by_rows), a.values.as_ptr(), y.as_mut_ptr());
-        cblas_sys::cblas_dgemv(order, CblasNoTrans, m, n, 1.0, from, a.leading, x.as_ptr(), 1, 1.0, to, 1);
+        cblas_sys::cblas_dgemv(order, CblasNoTrans, m, n, 1.0, from, a.leading, x.as_ptr(), 1, 1.0, to, step);
     });
     Ok(())
 }
@@ -149,6 +185,9 @@ fn solve_triangle(t: ArrayView2<f64>, upper: bool, mut b: ArrayViewMut2<f64>) ->
     assert!(t.is_square() && t.nrows() == b.nrows());
     if b.is_empty() {
         return Ok(());
+    }
+    if t.nrows() > 48 && b.ncols() >= 24 {
+        return solve_by_halves(t, upper, b);
     }
     let (m, n) = (int(b.nrows())?, int(b.ncols())?);
     let (t, out) = (Input::new(t)?, Output::new(&b)?);
@@ -180,4 +219,19 @@ fn solve_triangle(t: ArrayView2<f64>, upper: bool, mut b: ArrayViewMut2<f64>) ->
         }
     });
     Ok(())
+}
+
+/// Most of a large triangular solve is a product, which runs faster. Each thread takes some of the columns.
+fn solve_by_halves(t: ArrayView2<f64>, upper: bool, mut b: ArrayViewMut2<f64>) -> Result<()> {
+    const STRIP: usize = 240;
+    if b.ncols() > STRIP {
+        let strips = RowBlocks::new(b.ncols(), STRIP, t.len());
+        return strips.fill(b.reversed_axes(), |_, strip| solve_triangle(t, upper, strip.reversed_axes()));
+    }
+    let (middle, end) = ((t.nrows() / 2).next_multiple_of(24), t.nrows());
+    let (first, second) = if upper { (middle..end, 0..middle) } else { (0..middle, middle..end) };
+    let (mut known, mut rest) = b.multi_slice_mut((s![first.clone(), ..], s![second.clone(), ..]));
+    solve_triangle(t.slice(s![first.clone(), first.clone()]), upper, known.view_mut())?;
+    gemm(-1.0, t.slice(s![second.clone(), first]), known.view(), 1.0, rest.view_mut())?;
+    solve_triangle(t.slice(s![second.clone(), second]), upper, rest)
 }

@@ -213,10 +213,11 @@ fn upper_triangle(a: ArrayView2<f64>) -> Result<(c_int, c_int, *const c_char)> {
 }
 
 /// Replaces the upper triangle of `a` by `r`, where `rᵀr = a`. False if `a` is not positive definite.
+/// It is meant for small blocks, so it keeps to one thread.
 pub fn cholesky_upper(mut a: ArrayViewMut2<f64>) -> Result<bool> {
     let ((n, leading, triangle), mut status) = (upper_triangle(a.view())?, 0);
     // SAFETY: the pointer comes with its own view's addressing.
-    threads::run(f64::from(n).powi(3) / 16.0, || unsafe {
+    threads::run(0.0, || unsafe {
         lapack_sys::dpotrf_(triangle, &n, a.as_mut_ptr(), &leading, &mut status);
     });
     Ok(status == 0 && a.diag().iter().all(|pivot| pivot.is_finite()))

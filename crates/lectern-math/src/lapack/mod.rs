@@ -3,6 +3,8 @@
 mod blas;
 mod factor;
 mod threads;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 pub use blas::*;
 pub use factor::*;

@@ -20,13 +20,19 @@ struct Claims {
     one_thread: usize,
 }
 
+static CLAIMS: Mutex<Claims> = Mutex::new(Claims { large_calls: 0, one_thread: 0 });
+
+/// False while other threads fill the machine.
+pub(super) fn may_use_threads() -> bool {
+    rayon::current_thread_index().is_none() && CLAIMS.lock().unwrap_or_else(PoisonError::into_inner).one_thread == 0
+}
+
 fn rest_at_one_thread() {
     static START: Once = Once::new();
     START.call_once(|| openblas_set_num_threads(1));
 }
 
 fn change_claims(change: impl FnOnce(&mut Claims)) {
-    static CLAIMS: Mutex<Claims> = Mutex::new(Claims { large_calls: 0, one_thread: 0 });
     rest_at_one_thread();
     let mut claims = CLAIMS.lock().unwrap_or_else(PoisonError::into_inner);
     change(&mut claims);

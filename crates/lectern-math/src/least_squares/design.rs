@@ -9,7 +9,7 @@ use super::frame::Frame;
 use crate::lapack::{self, ColumnMajor};
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::checks;
-use crate::linalg::products::{add_gram, mirror_upper};
+use crate::linalg::products::mirror_upper;
 use crate::{Result, bail, memory};
 
 pub struct Design<'a> {
@@ -90,7 +90,7 @@ impl<'a> Design<'a> {
             self.weigh(rows.clone(), block.view_mut());
             let (x, y) = block.view().slice_move(s![..rows.len(), ..]).split_at(Axis(1), width);
             let (gram, cross) = sums.view_mut().split_at(Axis(1), width);
-            add_gram(x, gram)?;
+            lapack::add_gram_upper(1.0, x, gram)?;
             lapack::gemm(1.0, x.t(), y, 1.0, cross)
         })?;
         let mut sums = shares.into_iter().map(|(sums, _)| sums).reduce(|total, sums| total + sums).expect("a share");

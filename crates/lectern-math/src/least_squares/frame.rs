@@ -40,35 +40,32 @@ impl Frame {
 
     /// Writes rows of `x` as the columns of `out`, which are `height` apart, less their shifts if `shifted`.
     pub fn pack(&self, x: ArrayView2<f64>, rows: Range<usize>, shifted: bool, out: &mut [f64], height: usize) {
-        const GROUP: usize = 8;
+        const GROUP: usize = 4;
         let block = x.slice(s![rows, ..]);
         let (scale, shift) = (self.scale.as_slice().expect("contiguous"), self.shift.as_slice().expect("contiguous"));
         let shift = |column: usize| if shifted { shift[column] } else { 0.0 };
-        let by_rows = block.ncols() > 1 && block.stride_of(Axis(1)) == 1;
-        let grouped = if by_rows { block.nrows() / GROUP * GROUP } else { 0 };
-        crate::simd::vectorize(
-            #[inline(always)]
-            |_| {
-                for top in (0..grouped).step_by(GROUP) {
-                    let rows: [&[f64]; GROUP] =
-                        std::array::from_fn(|row| &block.row(top + row).to_slice().expect("contiguous")[..scale.len()]);
-                    for (column, &scale) in scale.iter().enumerate() {
-                        let values: [f64; GROUP] = std::array::from_fn(|row| rows[row][column] * scale - shift(column));
-                        out[column * height + top..][..GROUP].copy_from_slice(&values);
-                    }
+        let by_rows = block.to_slice().filter(|_| scale.len() > 1).unwrap_or_default();
+        let grouped = if by_rows.is_empty() { 0 } else { block.nrows() / GROUP * GROUP };
+        for top in (0..grouped).step_by(GROUP) {
+            let row = |row: usize| &by_rows[(top + row) * scale.len()..][..scale.len()];
+            let (a, b, c, d) = (row(0), row(1), row(2), row(3));
+            for (column, &scale) in scale.iter().enumerate() {
+                let (mut values, shift) = ([a[column], b[column], c[column], d[column]], shift(column));
+                for value in &mut values {
+                    *value = *value * scale - shift;
                 }
-                for (column, out) in out.chunks_exact_mut(height).take(scale.len()).enumerate() {
-                    let (out, padding) = out[grouped..].split_at_mut(block.nrows() - grouped);
-                    let (scale, shift) = (scale[column], shift(column));
-                    let values = block.column(column).split_at(Axis(0), grouped).1;
-                    match values.as_slice() {
-                        Some(values) => out.iter_mut().zip(values).for_each(|(out, x)| *out = x * scale - shift),
-                        None => Zip::from(out).and(values).for_each(|out, x| *out = x * scale - shift),
-                    }
-                    padding.fill(0.0);
-                }
-            },
-        );
+                *out[column * height + top..].first_chunk_mut().expect("a whole group") = values;
+            }
+        }
+        for (column, out) in out.chunks_exact_mut(height).take(scale.len()).enumerate() {
+            let (out, padding) = out[grouped..].split_at_mut(block.nrows() - grouped);
+            if !out.is_empty() {
+                let (scale, shift) = (scale[column], shift(column));
+                let values = block.column(column).split_at(Axis(0), grouped).1;
+                Zip::from(out).and(values).for_each(|out, x| *out = x * scale - shift);
+            }
+            padding.fill(0.0);
+        }
     }
 }
 

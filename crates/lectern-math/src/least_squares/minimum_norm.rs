@@ -14,15 +14,20 @@ impl Dependence {
     /// Refines the combinations, and drops the terms that are only rounding: in other units they could dominate.
     pub(super) fn sharpen(&mut self, design: &Design, factor: &Factor) -> Result<()> {
         let (rows, columns) = design.problem.x.dim();
-        if design.problem.alpha == 0.0 && rows > columns && self.weights.iter().any(|&weight| weight != 0.0) {
+        let affordable = rows > columns || rows * self.weights.len() < 10_000_000;
+        if design.problem.alpha == 0.0 && affordable && self.weights.iter().any(|&weight| weight != 0.0) {
             let y = design.problem.x.select(Axis(1), &self.columns);
             let mut y_frame = design.x_frame.clone();
             y_frame.scale = y_frame.scale.select(Axis(0), &self.columns);
             y_frame.shift = y_frame.shift.select(Axis(0), &self.columns);
             let problem = Problem { y: y.view(), ..design.problem.reborrow() };
             let on_basis = Design { problem, x_frame: design.x_frame.clone(), y_frame };
-            let estimate = refine::solve(&on_basis, factor, None, 1.0)?;
+            let estimate = refine::solve(&on_basis, factor, None, f64::EPSILON)?;
             self.weights = estimate.coef.select(Axis(0), &factor.basis).mapv(|weight| weight.high);
+            if factor.basis.len() + usize::from(design.problem.intercept) == rows {
+                // A basis as large as the rows makes any column exactly.
+                return Ok(());
+            }
         }
         for ((i, j), weight) in self.weights.indexed_iter_mut() {
             if weight.abs() * factor.lengths[i] <= 4.0 * self.noise[j] {

@@ -35,10 +35,7 @@ impl LinearMap {
         RowBlocks::new(x.nrows(), height, columns * (8 + 2 * targets)).fill(values.view_mut(), |rows, mut out| {
             out.assign(&self.at_origin);
             let centred = &x.slice(s![rows, ..]) - &self.origin;
-            match out.as_slice_mut().filter(|_| targets == 1) {
-                Some(out) => lapack::add_matvec(centred.view(), self.coef.column(0), out),
-                None => lapack::gemm(1.0, centred.view(), self.coef.view(), 1.0, out),
-            }
+            lapack::gemm(1.0, centred.view(), self.coef.view(), 1.0, out)
         })?;
         Ok(values)
     }

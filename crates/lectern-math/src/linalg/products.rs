@@ -3,9 +3,6 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Zip, 
 use super::blocks::RowBlocks;
 use crate::{Error, Result, bail, lapack, memory};
 
-/// Up to this width, OpenBLAS's general product beats its symmetric one.
-const NARROW: usize = 24;
-
 /// The matrix product. `x.t()` times `x` is recognised, and is exactly symmetric.
 pub fn matmul(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
     if a.ncols() != b.nrows() {
@@ -38,7 +35,7 @@ pub fn matvec(a: ArrayView2<f64>, x: ArrayView1<f64>) -> Result<Array1<f64>> {
     }
     memory::check(a.nrows(), 1, "a matrix product")?;
     let mut product = vec![0.0; a.nrows()];
-    lapack::add_matvec(a, x, &mut product)?;
+    lapack::add_matvec(a, x, (&mut product).into())?;
     Ok(product.into())
 }
 
@@ -67,19 +64,14 @@ pub fn outer(a: ArrayView1<f64>, b: ArrayView1<f64>) -> Result<Array2<f64>> {
 pub fn gram(x: ArrayView2<f64>) -> Result<Array2<f64>> {
     let (rows, width) = x.dim();
     let mut product = if is_tall(rows, width) {
-        sum_over_rows(rows, (width, width), |rows, sum| add_gram(x.slice(s![rows, ..]), sum))?
+        sum_over_rows(rows, (width, width), |rows, sum| lapack::add_gram_upper(1.0, x.slice(s![rows, ..]), sum))?
     } else {
         let mut product = memory::zeros(width, width, "a matrix product")?;
-        add_gram(x, product.view_mut())?;
+        lapack::add_gram_upper(1.0, x, product.view_mut())?;
         product
     };
     mirror_upper(product.view_mut());
     Ok(product)
-}
-
-/// Adds `xᵀx` to `sum`, of which only the upper triangle then counts.
-pub(crate) fn add_gram(x: ArrayView2<f64>, sum: ArrayViewMut2<f64>) -> Result<()> {
-    if x.ncols() <= NARROW { lapack::gemm(1.0, x.t(), x, 1.0, sum) } else { lapack::add_gram_upper(1.0, x, sum) }
 }
 
 /// Copies the upper triangle onto the lower, in tiles that stay in cache.

@@ -138,3 +138,25 @@ fn leading_eigenpairs_find_repeated_and_zero_eigenvalues() {
         assert_close(&vectors.t().dot(&vectors), &Array2::eye(4), 1e-13);
     }
 }
+
+/// Whole numbers make every order of summation exact. The sizes cross the edges of tiles, tasks and blocks.
+#[test]
+fn products_of_any_size_and_layout_are_exact_on_whole_numbers() {
+    let by_sums = |a: ndarray::ArrayView2<f64>, b: ndarray::ArrayView2<f64>| {
+        a.mapv(|value| value as i32).dot(&b.mapv(|value| value as i32)).mapv(f64::from)
+    };
+    for (rows, terms, columns) in [(13, 300, 25), (250, 17, 490), (131, 257, 47), (2425, 16, 12), (3, 4000, 20)] {
+        let (a, b) = ((normal(8, rows, terms) * 9.0).round(), (normal(9, terms, columns) * 9.0).round());
+        let (a_by_columns, b_by_columns) =
+            (a.t().as_standard_layout().into_owned(), b.t().as_standard_layout().into_owned());
+        let (product, square) = (by_sums(a.view(), b.view()), by_sums(a.view(), a.t()));
+        for (a, b) in [
+            (a.view(), b.view()),
+            (a_by_columns.t(), b_by_columns.t()),
+            (a.slice(s![.., ..;-1]), b.slice(s![..;-1, ..])),
+        ] {
+            assert!(matmul(a, b).unwrap() == product && matmul(b.t(), a.t()).unwrap() == product.t());
+            assert!(gram(a.t()).unwrap() == square);
+        }
+    }
+}

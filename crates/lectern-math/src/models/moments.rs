@@ -17,7 +17,7 @@ pub(crate) fn column_moments(x: ArrayView2<f64>, weights: Option<ArrayView1<f64>
                     terms.mapv_inplace(|term| term * term);
                 }
                 let weights = weights.as_ref().map_or(ones.slice(s![..rows.len()]), |weights| weights.slice(s![rows]));
-                lapack::add_matvec(terms.t(), weights, sums)
+                lapack::add_matvec(terms.t(), weights, sums.into())
             },
         )?;
         Ok(shares.into_iter().fold(Array1::zeros(x.ncols()), |sum, share| sum + Array1::from(share)) / total)

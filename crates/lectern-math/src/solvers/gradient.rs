@@ -101,10 +101,7 @@ impl<'a> Objective<'a> {
     pub fn visit(&mut self, w: &Array2<f64>) -> Result<f64> {
         if let Some(p) = &self.p {
             Zip::from(&mut self.gradient).and(&self.q).for_each(|gradient, q| *gradient = -q);
-            match self.gradient.as_slice_mut().filter(|_| w.ncols() == 1) {
-                Some(gradient) => lapack::add_matvec(p.view(), w.column(0), gradient)?,
-                None => lapack::gemm(1.0, p.view(), w.view(), 1.0, self.gradient.view_mut())?,
-            }
+            lapack::gemm(1.0, p.view(), w.view(), 1.0, self.gradient.view_mut())?;
             if let Some((point, gradient, known)) = &self.anchor {
                 let terms = Zip::from(w).and(point).and(&self.gradient).and(gradient);
                 let loss = terms.fold(*known, |loss, w, point, now, then| loss + (w - point) * (now + then));
