@@ -15,8 +15,13 @@ pub fn listing(items: impl IntoIterator<Item = impl ToString>) -> String {
     }
 }
 
+/// The nearest number that has so many significant digits.
+pub fn rounded(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits.saturating_sub(1)).parse().unwrap_or(value)
+}
+
 /// A number to three significant digits.
 pub fn brief(value: f64) -> String {
-    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
+    let rounded = rounded(value, 3);
     if rounded == 0.0 || (1e-3..1e6).contains(&rounded.abs()) { format!("{rounded}") } else { format!("{rounded:e}") }
 }

@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2};
 
 use super::{Data, KernelFunction, Model, Randomness};
 use crate::selection::{Scorer, Splitter};
-use crate::{Array, Result, bail, scalar};
+use crate::{Array, Result, bail, scalar, text};
 
 #[derive(Clone, Debug, Default)]
 pub enum Value {
@@ -95,15 +95,17 @@ value_from! {
     Model: value => Self::Model(value);
 }
 
-/// As a script would write it, with long lists cut short.
+/// As a script would write it, with long lists cut short. A precision is a number of significant digits.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let precision = f.precision();
+        let inner = |value: &Self| precision.map_or_else(|| value.to_string(), |digits| format!("{value:.digits$}"));
         match self {
             Self::None | Self::Random(Randomness::Entropy | Randomness::Shared(_)) => f.write_str("()"),
             Self::Random(Randomness::Seed(seed)) => write!(f, "{seed}"),
             Self::Bool(value) => write!(f, "{value}"),
             Self::Integer(value) => write!(f, "{value}"),
-            Self::Number(value) => write!(f, "{value:?}"),
+            Self::Number(value) => write!(f, "{:?}", precision.map_or(*value, |digits| text::rounded(*value, digits))),
             Self::Text(text) => write!(f, "{text:?}"),
             Self::Array(array) if array.as_vector().is_err() => {
                 write!(f, "a {} of shape {:?}", array.kind(), array.shape())
@@ -111,13 +113,16 @@ impl fmt::Display for Value {
             Self::Array(_) | Self::List(_) => {
                 let items = self.items().unwrap_or_default();
                 let texts: Vec<String> = match &items[..] {
-                    [first, second, _, _, _, .., last] => vec![format!("{first}, {second}, …, {last}")],
-                    items => items.iter().map(Self::to_string).collect(),
+                    [first, second, _, _, _, .., last] => {
+                        vec![inner(first), inner(second), "…".to_owned(), inner(last)]
+                    }
+                    items => items.iter().map(inner).collect(),
                 };
                 write!(f, "[{}]", texts.join(", "))
             }
             Self::Map(entries) => {
-                let texts: Vec<String> = entries.iter().map(|(name, value)| format!("{name}: {value}")).collect();
+                let texts: Vec<String> =
+                    entries.iter().map(|(name, value)| format!("{name}: {}", inner(value))).collect();
                 write!(f, "#{{{}}}", texts.join(", "))
             }
             Self::Model(model) => write!(f, "{model}"),

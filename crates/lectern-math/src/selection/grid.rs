@@ -99,7 +99,9 @@ pub(crate) fn warn_of_edge(name: &str, tried: &[(f64, f64)], chosen: f64) {
     let error_at = |at: f64| {
         tried.iter().filter(|(value, _)| *value == at).fold(f64::INFINITY, |least, (_, error)| error.min(least))
     };
-    if error_at(neighbour) - error_at(chosen) > 1e-3 * error_at(chosen).abs() {
+    // Towards zero a slight gain only levels off, but upwards it can grow without end.
+    let slight = if side == "smaller" { 1e-2 } else { 1e-9 };
+    if error_at(neighbour) - error_at(chosen) > slight * error_at(chosen).abs() {
         monitor::warn(format!("the best {name}, {}, is at the edge of its grid: try {side} values too", brief(chosen)));
     }
 }

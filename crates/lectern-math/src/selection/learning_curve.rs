@@ -4,6 +4,7 @@ use super::validate::prepare;
 use super::{Scorer, Splitter};
 use crate::models::{Model, Randomness, Sample};
 use crate::random::Random;
+use crate::scores::Score;
 use crate::{Result, bail, memory, monitor};
 
 #[derive(Clone, Debug)]
@@ -38,6 +39,10 @@ pub fn learning_curve(
         sizes.iter().map(|&size| (if fractions { size * most as f64 } else { size } as usize).max(1)).collect();
     sizes.sort_unstable();
     sizes.dedup();
+    if sizes.first() == Some(&1) && matches!(scorer, Scorer::Named(Score::R2)) {
+        bail!("the least training size is one row, on which R² is undefined";
+            "give larger train_sizes, or scoring = \"neg_mean_squared_error\"");
+    }
     let table = || memory::zeros(sizes.len(), folds.len(), "the table of scores");
     let (mut train_scores, mut test_scores) = (table()?, table()?);
     let shuffle = shuffle.map(Randomness::continuing);

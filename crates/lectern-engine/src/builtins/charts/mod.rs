@@ -10,7 +10,6 @@ pub(super) use drawing::DRAWING;
 pub(super) use figures::FIGURES;
 pub(super) use labels::LABELS;
 pub(crate) use state::Charts;
-#[allow(unused_imports)]
 pub(crate) use state::start_figure;
 
 use super::{Builtin, Call};

@@ -94,7 +94,6 @@ pub(super) fn select(session: &Session, panel: Panel) {
 }
 
 /// Makes a figure that a built-in has drawn the current one.
-#[allow(dead_code)]
 pub(crate) fn start_figure(session: &Session, figure: Figure) {
     let panel = Panel { figure: Rc::new(RefCell::new(figure)), index: 0 };
     session.charts.borrow_mut().touch(&panel);

@@ -1,7 +1,8 @@
 use lectern_math::models::{Data, Interval, Model, Sample};
 
 use super::convert::{features, map, outcome, sample, setting_value, vector};
-use crate::builtins::{Builtin, Call, Group};
+use super::diagnostics;
+use crate::builtins::{Builtin, Call, Group, charts};
 use crate::value::{IntoValue, expected, object};
 use crate::{Result, bail};
 
@@ -123,6 +124,18 @@ pub(crate) const METHODS: Group = Group {
             "LinearRegression().fit([0, 1, 2, 10], [1, 3, 5, 9]).leverage()",
             |call| Ok(call.get::<Model>("model")?.leverage()?.into_value()),
         ),
+        Builtin::new(
+            "plot_diagnostics(model, X, y)",
+            "Draws a fitted regressor's residuals against its predictions, their normal Q-Q plot and, for a \
+             `LinearRegression`, the residuals against leverage, with the rows that sway the fit most numbered.",
+            "seed(0);\nlet x = rand(50);\nlet y = x ** 2 + 0.05 * randn(50);\nplot_diagnostics(LinearRegression().fit(x, y), x, y);",
+            |call| {
+                let (model, x) = model_and_features(call)?;
+                let diagnostics = outcome(model.diagnostics(x, call.take::<Data>("y")?))?;
+                charts::start_figure(call.session, diagnostics::figure(&diagnostics)?);
+                Ok(().into())
+            },
+        ),
     ],
 };
 
@@ -130,7 +143,7 @@ fn weighted_sample(call: &mut Call) -> Result<Sample> {
     Ok(Sample { weights: vector(call, "sample_weight")?, ..sample(call)? })
 }
 
-pub(super) fn model_and_features(call: &mut Call) -> Result<(Model, Data)> {
+fn model_and_features(call: &mut Call) -> Result<(Model, Data)> {
     let model = call.get("model")?;
     let x = features(call, &model)?;
     Ok((model, x))

@@ -2,6 +2,7 @@
 
 mod constructors;
 mod convert;
+mod diagnostics;
 mod functions;
 mod methods;
 mod objects;

@@ -1,11 +1,11 @@
 //! Models, summaries and splitters as a script sees them.
 
 use lectern_math::array::{Index, position};
-use lectern_math::models::{Model, Pipeline, Summary};
+use lectern_math::models::{self, Model, Pipeline, Summary};
 use lectern_math::selection::Splitter;
 
 use super::convert::{map, setting_value};
-use crate::value::{IntoValue, Key, Object, Value, html_table, object, to_json};
+use crate::value::{IntoValue, Key, Object, Value, escape_html, html_table, object, to_json};
 use crate::{Result, bail, builtins, suggest};
 
 impl Object for Model {
@@ -15,6 +15,18 @@ impl Object for Model {
 
     fn text(&self) -> String {
         self.to_string()
+    }
+
+    fn html(&self) -> Option<String> {
+        const MOST_ROWS: usize = 20;
+        let mut rows = learned_rows(self);
+        let hidden = rows.drain(rows.len().min(MOST_ROWS)..).count();
+        let note = match (self.is_fitted(), hidden) {
+            (false, _) => "not fitted yet".to_owned(),
+            (true, 0) => String::new(),
+            (true, _) => format!("and {hidden} more"),
+        };
+        Some(format!("<p><code>{}</code></p>{}", escape_html(&self.text()), html_table(&[], &rows, &note)))
     }
 
     fn properties(&self) -> Vec<String> {
@@ -31,8 +43,11 @@ impl Object for Model {
             Ok(value) => Ok(Some(value.into_value())),
             Err(_) if !builtins::named(name).is_empty() => Ok(None),
             Err(error) => {
-                let nearest = suggest::did_you_mean(name, self.properties().iter().map(String::as_str));
-                Err(crate::Error::from(error).maybe_hint(nearest.filter(|_| self.is_fitted())))
+                let nearest =
+                    suggest::did_you_mean(name, self.properties()).filter(|_| self.is_fitted() || !name.ends_with('_'));
+                let learned = (!self.is_fitted() && !name.ends_with('_'))
+                    .then(|| "call fit first: what it learns ends in `_`, as in `coef_`".to_owned());
+                Err(crate::Error::from(error).maybe_hint(nearest.or(learned)))
             }
         }
     }
@@ -71,6 +86,32 @@ impl Object for Model {
     fn length(&self) -> Option<usize> {
         Some(self.settings::<Pipeline>()?.steps().len())
     }
+}
+
+/// A label and a short text for each thing that a model has learned, with a row for each coefficient at the end.
+fn learned_rows(model: &Model) -> Vec<Vec<String>> {
+    if let Some(pipeline) = model.settings::<Pipeline>() {
+        return pipeline.models().last().map(learned_rows).unwrap_or_default();
+    }
+    let (mut rows, mut coefficients, names) = (Vec::new(), Vec::new(), model.feature_names_in());
+    for (name, value) in model.attributes() {
+        match value {
+            models::Value::Array(coef) if name == "coef_" && coef.is_vector() => {
+                let label =
+                    |column: usize| names.as_ref().map_or(column.to_string(), |names| format!("{:?}", names[column]));
+                let values = coef.to_vec().unwrap_or_default().into_iter().enumerate();
+                coefficients = values
+                    .map(|(column, value)| {
+                        vec![format!("coef_[{}]", label(column)), format!("{:.6}", models::Value::Number(value))]
+                    })
+                    .collect();
+            }
+            _ if ["cv_results_", "feature_names_in_", "X_fit_"].contains(&name) => {}
+            value => rows.push(vec![name.to_owned(), format!("{value:.6}")]),
+        }
+    }
+    rows.extend(coefficients);
+    rows
 }
 
 fn fields(summary: &Summary) -> [(&'static str, Value); 15] {
