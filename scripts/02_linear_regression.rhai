@@ -289,4 +289,5 @@ print(`the true weights score ${score(X, y, w):.3f}`);
 print(`the fitted weights score ${score(X, y, lstsq(X, y)):.3f}`);
 
 // %% [markdown]
-// The fitted weights beat the true ones, and on their own training data they always will: they fit the noise too.
+// The noise here is larger than the signal, so on ten points even the true weights may lose to the mean. The fitted
+// weights beat both, and on their own training data they always will: they fit the noise too.

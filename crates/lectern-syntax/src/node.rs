@@ -33,6 +33,10 @@ pub enum NodeKind {
     Access(Box<Node>, Vec<Step>),
     Call(Box<Call>),
     Assign(Box<Assignment>),
+    /// Each condition with its body, and the body for when none holds.
+    If(Vec<[Node; 2]>, Box<Node>),
+    /// Statements that declare nothing. The last gives the value.
+    Sequence(Vec<Node>),
     /// The closure that a leaf makes, once these top-level variables are tied to the locals of the same names.
     Closure {
         globals: Vec<NameId>,

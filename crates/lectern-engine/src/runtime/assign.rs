@@ -1,26 +1,34 @@
 //! `=`, `+=` and their kin, and destructuring.
 
+use lectern_math::Array;
 use lectern_syntax::node::{Assignment, Node, NodeKind, StepKind, Target};
 use lectern_syntax::{BinaryOp, Span};
 
 use super::evaluate::Site;
-use super::operators;
 use super::place::Intent;
-use crate::value::{self, Value};
+use super::term::Held;
+use super::{Runtime, operators};
+use crate::value::{self, IntoValue, Number, Value};
 use crate::{Error, Result};
 
 impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
-    #[inline]
+    #[inline(never)]
     pub fn assign(&mut self, Assignment { target, op, value }: &'s Assignment, span: Span) -> Result<()> {
-        let value = self.operand(value)?;
-        let result = match target {
-            Target::Place(Node { kind: NodeKind::Variable(variable), span }) => {
-                self.at(*span, self.refusal(*variable).map_or(Ok(()), Err))?;
-                let runtime = &self.session.runtime;
-                self.touch(*variable, |slot| operators::update(runtime, *op, slot, value))
-            }
-            _ => self.store(target, *op, value),
-        };
+        let term = self.term(value);
+        if let Target::Place(Node { kind: NodeKind::Variable(variable), .. }) = target
+            && self.refusal(*variable).is_none()
+        {
+            let (runtime, number) = (&self.session.runtime, term.number());
+            let result = match number {
+                Some(number) => self.touch(*variable, |slot| store_number(runtime, *op, slot, number)),
+                None => match self.claim(term) {
+                    Held::Failed(error) => Err(error),
+                    held => self.touch(*variable, |slot| store_held(runtime, *op, slot, held)),
+                },
+            };
+            return self.at(span, result);
+        }
+        let result = self.value_of(term).and_then(|value| self.store(target, *op, value));
         self.at(span, result)
     }
 
@@ -60,6 +68,26 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             })
         })
     }
+}
+
+#[inline(always)]
+fn store_number(runtime: &Runtime, op: Option<BinaryOp>, slot: &mut Value, number: Number) -> Result<()> {
+    let new =
+        Number::of(slot).and_then(|old| op.map_or(Some(number), |op| operators::numbers(op, old, number)?.number()));
+    let Some(new) = new else { return operators::update(runtime, op, slot, number.into_value()) };
+    // The old number owns nothing, so it is not dropped.
+    std::mem::forget(std::mem::replace(slot, new.into_value()));
+    Ok(())
+}
+
+/// An array moves into the box of the array that it replaces.
+#[inline(never)]
+fn store_held(runtime: &Runtime, op: Option<BinaryOp>, slot: &mut Value, held: Held) -> Result<()> {
+    match held {
+        Held::Array(array) if op.is_none() && slot.is::<Array>() => *slot.write_lock().expect("it is one") = array,
+        held => operators::update(runtime, op, slot, held.into_value()?)?,
+    }
+    Ok(())
 }
 
 fn unpack(value: Value, count: usize) -> Result<Vec<Value>> {

@@ -6,7 +6,7 @@ use rhai::FnPtr;
 
 use super::dispatch::call_named;
 use super::evaluate::Site;
-use super::namespace::ScriptFunction;
+use super::function::ScriptFunction;
 use super::place::{Intent, Path, owned};
 use super::{Symbol, stock};
 use crate::builtins::{Arguments, Call, Declared};

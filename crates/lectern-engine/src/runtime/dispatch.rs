@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
-use rhai::{EvalAltResult, Expr, FnPtr, Position, Scope};
+use rhai::{EvalAltResult, FnPtr, Position, Scope};
 use smallvec::SmallVec;
 
-use super::namespace::ScriptFunction;
+use super::function::ScriptFunction;
 use super::{Namespace, Runtime, Symbol, stock};
 use crate::builtins::{self, Arguments, Call, Declared};
 use crate::error::Blame;
@@ -120,34 +120,14 @@ impl Runtime {
         scope: Option<&mut Scope>,
     ) -> Result<Value> {
         let mut values = in_order(symbol, &function.declared.parameters, arguments)?;
-        let is_method = this.is_some();
-        let mut arguments: SmallVec<[_; 5]> = this.into_iter().chain(&mut values).collect();
-        self.enter_call(scope.is_some(), || {
-            let mut call = |scope: &mut Scope| {
-                function.library.enter(&self.engine, scope, None, |context| {
-                    context.call_fn_raw(&symbol.spelt, is_method, is_method, &mut arguments)
-                })
-            };
-            Ok(match scope {
-                Some(scope) => call(scope)?,
-                None => call(&mut Scope::new())?,
-            }
-            .flatten())
-        })
+        self.enter_call(scope.is_some(), || function.routine.call(&self.engine, this, &mut values, scope))
     }
 
     /// A function as a value.
     pub(super) fn pointer(&self, namespace: &Rc<Namespace>, name: &str) -> Value {
         let symbol = self.symbol(namespace, name);
-        // Rhai's own pointer knows where `reduce` and its kin put each argument.
-        if let [function] = &symbol.functions.borrow()[..]
-            && let Some(definition) =
-                function.library.module.get_script_fn(&symbol.spelt, function.declared.parameters.len())
-        {
-            let mut global = self.engine.new_global_runtime_state();
-            global.lib.push(function.library.module.clone());
-            let constant = Expr::DynamicConstant(Box::new(FnPtr::from(definition.clone()).into()), Position::NONE);
-            return constant.get_literal_value(Some(&global)).expect("it is a constant");
+        if let [function] = &symbol.functions.borrow()[..] {
+            return function.routine.pointer(&self.engine);
         }
         let (namespace, spelt) = (namespace.clone(), symbol.spelt.clone());
         #[allow(deprecated, reason = "Rhai marks its low-level calls so")]

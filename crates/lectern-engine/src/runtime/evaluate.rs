@@ -6,6 +6,7 @@ use lectern_syntax::{BinaryOp, LogicOp, Placement, Span};
 use rhai::{EvalContext, Expression};
 
 use super::import::{self, Module};
+use super::term::Held;
 use super::unit::Unit;
 use super::{Symbol, compare, operators};
 use crate::error::Failure;
@@ -20,6 +21,7 @@ pub(super) struct Site<'s, 'a, 'b, 'c, 'd, 'e, 'f> {
     /// Rhai's state, which holds the locals and `this`.
     pub context: &'s mut EvalContext<'a, 'b, 'c, 'd, 'e, 'f>,
     pub leaves: &'s [Expression<'s>],
+    pub held: Option<Held>,
 }
 
 /// The value of a condition.
@@ -41,26 +43,48 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
     }
 
     /// Places an error at `span`.
-    #[inline]
+    #[inline(always)]
     pub fn at<T>(&self, span: Span, result: Result<T>) -> Result<T> {
-        result.map_err(|error| error.at(self.unit.locate(span)))
+        result.map_err(|error| self.unit.place(error, span))
     }
 
     pub fn evaluate(&mut self, node: &'s Node) -> Result<Value> {
         match &node.kind {
-            NodeKind::Binary(op, operands) if !matches!(op, BinaryOp::In | BinaryOp::NotIn) => {
-                let (left, right) = (self.operand(&operands[0])?, self.operand(&operands[1])?);
-                self.at(node.span, operators::binary(&self.session.runtime, *op, left, right))
+            NodeKind::Binary(op, _) if !matches!(op, BinaryOp::In | BinaryOp::NotIn) => {
+                let term = self.term(node);
+                self.value_of(term)
             }
             NodeKind::Assign(assignment) => self.assign(assignment, node.span).map(|()| Value::UNIT),
             NodeKind::Test(condition) => self.condition(condition).map(Value::from_bool),
             NodeKind::Call(call) => self.call(call, node.span),
             NodeKind::Access(..) | NodeKind::This => self.read(node),
             NodeKind::Int(_) | NodeKind::Float(_) | NodeKind::Variable(_) => self.operand(node),
-            _ => {
-                let result = self.evaluate_rare(node);
-                self.at(node.span, result)
+            NodeKind::If(branches, otherwise) => {
+                for [condition, body] in branches {
+                    if self.condition(condition)? {
+                        return self.evaluate(body);
+                    }
+                }
+                self.evaluate(otherwise)
             }
+            NodeKind::Sequence(nodes) => {
+                let Some((last, earlier)) = nodes.split_last() else { return Ok(Value::UNIT) };
+                for (done, next) in earlier.iter().zip(&nodes[1..]) {
+                    drop(self.evaluate(done)?);
+                    self.poll(next.span)?;
+                }
+                self.evaluate(last)
+            }
+            _ => self.evaluate_rare(node),
+        }
+    }
+
+    /// Stops at `span` if the user has pressed Ctrl-C.
+    #[inline(always)]
+    pub fn poll(&self, span: Span) -> Result<()> {
+        match self.session.settings.interrupt.is_raised() {
+            true => Err(Error::new("interrupted").fatal().at(self.unit.locate(span))),
+            false => Ok(()),
         }
     }
 
@@ -75,14 +99,20 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn condition(&mut self, node: &'s Node) -> Result<bool> {
-        let value = self.evaluate(node)?;
-        self.at(node.span, truth(&value))
+        let term = self.term(node);
+        term.truth().map_or_else(|| self.value_of(term).and_then(|value| self.at(node.span, truth(&value))), Ok)
     }
 
     #[inline(never)]
     fn evaluate_rare(&mut self, node: &'s Node) -> Result<Value> {
+        let result = self.evaluate_unplaced(node);
+        self.at(node.span, result)
+    }
+
+    #[inline(always)]
+    fn evaluate_unplaced(&mut self, node: &'s Node) -> Result<Value> {
         match &node.kind {
             NodeKind::Literal(index) => Ok(self.unit.literals[*index].clone()),
             NodeKind::Leaf(index) => self.leaf(*index),

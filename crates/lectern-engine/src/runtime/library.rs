@@ -19,8 +19,8 @@ pub(super) struct Library {
 const SPARE_STATES: usize = 64;
 
 impl Library {
-    pub fn new(module: Module) -> Self {
-        Self { module: Rc::new(module), spare: RefCell::default() }
+    pub fn new(module: Rc<Module>) -> Self {
+        Self { module, spare: RefCell::default() }
     }
 
     #[inline]

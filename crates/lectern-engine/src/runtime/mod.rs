@@ -5,6 +5,7 @@ mod call;
 mod compare;
 mod dispatch;
 mod evaluate;
+mod function;
 mod import;
 mod index;
 mod library;
@@ -13,19 +14,20 @@ mod operators;
 mod place;
 mod property;
 mod stock;
+mod term;
 mod unit;
 
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use lectern_syntax::{EVAL_SITE, Placement, SITE, Span};
-use rhai::{
-    Engine, EvalContext, Expression, FnPtr, ImmutableString, NativeCallContext, OptimizationLevel, Position, Scope,
-};
+use rhai::{Engine, EvalContext, Expression, ImmutableString, OptimizationLevel, Scope};
 
 pub(crate) use evaluate::truth;
+use function::Routine;
 use import::Modules;
 use library::Library;
 use namespace::{Namespace, Symbol};
@@ -49,6 +51,8 @@ pub(crate) struct Runtime {
     pub main: Rc<Namespace>,
     units: RefCell<Units>,
     modules: RefCell<Modules>,
+    /// The closures that this cell has called, by Rhai's names for them.
+    closures: RefCell<BTreeMap<String, Rc<Routine>>>,
     depth: Cell<usize>,
     /// The address below which the stack is too deep.
     stack_limit: Cell<usize>,
@@ -73,7 +77,7 @@ impl Runtime {
                 declares,
                 move |context, inputs, number| {
                     let session = session.upgrade().expect("the session owns the engine");
-                    run_site(&session, context, &inputs[1..], number).map_err(Into::into)
+                    run_site(&session, context, inputs, number).map_err(Into::into)
                 },
             );
         }
@@ -88,6 +92,7 @@ impl Runtime {
             main: Rc::default(),
             units: RefCell::default(),
             modules: RefCell::default(),
+            closures: RefCell::default(),
             depth: Cell::new(0),
             stack_limit: Cell::new(0),
             shares_scope: Cell::new(false),
@@ -117,8 +122,9 @@ impl Runtime {
         self.depth.get()
     }
 
-    /// Forgets the calls that a panic cut short.
+    /// Lets go of the cell's closures, and of any calls that a panic cut short.
     pub fn leave_calls(&self) {
+        self.closures.take();
         self.depth.set(0);
         self.shares_scope.set(false);
     }
@@ -137,19 +143,6 @@ impl Runtime {
         self.shares_scope.set(outer.1);
         result
     }
-
-    pub fn call_pointer(
-        &self,
-        pointer: &FnPtr,
-        this: Option<&mut Value>,
-        arguments: smallvec::SmallVec<[Value; 4]>,
-    ) -> Result<Value> {
-        self.enter_call(false, || {
-            let global = self.engine.new_global_runtime_state();
-            let context = NativeCallContext::new_with_all_fields(&self.engine, "", None, &global, Position::NONE);
-            Ok(pointer.call_raw(&context, this, arguments)?.flatten())
-        })
-    }
 }
 
 #[inline(always)]
@@ -165,17 +158,17 @@ fn too_deep() -> Error {
         .fatal()
 }
 
-/// Reads `lectern_site 7, leaf, …` up to its closing bracket, and keeps the number.
+/// Reads `lectern_site n7, leaf, …` up to its closing bracket, and keeps the number.
 fn parse_site(
     read: &[ImmutableString],
     next: &str,
     number: &mut Value,
 ) -> Result<Option<ImmutableString>, rhai::ParseError> {
-    if let [_, digits] = read {
-        *number = Value::from_int(digits.parse().expect("Rhai has read an integer"));
-    }
     Ok(match read {
-        [_] => Some("$int$".into()),
+        [_] => {
+            *number = Value::from_int(next[1..].parse().expect("a site has a number"));
+            Some(next.into())
+        }
         [.., last] if last == "," => Some("$expr$".into()),
         _ => (next == ",").then(|| ",".into()),
     })
@@ -186,11 +179,10 @@ fn run_site(session: &Session, context: &mut EvalContext, leaves: &[Expression],
     let runtime = &session.runtime;
     let (unit, site) = runtime.units.borrow().find(number.as_int().unwrap_or_default());
     let node = &unit.lowered.sites[site];
-    if session.settings.interrupt.is_raised() {
-        return Err(Error::new("interrupted").fatal().at(unit.locate(node.span)));
-    }
     if stack_address() < runtime.stack_limit.get() {
-        return Err(too_deep().at(unit.locate(node.span)));
+        return Err(unit.place(too_deep(), node.span));
     }
-    evaluate::Site { session, unit: &unit, context, leaves }.evaluate(node)
+    let mut site = evaluate::Site { session, unit: &unit, context, leaves, held: None };
+    site.poll(node.span)?;
+    site.evaluate(node)
 }

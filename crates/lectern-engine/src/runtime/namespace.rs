@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use lectern_syntax::{Function, Global, module_key, rhai_name};
+use lectern_syntax::{Global, module_key, rhai_name};
 
-use super::Library;
+use super::function::ScriptFunction;
 use super::import::Module;
 use crate::builtins::{self, Declared};
 use crate::value::{self, Value};
@@ -31,11 +31,6 @@ pub(crate) struct Symbol {
     pub(super) builtins: &'static [Declared],
     /// Rhai's library has a function of this name.
     pub(super) is_stock: bool,
-}
-
-pub(super) struct ScriptFunction {
-    pub declared: Function,
-    pub library: Rc<Library>,
 }
 
 impl Namespace {

@@ -4,6 +4,7 @@ use lectern_math::array::{self, Arithmetic, Binary, Logic, Unary};
 use lectern_math::{Array, Operand, scalar};
 use lectern_syntax::{BinaryOp, Comparison, UnaryOp};
 
+use super::term::Term;
 use super::{Runtime, compare};
 use crate::value::{self, FromValue, IntoValue, Number, Value, as_object, describe};
 use crate::{Error, Result, bail};
@@ -12,7 +13,9 @@ pub(super) fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
     match (op, Number::of(&operand)) {
         (UnaryOp::Plus, Some(_)) => Ok(operand),
         (UnaryOp::Minus, Some(Number::Float(float))) => Ok((-float).into()),
-        (UnaryOp::Minus, Some(Number::Int(whole))) => integers(BinaryOp::Subtract, 0, whole),
+        (UnaryOp::Minus, Some(Number::Int(whole))) => {
+            any_numbers(BinaryOp::Subtract, Number::Int(0), Number::Int(whole))
+        }
         (UnaryOp::Not, _) if !operand.is::<Array>() => Ok((!super::truth(&operand)?).into()),
         _ if operand.is_array() => bail!("a list has no sign"; "make it a vector first: `-array(items)`"),
         (UnaryOp::Plus, _) => Ok(Operand::from_value(operand)?.into_value()),
@@ -21,62 +24,51 @@ pub(super) fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
     }
 }
 
-#[inline(always)]
 pub(super) fn binary(runtime: &Runtime, op: BinaryOp, left: Value, right: Value) -> Result<Value> {
     match (Number::of(&left), Number::of(&right)) {
-        (Some(a), Some(b)) => {
-            // A number owns nothing, and the call to drop it would cost more than the arithmetic.
-            std::mem::forget((left, right));
-            numbers(op, a, b)
-        }
+        (Some(a), Some(b)) => any_numbers(op, a, b),
         _ => others(runtime, op, left, right),
     }
 }
 
+/// Arithmetic and comparison. `None` for other operators, and where integers give no answer.
 #[inline(always)]
-fn numbers(op: BinaryOp, a: Number, b: Number) -> Result<Value> {
-    let (x, y) = match (op, a, b) {
-        (BinaryOp::Compare(comparison), ..) => return Ok(Value::from_bool(compare::holds(comparison, a.compare(b)))),
-        (_, Number::Int(a), Number::Int(b)) => return integers(op, a, b),
-        _ => (a.float(), b.float()),
-    };
-    Ok(Value::from_float(match op {
-        BinaryOp::Add => x + y,
-        BinaryOp::Subtract => x - y,
-        BinaryOp::Multiply => x * y,
-        BinaryOp::Divide => x / y,
-        BinaryOp::Remainder => scalar::modulo(x, y),
-        BinaryOp::Power => scalar::power(x, y),
-        _ => return whole_numbers(op, a, b),
-    }))
+pub(super) fn numbers(op: BinaryOp, a: Number, b: Number) -> Option<Term> {
+    let (x, y) = (a.float(), b.float());
+    Some(match (op, a, b) {
+        (BinaryOp::Compare(comparison), ..) => Term::bool(compare::holds(comparison, a.compare(b))),
+        (BinaryOp::Add, Number::Int(a), Number::Int(b)) => Term::int(a.checked_add(b)?),
+        (BinaryOp::Subtract, Number::Int(a), Number::Int(b)) => Term::int(a.checked_sub(b)?),
+        (BinaryOp::Multiply, Number::Int(a), Number::Int(b)) => Term::int(a.checked_mul(b)?),
+        (BinaryOp::Divide | BinaryOp::Remainder, Number::Int(_), Number::Int(0)) => return None,
+        (BinaryOp::Remainder, Number::Int(a), Number::Int(b)) => Term::int(scalar::modulo_integers(a, b).ok()?),
+        (BinaryOp::Power, Number::Int(a), Number::Int(b @ 0..)) => Term::int(scalar::power_integers(a, b)?),
+        (BinaryOp::Add, ..) => Term::float(x + y),
+        (BinaryOp::Subtract, ..) => Term::float(x - y),
+        (BinaryOp::Multiply, ..) => Term::float(x * y),
+        (BinaryOp::Divide, ..) => Term::float(x / y),
+        (BinaryOp::Remainder, ..) => Term::float(scalar::modulo(x, y)),
+        (BinaryOp::Power, ..) => Term::float(scalar::power(x, y)),
+        _ => return None,
+    })
 }
 
-#[inline]
-fn integers(op: BinaryOp, a: i64, b: i64) -> Result<Value> {
-    let exact = match op {
-        BinaryOp::Add => a.checked_add(b),
-        BinaryOp::Subtract => a.checked_sub(b),
-        BinaryOp::Multiply => a.checked_mul(b),
-        BinaryOp::Remainder => Some(scalar::modulo_integers(a, b)?),
-        BinaryOp::Divide if b == 0 => {
-            bail!("division by zero in {a} / 0"; "with a float, as in `{a}.0 / 0`, the answer is inf or nan")
+#[inline(never)]
+fn any_numbers(op: BinaryOp, a: Number, b: Number) -> Result<Value> {
+    match (numbers(op, a, b), on_arrays(op), a, b) {
+        (Some(term), ..) => Ok(term.value()),
+        (_, Some(Binary::Arithmetic(_)), Number::Int(a), Number::Int(0)) => {
+            bail!("division by zero in {a} {} 0", op.symbol(); "with a float, as in `{a}.0`, the answer is inf or nan")
         }
-        BinaryOp::Divide => return Ok(Value::from_float(a as f64 / b as f64)),
-        BinaryOp::Power if b < 0 => return Ok(Value::from_float(scalar::power(a as f64, b as f64))),
-        BinaryOp::Power => scalar::power_integers(a, b),
-        _ => return whole_numbers(op, Number::Int(a), Number::Int(b)),
-    };
-    exact.map(Value::from_int).ok_or_else(|| overflow(op, a, b))
-}
-
-#[cold]
-fn overflow(op: BinaryOp, a: i64, b: i64) -> Error {
-    Error::new(format!("{a} {} {b} overflows: an integer is at most {}", op.symbol(), i64::MAX))
-        .hint("make one of the numbers a float, as in `2.0` or `float(n)`")
+        (_, Some(Binary::Arithmetic(_)), Number::Int(a), Number::Int(b)) => {
+            bail!("{a} {} {b} overflows: an integer is at most {}", op.symbol(), i64::MAX;
+                "make one of the numbers a float, as in `2.0` or `float(n)`")
+        }
+        _ => whole_numbers(op, a, b),
+    }
 }
 
 /// Ranges and the operators on bits.
-#[inline(never)]
 fn whole_numbers(op: BinaryOp, a: Number, b: Number) -> Result<Value> {
     if op == BinaryOp::Xor {
         let [a, b] = [a, b].map(|number| value::text(&number.into_value()));
@@ -100,7 +92,8 @@ fn whole_numbers(op: BinaryOp, a: Number, b: Number) -> Result<Value> {
     })
 }
 
-fn on_arrays(op: BinaryOp) -> Option<Binary> {
+#[inline]
+pub(super) fn on_arrays(op: BinaryOp) -> Option<Binary> {
     Some(match op {
         BinaryOp::Add => Binary::Arithmetic(Arithmetic::Add),
         BinaryOp::Subtract => Binary::Arithmetic(Arithmetic::Subtract),
@@ -153,7 +146,7 @@ fn others(runtime: &Runtime, op: BinaryOp, mut left: Value, right: Value) -> Res
         (BinaryOp::Compare(comparison), ..) => {
             return compare::compare(comparison, &left, &right).map(Value::from_bool);
         }
-        (_, Some(Binary::Arithmetic(_)), Some((a, b))) => return numbers(op, a, b),
+        (_, Some(Binary::Arithmetic(_)), Some((a, b))) => return any_numbers(op, a, b),
         (BinaryOp::Range | BinaryOp::RangeInclusive, ..) => {
             let end = |value, open| Ok::<_, Error>(Number::Int(Option::from_value(value)?.unwrap_or(open)));
             return whole_numbers(op, end(left, 0)?, end(right, i64::MAX)?);
@@ -194,25 +187,11 @@ fn mismatch(op: BinaryOp, left: &Value, right: &Value) -> Error {
 }
 
 /// `slot = value`, or `slot op= value` in place. A failure leaves `slot` as it was.
-#[inline(always)]
-pub(super) fn update(runtime: &Runtime, op: Option<BinaryOp>, slot: &mut Value, value: Value) -> Result<()> {
-    let new = match (op, Number::of(slot), Number::of(&value)) {
-        (None, ..) => value,
-        (Some(op), Some(a), Some(b)) => {
-            std::mem::forget(value);
-            numbers(op, a, b)?
-        }
-        (Some(op), ..) => return update_other(runtime, op, slot, value),
+pub(super) fn update(runtime: &Runtime, op: Option<BinaryOp>, slot: &mut Value, mut value: Value) -> Result<()> {
+    let Some(op) = op else {
+        *slot = value;
+        return Ok(());
     };
-    let old = std::mem::replace(slot, new);
-    if old.is_float() || old.is_int() {
-        std::mem::forget(old);
-    }
-    Ok(())
-}
-
-#[inline(never)]
-fn update_other(runtime: &Runtime, op: BinaryOp, slot: &mut Value, mut value: Value) -> Result<()> {
     if let Some(binary) = on_arrays(op).filter(|_| slot.is::<Array>() && is_numeric(&value)) {
         let replacement =
             binary.update(&mut slot.write_lock::<Array>().expect("it is one"), Operand::from_value(value)?)?;

@@ -291,7 +291,7 @@ impl<'r> Route<'r> {
 
     #[inline]
     pub fn at<T>(&self, step: &Step, result: Result<T>) -> Result<T> {
-        result.map_err(|error| error.at(self.unit.locate(step.span)))
+        result.map_err(|error| self.unit.place(error, step.span))
     }
 
     fn follow<T>(self, value: &Value, look: impl FnOnce(Cow<Value>) -> Result<T>) -> Result<T> {

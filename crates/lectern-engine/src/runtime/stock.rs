@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::{Library, Runtime};
 use crate::Result;
-use crate::value::{self, Number, Value};
+use crate::value::{self, IntoValue, Number, Value};
 
 /// The functions that Rhai's parser treats as keywords.
 const KEYWORD_FUNCTIONS: [&str; 7] = ["Fn", "call", "curry", "eval", "is_def_fn", "is_def_var", "is_shared"];
@@ -59,7 +59,7 @@ pub(super) fn calls_back(name: &str, others: &[Value]) -> bool {
 pub(super) fn keeps(name: &str, first: &Value, others: &[Value], is_method: bool) -> bool {
     if first.is_array() {
         name == "len" || is_method && matches!(name, "sort" | "append") || calls_back(name, others) && name != "print"
-    } else if name == "int" {
+    } else if matches!(name, "int" | "sign") {
         is_method && first.is_float()
     } else {
         let is_rhais = first.is_string() || first.is_char() || first.is_map() || first.is_blob();
@@ -121,6 +121,17 @@ impl Runtime {
     /// The same for a first argument that may be changed, once there is room for the result.
     pub(super) fn call_stock_on(&self, name: &str, first: &mut Value, others: &mut [Value]) -> Result<Option<Value>> {
         memory::check_bytes(growth(name, first, others), if first.is_string() { "a string" } else { "a list" })?;
+        // Loops are full of these two, and finding them in Rhai costs ten times what they do.
+        if first.is_array() {
+            match (name, &mut *others, first.as_array_mut()) {
+                ("len", [], Ok(list)) => return Ok(Some(list.len().into_value())),
+                ("push", [item], Ok(mut list)) => {
+                    list.push(item.take());
+                    return Ok(Some(Value::UNIT));
+                }
+                _ => {}
+            }
+        }
         self.call_stock(name, &mut [first].into_iter().chain(others).collect::<SmallVec<[_; 4]>>())
     }
 
@@ -153,9 +164,10 @@ impl Runtime {
 
     /// `target[key]`, or `target[key] = item`, as Rhai does it.
     pub(super) fn index_as_rhai(&self, target: &mut Value, mut key: Value, mut item: Option<Value>) -> Result<Value> {
-        let indexing = self.stock.indexing.get_or_init(|| {
-            Library::new(rhai::Module::clone(self.engine.compile(INDEXING).expect("it is Rhai").shared_lib()))
-        });
+        let indexing = self
+            .stock
+            .indexing
+            .get_or_init(|| Library::new(self.engine.compile(INDEXING).expect("it is Rhai").shared_lib().clone()));
         let name = if item.is_some() { "set_item" } else { "item" };
         let mut arguments: SmallVec<[_; 3]> = [target, &mut key].into_iter().chain(&mut item).collect();
         Ok(indexing.enter(&self.engine, &mut Scope::new(), None, |context| {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use lectern_syntax::ast::Literal;
 use lectern_syntax::{Lowered, Placement, Span, Surroundings};
-use rhai::{Expr, Position, Scope, StmtBlock};
+use rhai::{Expr, Module, Position, Scope, StmtBlock};
 
-use super::namespace::ScriptFunction;
+use super::function::{Routine, ScriptFunction};
 use super::{Library, Namespace, Runtime, Symbol};
 use crate::{Error, Location, Result, Source, Value};
 
@@ -25,23 +25,34 @@ impl Unit {
     pub fn locate(&self, span: Span) -> Location {
         Location { source: self.source.clone(), span }
     }
+
+    #[cold]
+    #[inline(never)]
+    pub fn place(&self, error: Error, span: Span) -> Error {
+        error.at(self.locate(span))
+    }
 }
 
 /// A site's number holds its unit's place here in its upper half.
 #[derive(Default)]
-pub(super) struct Units(Vec<Weak<Unit>>);
+pub(super) struct Units(Vec<(Weak<Unit>, Weak<Module>)>);
 
 impl Units {
     fn vacancy(&mut self) -> usize {
-        self.0.iter().position(|unit| unit.strong_count() == 0).unwrap_or_else(|| {
-            self.0.push(Weak::new());
+        self.0.iter().position(|(unit, _)| unit.strong_count() == 0).unwrap_or_else(|| {
+            self.0.push(Default::default());
             self.0.len() - 1
         })
     }
 
+    /// The functions and closures of every unit.
+    pub fn modules(&self) -> impl Iterator<Item = Rc<Module>> {
+        self.0.iter().filter_map(|(_, module)| module.upgrade())
+    }
+
     #[inline]
     pub fn find(&self, number: i64) -> (Rc<Unit>, usize) {
-        (self.0[(number >> 32) as usize].upgrade().expect("running code holds its unit"), number as u32 as usize)
+        (self.0[(number >> 32) as usize].0.upgrade().expect("running code holds its unit"), number as u32 as usize)
     }
 }
 
@@ -82,13 +93,15 @@ impl Runtime {
                 .filter(|_| position.line() != Some(u16::MAX.into()));
             Error::from_rhai(cause).at(unit.locate(*line.unwrap_or(&span)))
         })?;
-        self.units.borrow_mut().0[place] = Rc::downgrade(&unit);
-        let mut module = rhai::Module::clone(tree.shared_lib());
+        let mut module = Module::clone(tree.shared_lib());
         module.set_var("unit", unit.clone());
-        let library = Rc::new(Library::new(module));
+        let library = Rc::new(Library::new(module.into()));
+        self.units.borrow_mut().0[place] = (Rc::downgrade(&unit), Rc::downgrade(&library.module));
         for function in &unit.lowered.functions {
-            unit.symbols[function.name]
-                .define_function(ScriptFunction { declared: function.clone(), library: library.clone() });
+            let definition =
+                library.module.get_script_fn(&function.spelt, function.parameters.len()).expect("it was lowered");
+            let routine = Routine::new(definition.clone(), library.clone());
+            unit.symbols[function.name].define_function(ScriptFunction { declared: function.clone(), routine });
         }
         let body = Expr::Stmt(StmtBlock::new(tree.statements().iter().cloned(), Position::NONE, Position::NONE).into());
         Ok(Program { unit, library, body })

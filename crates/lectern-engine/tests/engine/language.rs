@@ -115,6 +115,7 @@ fn functions() {
         let a = [2, 1]; let b = sort(a); let c = append(a, [3]); a.append([0]); a.sort(); [a, b[0], len(c)] ==> [[0, 1, 2], 1.0, 3]
         let var = 1; let λ = 2; fn new(_) { 3 } [var([1, 3]), [1, 3].var(), var + λ + new(0)] ==> [1.0, 1.0, 6]
         fn g(x, gamma) { x } g(1, gama = 2) !! did you mean `gamma`
+        let k = 1; let f = |x| x + k; f(1, 2) !! arguments: 2; it takes 1
         fn g(x, gamma) { x } g(1, x = 2) !! twice
         linspace(0, 1, nun = 3) !! did you mean `num`
         linspace(start = 0, 1) !! follows a named one

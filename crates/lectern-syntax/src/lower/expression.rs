@@ -1,7 +1,8 @@
 //! Turns an expression into the node of a site.
 
+use super::plain::is_plain_flow;
 use super::{Lowering, module_key, rhai_name};
-use crate::ast::{Argument, Expr, ExprKind, Flow, Link, Literal, Name, Statement, StatementKind};
+use crate::ast::{Argument, Expr, ExprKind, Flow, Link, Literal, Name, Statement};
 use crate::node::{Call, Callee, Home, Named, Node, NodeKind, Step, StepKind, Variable};
 use crate::{Result, Span};
 
@@ -51,13 +52,9 @@ impl Lowering<'_> {
         Ok(Box::new([self.node(left)?, self.node(right)?]))
     }
 
-    fn flow_node(&mut self, mut flow: Flow, span: Span) -> Result<Node> {
-        // A block of one expression, such as most `${…}`, needs no help from Rhai.
-        if let Flow::Block(body) = &mut flow
-            && let [Statement { kind: StatementKind::Expr(only), .. }] = &mut body[..]
-            && only.called_name() != Some("eval")
-        {
-            return self.node(std::mem::replace(only, Expr::new(ExprKind::This, span)));
+    fn flow_node(&mut self, flow: Flow, span: Span) -> Result<Node> {
+        if is_plain_flow(&flow) {
+            return self.plain_flow(flow, span);
         }
         let mut text = String::new();
         self.value(Expr::new(ExprKind::Flow(Box::new(flow)), span), &mut text)?;
@@ -141,7 +138,7 @@ impl Lowering<'_> {
         self.scopes.open_frame(true);
         let parameters = self.parameters(parameters);
         let mut text = String::new();
-        self.statement(body, &mut text)?;
+        self.statements(vec![body], &mut text)?;
         let frame = self.scopes.close_frame();
         let spelt = |id: &usize| rhai_name(&self.out.names[*id]);
         // Rhai captures the variables that it sees, and it cannot see into sites.

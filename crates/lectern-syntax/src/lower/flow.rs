@@ -167,7 +167,7 @@ fn constant(case: &Expr) -> Result<String> {
     })
 }
 
-pub(super) fn quoted(text: &str, quote: char) -> String {
+fn quoted(text: &str, quote: char) -> String {
     let escape = |c: char| if c.is_ascii_alphanumeric() { c.to_string() } else { format!("\\U{:08x}", u32::from(c)) };
     format!("{quote}{}{quote}", text.chars().map(escape).collect::<String>())
 }

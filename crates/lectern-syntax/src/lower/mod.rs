@@ -3,6 +3,7 @@
 mod expression;
 mod flow;
 mod names;
+mod plain;
 mod statement;
 
 use std::collections::HashMap;
@@ -14,7 +15,7 @@ use crate::ast::{Expr, ExprKind, Literal, StatementKind};
 use crate::node::{NameId, Node, NodeKind};
 use crate::{Result, Span, parse};
 
-/// Lowered code says `(lectern_site 7, {leaf}, …)`.
+/// Lowered code says `(lectern_site n7, {leaf}, …)`.
 pub const SITE: &str = "lectern_site";
 /// The same, for a site that may add variables to its block.
 pub const EVAL_SITE: &str = "lectern_eval";
@@ -62,6 +63,8 @@ pub struct Lowered {
 #[derive(Clone, Debug)]
 pub struct Function {
     pub name: NameId,
+    /// Its name in lowered code.
+    pub spelt: String,
     pub parameters: Vec<String>,
     pub receiver_type: Option<String>,
     pub uses_this: bool,
@@ -124,7 +127,7 @@ impl Lowering<'_> {
         let node = build(self)?;
         let keyword = if self.scopes.evals > evals { EVAL_SITE } else { SITE };
         let number = self.surroundings.first_site + self.out.sites.len() as i64;
-        write!(out, "({keyword} {number}").expect("a string takes any text");
+        write!(out, "({keyword} n{number}").expect("a string takes any text");
         for leaf in std::mem::replace(&mut self.leaves, outer_leaves) {
             out.push(',');
             out.push_str(&leaf);
@@ -142,7 +145,7 @@ impl Lowering<'_> {
 
     fn value(&mut self, expr: Expr, out: &mut String) -> Result<()> {
         match expr.kind {
-            ExprKind::Flow(flow) => {
+            ExprKind::Flow(flow) if !plain::is_plain_flow(&flow) => {
                 out.push('{');
                 self.flow(*flow, expr.span, out)?;
                 out.push('}');

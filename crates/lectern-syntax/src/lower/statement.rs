@@ -1,4 +1,4 @@
-use super::flow::quoted;
+use super::plain::is_plain;
 use super::{Function, Lowering, module_key, rhai_name};
 use crate::ast::{self, Block, Expr, ExprKind, Literal, Name, Pattern, Statement, StatementKind};
 use crate::node::{Assignment, Node, NodeKind, Target};
@@ -9,10 +9,24 @@ pub(super) const UNPACKED: &str = "[]";
 
 impl Lowering<'_> {
     pub(super) fn statements(&mut self, statements: Block, out: &mut String) -> Result<()> {
-        statements.into_iter().try_for_each(|statement| self.statement(statement, out))
+        let mut statements = statements.into_iter().peekable();
+        while let Some(first) = statements.peek().map(|first| first.span) {
+            let run: Block = std::iter::from_fn(|| statements.next_if(is_plain)).collect();
+            if let Some(span) = run.last().map(|last| first.to(last.span)) {
+                self.site(out, |this| this.plain_statements(run, span))?;
+                out.push(';');
+            }
+            statements.next().map_or(Ok(()), |statement| self.statement(statement, out))?;
+        }
+        Ok(())
     }
 
-    pub(super) fn statement(&mut self, statement: Statement, out: &mut String) -> Result<()> {
+    pub(super) fn assign(&mut self, target: Expr, op: Option<BinaryOp>, value: Expr, span: Span) -> Result<Node> {
+        let value = self.node(value)?;
+        Ok(assignment(self.target(target, op)?, op, value, span))
+    }
+
+    fn statement(&mut self, statement: Statement, out: &mut String) -> Result<()> {
         let span = statement.span;
         self.mark(span, out);
         match statement.kind {
@@ -25,10 +39,7 @@ impl Lowering<'_> {
                 let value = value.unwrap_or(Expr::new(ExprKind::Literal(Literal::Unit), span));
                 self.declaration(&pattern, constant, span, out, |this| this.node(value))?;
             }
-            StatementKind::Assign { target, op, value } => self.site(out, |this| {
-                let value = this.node(value)?;
-                Ok(assignment(this.target(target, op)?, op, value, span))
-            })?,
+            StatementKind::Assign { .. } => unreachable!("an assignment is plain"),
             StatementKind::Function(function) => return self.function(*function, out),
             StatementKind::Import { path, alias } => {
                 let import = |this: &mut Self| Ok(Node::new(NodeKind::Import(Box::new(this.node(path)?)), span));
@@ -131,18 +142,13 @@ impl Lowering<'_> {
                 Error::new(name.span, format!("this cell defines `{}` twice, with as many parameters", name.text));
             return Err(error.hint("rename one, or delete it"));
         }
-        let receiver = match receiver_type.as_deref() {
-            None => String::new(),
-            Some(number @ ("int" | "float")) => format!("{number}."),
-            Some(other) => format!("{}.", quoted(other, '"')),
-        };
+        let spelt = rhai_name(&receiver_type.iter().fold(name.text.to_owned(), |name, kind| format!("{kind}.{name}")));
         self.scopes.open_frame(false);
-        let spelt = self.parameters(&parameters);
-        out.push_str(&format!("fn {receiver}{}({spelt})", rhai_name(name.text)));
+        out.push_str(&format!("fn {spelt}({})", self.parameters(&parameters)));
         self.block(body, out)?;
         let uses_this = self.scopes.close_frame().uses_this || receiver_type.is_some();
         let parameters = parameters.iter().map(|name| name.text.to_owned()).collect();
-        self.out.functions.push(Function { name: id, parameters, receiver_type, uses_this, private });
+        self.out.functions.push(Function { name: id, spelt, parameters, receiver_type, uses_this, private });
         Ok(())
     }
 

@@ -1,0 +1,191 @@
+//! Arithmetic inside one expression, where a number stays in registers and an array is not boxed.
+
+use lectern_math::{Array, Operand};
+use lectern_syntax::node::{Node, NodeKind, Variable};
+use lectern_syntax::{BinaryOp, Span};
+
+use super::evaluate::Site;
+use super::operators;
+use crate::value::{IntoValue, Number, Value};
+use crate::{Error, Result};
+
+/// A partial result, in two words. Anything larger waits in the site's [`Held`] until it is claimed.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    kind: Kind,
+    bits: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Int,
+    Float,
+    Bool,
+    Held,
+}
+
+pub(super) enum Held {
+    Array(Array),
+    Value(Value),
+    Failed(Error),
+}
+
+impl Term {
+    const HELD: Self = Self { kind: Kind::Held, bits: 0 };
+
+    #[inline(always)]
+    pub fn int(whole: i64) -> Self {
+        Self { kind: Kind::Int, bits: whole.cast_unsigned() }
+    }
+
+    #[inline(always)]
+    pub fn float(float: f64) -> Self {
+        Self { kind: Kind::Float, bits: float.to_bits() }
+    }
+
+    #[inline(always)]
+    pub fn bool(truth: bool) -> Self {
+        Self { kind: Kind::Bool, bits: truth.into() }
+    }
+
+    #[inline(always)]
+    fn of(value: &Value) -> Option<Self> {
+        Number::of(value).map(|number| match number {
+            Number::Int(whole) => Self::int(whole),
+            Number::Float(float) => Self::float(float),
+        })
+    }
+
+    #[inline(always)]
+    pub fn number(self) -> Option<Number> {
+        match self.kind {
+            Kind::Int => Some(Number::Int(self.bits.cast_signed())),
+            Kind::Float => Some(Number::Float(f64::from_bits(self.bits))),
+            Kind::Bool | Kind::Held => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn truth(self) -> Option<bool> {
+        (self.kind == Kind::Bool).then_some(self.bits != 0)
+    }
+
+    /// The value of a term that is not held.
+    #[inline(always)]
+    pub fn value(self) -> Value {
+        self.number().map_or_else(|| Value::from_bool(self.bits != 0), Number::into_value)
+    }
+}
+
+impl Held {
+    #[inline]
+    pub fn into_value(self) -> Result<Value> {
+        match self {
+            Self::Array(array) => Ok(array.into_value()),
+            Self::Value(value) => Ok(value),
+            Self::Failed(error) => Err(error),
+        }
+    }
+}
+
+impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
+    #[inline(always)]
+    pub fn term(&mut self, node: &'s Node) -> Term {
+        match &node.kind {
+            NodeKind::Int(whole) => Term::int(*whole),
+            NodeKind::Float(float) => Term::float(*float),
+            NodeKind::Variable(variable) => self.variable_term(*variable, node.span),
+            NodeKind::Binary(op, operands) => self.binary_term(*op, operands, node),
+            _ => self.other_term(node),
+        }
+    }
+
+    /// Takes what a term stands for. It must be the last that was made.
+    #[inline(always)]
+    pub fn claim(&mut self, term: Term) -> Held {
+        if term.kind == Kind::Held {
+            self.held.take().expect("a term is claimed once")
+        } else {
+            Held::Value(term.value())
+        }
+    }
+
+    #[inline(always)]
+    pub fn value_of(&mut self, term: Term) -> Result<Value> {
+        if term.kind == Kind::Held { self.claim(term).into_value() } else { Ok(term.value()) }
+    }
+
+    #[inline(always)]
+    fn hold(&mut self, result: Result<Value>) -> Term {
+        if let Some(term) = result.as_ref().ok().and_then(Term::of) {
+            // A number owns nothing, and the call to drop it would cost more than the arithmetic.
+            std::mem::forget(result);
+            return term;
+        }
+        self.held = Some(result.map_or_else(Held::Failed, Held::Value));
+        Term::HELD
+    }
+
+    #[inline(never)]
+    fn other_term(&mut self, node: &'s Node) -> Term {
+        let result = self.evaluate(node);
+        self.hold(result)
+    }
+
+    #[inline(never)]
+    fn variable_term(&mut self, variable: Variable, span: Span) -> Term {
+        match self.look(variable, |value| Ok(Term::of(value))) {
+            Some(Ok(Some(term))) => term,
+            _ => self.large_variable_term(variable, span),
+        }
+    }
+
+    #[inline(never)]
+    fn large_variable_term(&mut self, variable: Variable, span: Span) -> Term {
+        let array = self.look(variable, |value| Ok(value.read_lock::<Array>().map(|array| Held::Array(array.clone()))));
+        self.held = array.and_then(Result::ok).flatten();
+        if self.held.is_some() { Term::HELD } else { self.hold(self.variable(variable, span)) }
+    }
+
+    #[inline(never)]
+    fn binary_term(&mut self, op: BinaryOp, [left, right]: &'s [Node; 2], node: &'s Node) -> Term {
+        if matches!(op, BinaryOp::In | BinaryOp::NotIn) {
+            return self.other_term(node);
+        }
+        let a = self.term(left);
+        let Some(x) = a.number() else { return self.large_binary_term(op, a, None, right, node.span) };
+        let b = self.term(right);
+        match b.number().and_then(|y| operators::numbers(op, x, y)) {
+            Some(term) => term,
+            None => self.large_binary_term(op, a, Some(b), right, node.span),
+        }
+    }
+
+    #[inline(never)]
+    fn large_binary_term(&mut self, op: BinaryOp, a: Term, b: Option<Term>, right: &'s Node, span: Span) -> Term {
+        let left = self.claim(a);
+        if matches!(left, Held::Failed(_)) {
+            self.held = Some(left);
+            return Term::HELD;
+        }
+        let b = b.unwrap_or_else(|| self.term(right));
+        let number = |term: Term| term.number().map(|number| Operand::Number(number.float()));
+        let result = match (operators::on_arrays(op), left, self.claim(b), number(a), number(b)) {
+            (Some(op), Held::Array(left), Held::Array(right), ..) => op.apply(left.into(), right.into()),
+            (Some(op), Held::Array(left), _, _, Some(right)) => op.apply(left.into(), right),
+            (Some(op), _, Held::Array(right), Some(left), _) => op.apply(left, right.into()),
+            (_, left, right, ..) => {
+                let result =
+                    (|| operators::binary(&self.session.runtime, op, left.into_value()?, right.into_value()?))();
+                return self.hold(self.at(span, result));
+            }
+        };
+        match result {
+            Ok(Operand::Array(array)) => {
+                self.held = Some(Held::Array(array));
+                Term::HELD
+            }
+            other => self.hold(self.at(span, other.map(IntoValue::into_value).map_err(Error::from))),
+        }
+    }
+}
