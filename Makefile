@@ -41,3 +41,28 @@ bench: build .venv/installed
 reference: build
 	$(LECTERN) reference > docs/reference.md.new
 	mv docs/reference.md.new docs/reference.md
+
+.PHONY: notebook notebooks test-evcxr
+
+# Only JupyterLab: a student needs none of the packages that the tests do.
+.venv/bin/jupyter-lab:
+	@tools/setup.sh python
+	python3 -m venv .venv
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check jupyterlab
+
+notebook: build .venv/bin/jupyter-lab
+	$(LECTERN) kernel install --prefix .venv
+	.venv/bin/jupyter-lab $(if $(filter 0,$(shell id -u)),--allow-root) $(LAB_OPTIONS) notebooks
+
+notebooks: build
+	@set -e; for script in $$(cd scripts && find . -name '*.rhai' | sort); do \
+	    notebook=notebooks/$${script#./}; notebook=$${notebook%.rhai}.ipynb; \
+	    echo "$$notebook"; mkdir -p "$$(dirname "$$notebook")"; \
+	    $(LECTERN) export "scripts/$${script#./}" -o "$$notebook"; \
+	done
+
+test-evcxr: .venv/installed
+	@tools/setup.sh
+	test -n "$$RUST_SRC_PATH" || rustup component add rust-src
+	cargo install --locked --root target/evcxr evcxr_jupyter@0.22.0
+	$(PYTHON) tools/run_evcxr.py target/evcxr/bin/evcxr_jupyter $(EVCXR_OPTIONS)

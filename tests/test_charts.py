@@ -146,7 +146,9 @@ def test_tex_in_labels_becomes_unicode_but_money_stays(lectern):
 
 def test_table_columns_give_dates_and_categories(lectern):
     (lectern.folder / "t.csv").write_text("day,kind,n\n2024-01-31,b,1\n2024-03-01,a,2\n2024-03-02,b,3\n")
-    code = """let t = read_csv("t.csv"); scatter(t["day"], t["kind"], c = t["kind"]); xlim("2024-01-01", "2025-01-01");"""
+    code = (
+        """let t = read_csv("t.csv"); scatter(t["day"], t["kind"], c = t["kind"]); xlim("2024-01-01", "2025-01-01");"""
+    )
     figure = chart(lectern, code)
     [trace], layout = figure["data"], figure["layout"]
     assert [day[:10] for day in trace["x"]] == ["2024-01-31", "2024-03-01", "2024-03-02"]

@@ -29,10 +29,6 @@ def address(tmp_path_factory, folder):
     """Turns a path on a running server into its URL."""
     home, token = tmp_path_factory.mktemp("jupyter"), secrets.token_hex()
     with private_jupyter(home):
-        settings = Path(os.environ["JUPYTERLAB_SETTINGS_DIR"], "@jupyterlab/notebook-extension")
-        settings.mkdir(parents=True)
-        # Otherwise only the cells in view are on the page.
-        (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
         options = [
             *("--no-browser", "--ip=127.0.0.1", "--port=0", "--ServerApp.base_url=/user/student/"),
             *("--expose-app-in-browser", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),

@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("program", type=Path, help="the evcxr_jupyter to run")
     parser.add_argument("--write", action="store_true", help="store the outputs in the notebook")
     arguments = parser.parse_args()
-    notebook = nbformat.read(NOTEBOOK, 4)
+    notebook = nbformat.read(NOTEBOOK, 4)  # type: ignore[no-untyped-call]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["JUPYTER_PATH"] = folder
         subprocess.run([arguments.program.resolve(), "--install"], check=True)
@@ -42,7 +42,7 @@ def main() -> None:
         if not any(wanted in output.data.get("text/html", "") for output in cell.outputs):
             sys.exit(f"this cell does not show {wanted!r} as HTML:\n{cell.source}")
     if arguments.write:
-        nbformat.write(notebook, NOTEBOOK)
+        nbformat.write(notebook, NOTEBOOK)  # type: ignore[no-untyped-call]
     print(f"evcxr ran all {len(cells)} cells of {NOTEBOOK.name}")
 
 

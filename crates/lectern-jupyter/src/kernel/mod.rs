@@ -8,6 +8,7 @@ mod shell;
 
 use std::io::Write;
 use std::os::unix::process::parent_id;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
@@ -32,7 +33,7 @@ fn log(message: &str) {
 }
 
 fn refusal(reason: &str) -> Value {
-    json!({"status": "error", "ename": "BadRequest", "evalue": reason, "traceback": [reason]})
+    json!({"status": "error", "ename": "Error", "evalue": reason, "traceback": [reason]})
 }
 
 /// What the shell and control channels have in common.
@@ -45,9 +46,20 @@ struct Kernel {
 }
 
 impl Kernel {
-    /// Gives `request` its reply between a busy and an idle status.
+    /// Gives `request` its reply between a busy and an idle status, even if `answer` panics.
     fn handle(&self, socket: &zmq::Socket, request: &Request, answer: impl FnOnce() -> Value) {
-        self.publisher.busy(&request.header, || self.session.reply(socket, request, &answer()));
+        self.publisher.busy(&request.header, || {
+            let reply = panic::catch_unwind(AssertUnwindSafe(answer)).unwrap_or_else(|_| {
+                let reason = "internal error: this is a fault in Lectern, not in the script; the variables are kept";
+                self.publisher.send(
+                    "error",
+                    &request.header,
+                    &json!({"ename": "Error", "evalue": reason, "traceback": [reason]}),
+                );
+                refusal(reason)
+            });
+            self.session.reply(socket, request, &reply);
+        });
         if request.kind() == "shutdown_request" {
             let _ = self.stop.send(());
         }
@@ -146,4 +158,31 @@ pub fn serve(file: &Path) -> Result<()> {
     drop(stdin);
     connection.close(LAST_WAIT);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_still_gives_an_error_a_reply_and_idle() {
+        let context = zmq::Context::new();
+        let [(shell, client), (iopub, listener)] = ["inproc://shell", "inproc://iopub"].map(|address| {
+            let ends = (context.socket(zmq::PAIR).unwrap(), context.socket(zmq::PAIR).unwrap());
+            ends.0.bind(address).and(ends.1.connect(address)).and(ends.1.set_rcvtimeo(10_000)).unwrap();
+            ends
+        });
+        let session = Session::new("key");
+        session.publish(&client, "execute_request", &json!({}), &json!({}));
+        let request = session.receive(&shell).unwrap().unwrap();
+        let publisher = Publisher::new(session.clone(), iopub);
+        let kernel = Kernel { session, publisher, interrupt: Interrupt::default(), stop: mpsc::channel().0 };
+
+        kernel.handle(&shell, &request, || panic!("a fault"));
+        let next = |socket| kernel.session.receive(socket).unwrap().unwrap();
+        assert_eq!(next(&client).content["status"], "error");
+        let [busy, error, idle] = [(); 3].map(|()| next(&listener));
+        assert_eq!((busy.kind(), error.kind()), ("status", "error"));
+        assert_eq!(idle.content["execution_state"], "idle");
+    }
 }
