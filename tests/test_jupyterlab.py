@@ -13,9 +13,17 @@ import pytest
 from browser import chromium, offline_page
 from conftest import ROOT
 from kernels import private_jupyter
+from playwright.sync_api import expect
 
 LESSON = ROOT / "notebooks/02_linear_regression.ipynb"
 TEN_PANELS = ".js-plotly-plot:has(.subplot.x10y10)"
+HAS_RUN = """() => [...jupyterapp.shell.currentWidget.model.cells].every(
+    (cell) => cell.type !== "code" || cell.executionCount)"""
+SHOW_CELL = """async (code) => {
+    const panel = jupyterapp.shell.currentWidget;
+    await panel.revealed;
+    await panel.content.scrollToItem([...panel.model.cells].findIndex((cell) => cell.sharedModel.source.includes(code)));
+}"""
 PATIENCE_MS = 60_000
 
 
@@ -32,6 +40,7 @@ def address(tmp_path_factory, folder):
         options = [
             *("--no-browser", "--ip=127.0.0.1", "--port=0", "--ServerApp.base_url=/user/student/"),
             *("--expose-app-in-browser", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
+            "--JupyterNotebookApp.expose_app_in_browser=True",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             *(["--allow-root"] if os.geteuid() == 0 else []),
         ]
@@ -54,6 +63,19 @@ def browser():
         yield browser
 
 
+def scroll_to(page, selector):
+    """Finds `selector` in the ten-panel cell. Jupyter lays out only the cells near the view."""
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.model?.cells.length > 1")
+    found = page.locator(selector).first
+    page.evaluate(SHOW_CELL, "subplots(2, 5)")
+    expect(found).to_be_visible(timeout=PATIENCE_MS)
+    for _ in range(2):
+        # The cells above grow as they are laid out.
+        found.evaluate("element => element.scrollIntoView({block: 'center'})")
+        page.wait_for_timeout(200)
+    return found
+
+
 def run_afresh(page, url, path):
     """Opens the lesson without its outputs, runs it, and finds the ten-panel chart alive."""
     notebook = nbformat.read(LESSON, 4)
@@ -63,11 +85,12 @@ def run_afresh(page, url, path):
     nbformat.write(notebook, path)
     page.set_default_timeout(PATIENCE_MS)
     page.goto(url)
-    page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]", state="attached")
+    # Until it has its kernel, a notebook ignores "Run All Cells".
+    page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'")
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-    page.wait_for_selector(TEN_PANELS)
-    page.wait_for_function("![...document.querySelectorAll('.jp-InputPrompt')].some(p => p.textContent.includes('*'))")
+    page.wait_for_function(HAS_RUN)
+    scroll_to(page, TEN_PANELS)
     page.locator(f"{TEN_PANELS} .point").nth(5).hover(force=True)
     page.wait_for_selector(f"{TEN_PANELS} .hovertext")
     assert page.locator(".jp-OutputArea [data-mime-type='application/vnd.jupyter.error']").count() == 0
@@ -79,7 +102,7 @@ def test_a_lesson_is_interactive_in_jupyterlab_and_visible_when_untrusted(addres
         run_afresh(page, address("lab/tree/lab.ipynb"), folder / "lab.ipynb")
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         page.reload()
-        page.wait_for_selector(TEN_PANELS)
+        scroll_to(page, TEN_PANELS)
 
     # A change made outside Jupyter breaks the signature that marks a notebook as trusted.
     notebook = nbformat.read(folder / "lab.ipynb", 4)
@@ -88,8 +111,7 @@ def test_a_lesson_is_interactive_in_jupyterlab_and_visible_when_untrusted(addres
     with offline_page(browser) as page:
         page.set_default_timeout(PATIENCE_MS)
         page.goto(address("lab/workspaces/other/tree/untrusted.ipynb"))
-        picture = page.locator(".jp-OutputArea img[alt^='Chart of 10 panels']").first
-        picture.scroll_into_view_if_needed()
+        picture = scroll_to(page, ".jp-OutputArea img[alt^='Chart of 10 panels']")
         assert picture.evaluate("image => image.naturalWidth") > 500
         assert picture.bounding_box()["height"] > 200
         assert page.locator(".js-plotly-plot").count() == 0
