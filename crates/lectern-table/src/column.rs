@@ -207,17 +207,20 @@ impl Column {
         };
         let error = self.cell_error(texts, row, "a number");
         let (count, total) = (others.count(), texts.present().count());
-        Err(if count < total || texts.get(row).contains(|c: char| c.is_ascii_digit()) {
-            error.hint(format!(
-                "{count} of its {total} cells {} not; correct the file, or read such cells as missing with \
-                 read_csv(path, na_values = [{:?}]); to_numeric(t[{name:?}], strip = \"$%\") takes off symbols, and \
-                 get_dummies(t) encodes categories",
-                if count == 1 { "is" } else { "are" },
-                brief(texts.get(row))
-            ))
+        let (text, share) = (brief(texts.get(row)), format!("{count} of its {total} cells"));
+        Err(error.hint(if 2 * count <= total {
+            format!(
+                "{share} cannot be read as numbers: correct the file, or read such cells as missing with \
+                 read_csv(path, na_values = [{text:?}]); to_numeric(t[{name:?}]) also reads (1.5) as -1.5"
+            )
+        } else if text.contains(|c: char| c.is_ascii_digit()) {
+            format!(
+                "take off symbols or units with to_numeric(t[{name:?}], strip = \"$%\"), read dates with to_datetime, \
+                 or encode categories with get_dummies(t)"
+            )
         } else {
-            error.hint(format!("encode its categories with get_dummies(t), or leave it out with t.drop([{name:?}])"))
-        })
+            format!("encode its categories with get_dummies(t), or leave it out with t.drop([{name:?}])")
+        }))
     }
 
     fn cell_error(&self, texts: &Texts, row: usize, wanted: &str) -> Error {
@@ -234,7 +237,14 @@ impl Column {
         let Values::Text(texts) = &self.values else { return self.numbers() };
         let bare = Texts::collect(texts.iter().map(|text| text.replace(|c| strip.contains(c), "")))?;
         let mark = likely_mark(&bare);
-        self.convert(texts, coerce, "a number", |row| number_in(bare.get(row).trim(), mark))
+        self.convert(texts, coerce, "a number", |row| {
+            // Accountants write a loss in brackets, or with the sign last.
+            let text = bare.get(row).trim();
+            match text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).or_else(|| text.strip_suffix('-')) {
+                Some(size) => number_in(size.trim(), mark).filter(|&size| size >= 0.0).map(|size| -size),
+                None => number_in(text, mark),
+            }
+        })
     }
 
     /// Reads text as dates in a `strptime` format, or else year first. Other cells are an error, or missing if `coerce`.

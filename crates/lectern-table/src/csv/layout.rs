@@ -50,7 +50,14 @@ impl Layout {
         let mut samples: Vec<_> = separators.map(|separator| Sample::new(text, separator, options)).collect();
         samples.retain(is_table);
         samples.sort_by(|a, b| b.score().total_cmp(&a.score()));
-        samples.extend(Some(Sample::new(text, Separator::Spaces, options)).filter(is_spaced_table));
+        let spaced = Sample::new(text, Separator::Spaces, options);
+        if is_spaced_table(&spaced) {
+            // Decimal commas, taken for separators, cut each number in two and leave no column of values.
+            let explains_more =
+                |sample: &Sample| is_even(&spaced) && spaced.fitting().count() > sample.fitting().count();
+            samples.retain(|sample| sample.value_columns().contains(&true) || !explains_more(sample));
+            samples.push(spaced);
+        }
         let Some(best) = samples.first() else { return layout(&single).map_err(settled) };
 
         let first = layout(best);

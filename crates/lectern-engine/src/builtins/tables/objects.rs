@@ -15,8 +15,8 @@ const DATE_PARTS: [(&str, DatePart); 8] = [
     ("year", DatePart::Year),
     ("month", DatePart::Month),
     ("day", DatePart::Day),
-    ("dayofweek", DatePart::DayOfWeek),
-    ("dayofyear", DatePart::DayOfYear),
+    ("day_of_week", DatePart::DayOfWeek),
+    ("day_of_year", DatePart::DayOfYear),
     ("hour", DatePart::Hour),
     ("minute", DatePart::Minute),
 ];
