@@ -92,5 +92,5 @@ ROWS = [
     on_table("t.describe()"),
     on_table("get_dummies(t)", "pd.get_dummies(t, dtype=float)"),
     on_table('t["k"].value_counts()'),
-    on_table("t.to_csv()", "t.to_csv(index=False)"),
+    on_table("t.to_csv().split('\\n')", "t.to_csv(index=False).split('\\n')"),
 ]

@@ -1,141 +1,26 @@
-//! Reads the rows below the header, a few megabytes at a time, on several threads.
+//! Reads the rows below the header. Each thread takes a piece of the file, parses it, and hands it in.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::{Mutex, PoisonError};
 
 use lectern_math::{Error, Result, memory, parallel};
 
-use super::cells::{Mark, plain_number, quantity_in};
 use super::input::{Input, not_utf8};
 use super::layout::{Layout, fields_text};
-use super::records::{BadQuote, Field, Records, count_lines, first_line, whole_lines};
+use super::records::{BadQuote, Field, Records, Separator, count_lines, first_line, whole_lines};
+use super::regular::Grid;
+use super::store::Cells;
 use super::{BadLines, Options};
 use crate::column::brief;
-use crate::dates::parse_iso;
 use crate::source::read_more;
-use crate::texts::Texts;
 
-/// How many bytes a thread parses at a time.
-const PIECE: usize = 1 << 19;
-
-/// The cells of one column, in the quickest form that has held them all so far.
-#[derive(Clone, Debug)]
-pub(super) enum Cells {
-    /// This many, all missing.
-    Blank(usize),
-    Numbers(Vec<f64>, Marks),
-    /// ISO dates, as microseconds.
-    Dates(Vec<f64>),
-    /// `guarded` if some cell says that it is text.
-    Text {
-        texts: Texts,
-        guarded: bool,
-    },
-    /// Not kept: a cell did not fit, so the column must be read again as text; or this pass does not need it.
-    Skipped,
-}
-
-/// What the numbers of a column say of the decimal mark that they were read with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Eq, Ord)]
-pub(super) enum Marks {
-    #[default]
-    Unused,
-    /// Every mark could be a thousands mark, as in `1,234`.
-    Doubtful,
-    Proved,
-}
-
-impl Cells {
-    pub fn text() -> Self {
-        Self::Text { texts: Texts::default(), guarded: false }
-    }
-
-    #[inline]
-    fn push(&mut self, field: Field, mark: Mark, options: &Options) {
-        let bare = field.bare();
-        let listed = !options.missing.is_empty() && options.is_missing(bare);
-        let missing = || options.is_missing(bare).then_some(f64::NAN);
-        match self {
-            Self::Numbers(numbers, marks) => match plain_number(bare, mark).filter(|_| !listed).or_else(missing) {
-                Some(number) => {
-                    if *marks != Marks::Proved && bare.as_bytes().contains(&mark.byte()) && !listed {
-                        *marks =
-                            if quantity_in(bare, mark.other()).is_some() { Marks::Doubtful } else { Marks::Proved };
-                    }
-                    numbers.push(number);
-                }
-                None => *self = Self::Skipped,
-            },
-            Self::Dates(dates) => match parse_iso(bare).filter(|_| !listed).or_else(missing) {
-                Some(date) => dates.push(date),
-                None => *self = Self::Skipped,
-            },
-            Self::Text { texts, .. } if options.is_missing(bare) => texts.push(""),
-            Self::Text { texts, guarded } => {
-                *guarded |= field.is_guarded();
-                field.with_content(|text| texts.push(text));
-            }
-            Self::Blank(count) if options.is_missing(bare) => *count += 1,
-            &mut Self::Blank(count) => {
-                *self = match (plain_number(bare, mark), parse_iso(bare)) {
-                    (Some(_), _) => Self::Numbers(Vec::new(), Marks::Unused),
-                    (_, Some(_)) => Self::Dates(Vec::new()),
-                    _ => Self::text(),
-                };
-                self.push_missing(count);
-                self.push(field, mark, options);
-            }
-            Self::Skipped => {}
-        }
-    }
-
-    fn push_missing(&mut self, more: usize) {
-        match self {
-            Self::Blank(count) => *count += more,
-            Self::Numbers(values, _) | Self::Dates(values) => values.resize(values.len() + more, f64::NAN),
-            Self::Text { texts, .. } => (0..more).for_each(|_| texts.push("")),
-            Self::Skipped => {}
-        }
-    }
-
-    /// No cells, but ready for more of the same kind.
-    fn emptied(&self, capacity: usize) -> Self {
-        match self {
-            Self::Blank(_) => Self::Blank(0),
-            Self::Numbers(_, marks) => Self::Numbers(Vec::with_capacity(capacity), *marks),
-            Self::Dates(_) => Self::Dates(Vec::with_capacity(capacity)),
-            Self::Text { .. } => Self::text(),
-            Self::Skipped => Self::Skipped,
-        }
-    }
-
-    /// `expected` is about how many rows the file has.
-    fn append(&mut self, more: Self, expected: usize) -> Result<()> {
-        if let Self::Blank(count) = *self {
-            *self = more.emptied(0);
-            if let Self::Numbers(values, _) | Self::Dates(values) = self {
-                *values = memory::with_capacity(expected, "a column")?;
-            }
-            self.push_missing(count);
-        }
-        let extend = |values: &mut Vec<f64>, more: Vec<f64>| {
-            memory::reserve(values, more.len(), "a column").map(|()| values.extend(more))
-        };
-        match (&mut *self, more) {
-            (_, Self::Blank(count)) => self.push_missing(count),
-            (Self::Numbers(numbers, marks), Self::Numbers(more, more_marks)) => {
-                *marks = more_marks.max(*marks);
-                extend(numbers, more)?;
-            }
-            (Self::Dates(dates), Self::Dates(more)) => extend(dates, more)?,
-            (Self::Text { texts, guarded }, Self::Text { texts: more, guarded: more_guarded }) => {
-                *guarded |= more_guarded;
-                texts.append(&more)?;
-            }
-            _ => *self = Self::Skipped,
-        }
-        Ok(())
-    }
-}
+/// How many bytes a thread takes at a time, and how many of those it tries as one regular grid.
+const PIECE: usize = 1 << 18;
+const RUN: usize = 1 << 14;
 
 /// The rows of a file, or of a piece of it.
+#[derive(Default)]
 pub(super) struct Rows {
     pub columns: Vec<Cells>,
     /// The line on which each starts.
@@ -151,11 +36,30 @@ enum Stop {
     NotUtf8,
 }
 
+/// Whole lines, parsed as if the first began a record.
 struct Piece {
+    bytes: Vec<u8>,
     rows: Rows,
     /// The bytes and lines that were read.
     read: (usize, usize),
     stop: Option<Stop>,
+}
+
+/// Puts pieces together in the order of the file.
+struct Assembly<'a> {
+    layout: &'a Layout,
+    options: &'a Options,
+    rows: Rows,
+    bytes_in_file: usize,
+    lines_before: usize,
+    rows_each: usize,
+    next: usize,
+    early: BTreeMap<usize, Piece>,
+    /// Text from a record whose quote is still open. The pieces after it began wrongly, and are parsed again.
+    unfinished: Vec<u8>,
+    /// Trying again only when that text has doubled keeps the time linear.
+    retry_at: usize,
+    failure: Option<Error>,
 }
 
 /// Reads every row from `start`, the bytes and lines before the data, onto `columns`.
@@ -166,98 +70,196 @@ pub(super) fn read_rows(
     layout: &Layout,
     options: &Options,
 ) -> Result<Rows> {
-    let total = input.len()?.saturating_sub(start.0);
-    let (file, mut lines_before) = (input.from(start.0)?, start.1);
-    let mut rows = Rows { columns, lines: Vec::new(), ragged: Vec::new() };
-    let (mut buffer, mut piece_size, mut expected, mut rows_each) =
-        (Vec::new(), PIECE.max(256 * layout.width), None, 0);
-    loop {
-        let wanted = (piece_size * 2 * parallel::threads()).saturating_sub(buffer.len()).max(1).min(total + 1);
-        let at_end = read_more(file, &mut buffer, wanted)?;
-        let ranges = cut_at_lines(if at_end { &buffer } else { &buffer[..whole_lines(&buffer)] }, piece_size);
-        // Each piece is parsed as if it began a record. If one ends inside quotes, those after it are parsed again.
-        let pieces = parallel::map(4 * buffer.len(), ranges.len(), |index| {
-            let columns = rows.columns.iter().map(|cells| cells.emptied(rows_each)).collect();
-            read_piece(&buffer[ranges[index].clone()], columns, layout, options)
-        })?;
-        let mut used = 0;
-        for (piece, range) in pieces.into_iter().zip(&ranges) {
-            let count = piece.rows.lines.len();
-            rows_each = count + count / 8;
-            let expected = *expected.get_or_insert(count * (total / piece.read.0.max(PIECE / 2) + 1).min(1 << 16));
-            rows.append(piece.rows, lines_before, expected)?;
-            (used, lines_before) = (range.start + piece.read.0, lines_before + piece.read.1);
-            match piece.stop {
-                None => {}
-                Some(Stop::Quote(BadQuote::Unclosed)) if !(at_end && range.end == buffer.len()) => break,
-                Some(stop) => return Err(stop.error(&buffer[used..range.end], lines_before + 1, layout)),
+    let bytes_in_file = input.len()?.saturating_sub(start.0);
+    let assembly = Mutex::new(Assembly {
+        layout,
+        options,
+        rows: Rows { columns, ..Rows::default() },
+        bytes_in_file,
+        lines_before: start.1,
+        rows_each: 0,
+        next: 0,
+        early: BTreeMap::new(),
+        unfinished: Vec::new(),
+        retry_at: 0,
+        failure: None,
+    });
+    let locked = || assembly.lock().unwrap_or_else(PoisonError::into_inner);
+    let size = PIECE.max(256 * layout.width).min(bytes_in_file + 1);
+    let mut pieces = Pieces { file: input.from(start.0)?, size, ahead: Some(Vec::new()) }.enumerate();
+    let tasks = std::iter::from_fn(|| {
+        let columns = Some(locked()).filter(|assembly| assembly.failure.is_none())?.fresh_columns();
+        Some((pieces.next()?, columns))
+    });
+    parallel::try_for_each(bytes_in_file / 4, tasks, |((index, bytes), columns)| {
+        let piece = bytes.map(|bytes| Piece::parse(bytes, columns, layout, options));
+        let mut assembly = locked();
+        if assembly.failure.is_none() {
+            assembly.failure = piece.and_then(|piece| assembly.hand_in(index, piece)).err();
+        }
+    })?;
+    assembly.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+}
+
+/// A file cut at line ends.
+struct Pieces<'a> {
+    file: &'a mut (dyn Read + Send),
+    size: usize,
+    /// The start of the next piece, or `None` after the last.
+    ahead: Option<Vec<u8>>,
+}
+
+impl Iterator for Pieces<'_> {
+    type Item = Result<Vec<u8>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut bytes = self.ahead.take()?;
+        loop {
+            let more = self.size.max(bytes.len());
+            match read_more(self.file, &mut bytes, more).map(|at_end| (at_end, whole_lines(&bytes))) {
+                Ok((false, 0)) => continue,
+                Ok((false, whole)) => self.ahead = Some(bytes.split_off(whole)),
+                Ok((true, _)) => {}
+                Err(error) => return Some(Err(error)),
+            }
+            return Some(Ok(bytes));
+        }
+    }
+}
+
+impl Assembly<'_> {
+    fn fresh_columns(&self) -> Vec<Cells> {
+        self.rows.columns.iter().map(|cells| cells.emptied(self.rows_each)).collect()
+    }
+
+    fn hand_in(&mut self, index: usize, piece: Piece) -> Result<()> {
+        self.early.insert(index, piece);
+        while let Some(piece) = self.early.remove(&self.next) {
+            self.next += 1;
+            if self.unfinished.is_empty() {
+                self.append(piece)?;
+                continue;
+            }
+            memory::reserve(&mut self.unfinished, piece.bytes.len(), "a quoted field")?;
+            self.unfinished.extend(piece.bytes);
+            if self.unfinished.len() >= self.retry_at {
+                self.retry()?;
             }
         }
-        if at_end && used == buffer.len() {
-            return Ok(rows);
+        Ok(())
+    }
+
+    fn retry(&mut self) -> Result<()> {
+        let piece = Piece::parse(std::mem::take(&mut self.unfinished), self.fresh_columns(), self.layout, self.options);
+        self.append(piece)
+    }
+
+    fn append(&mut self, Piece { mut bytes, rows, read, stop }: Piece) -> Result<()> {
+        let count = rows.lines.len();
+        self.rows_each = (count + count / 8).min(PIECE / self.layout.width);
+        // A guess at the whole, which spares most regrowth. Room that is never written takes no memory.
+        let expected =
+            (self.rows.lines.len() + count).max(self.rows_each * self.bytes_in_file.div_ceil(read.0.max(PIECE / 2)));
+        if self.rows.lines.is_empty() {
+            self.rows.lines = memory::with_capacity(expected, "a table")?;
         }
-        if used == 0 {
-            piece_size *= 2;
+        let before = u32::try_from(self.lines_before).unwrap_or(u32::MAX);
+        memory::reserve(&mut self.rows.lines, count, "a table")?;
+        self.rows.lines.extend(rows.lines.iter().map(|line| line.saturating_add(before)));
+        self.rows.ragged.extend(rows.ragged.iter().map(|line| line.saturating_add(before)));
+        self.rows.columns.iter_mut().zip(rows.columns).try_for_each(|(cells, more)| cells.append(more, expected))?;
+        self.lines_before += read.1;
+        match stop {
+            Some(Stop::Quote(BadQuote::Unclosed)) => self.unfinished = bytes.split_off(read.0),
+            Some(stop) => return Err(stop.error(&bytes[read.0..], self.lines_before + 1, self.layout)),
+            None => {}
         }
-        buffer.drain(..used);
+        self.retry_at = 2 * self.unfinished.len();
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<Rows> {
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.retry()?;
+        if self.unfinished.is_empty() {
+            return Ok(self.rows);
+        }
+        Err(Stop::Quote(BadQuote::Unclosed).error(&self.unfinished, self.lines_before + 1, self.layout))
+    }
+}
+
+impl Piece {
+    fn parse(bytes: Vec<u8>, columns: Vec<Cells>, layout: &Layout, options: &Options) -> Self {
+        let mut rows = Rows { columns, ..Rows::default() };
+        let (read, stop) = match str::from_utf8(&bytes) {
+            Ok(text) => {
+                let mut records = Records::new(text, layout.separator);
+                let stop = rows.read_all(text, &mut records, layout, options).err();
+                ((records.at, records.lines), stop)
+            }
+            Err(error) => ((0, count_lines(&bytes[..error.valid_up_to()])), Some(Stop::NotUtf8)),
+        };
+        Self { bytes, rows, read, stop }
     }
 }
 
 impl Rows {
-    fn append(&mut self, more: Self, lines_before: usize, expected: usize) -> Result<()> {
-        let in_file = |line: u32| line.saturating_add(lines_before.try_into().unwrap_or(u32::MAX));
-        memory::reserve(&mut self.lines, more.lines.len(), "a table")?;
-        self.lines.extend(more.lines.into_iter().map(in_file));
-        self.ragged.extend(more.ragged.into_iter().map(in_file));
-        self.columns.iter_mut().zip(more.columns).try_for_each(|(cells, more)| cells.append(more, expected))
-    }
-}
-
-/// Ranges of at least `size` bytes, but for the last, that end where lines do.
-fn cut_at_lines(bytes: &[u8], size: usize) -> Vec<std::ops::Range<usize>> {
-    let (mut ranges, mut start) = (Vec::new(), 0);
-    while start < bytes.len() {
-        let least = bytes.len().min(start + size);
-        let stop = memchr::memchr2(b'\n', b'\r', &bytes[least..]).map_or(bytes.len(), |at| least + at);
-        let end = bytes.len().min(stop + if bytes[stop..].starts_with(b"\r\n") { 2 } else { 1 });
-        ranges.push(start..end);
-        start = end;
-    }
-    ranges
-}
-
-fn read_piece(bytes: &[u8], columns: Vec<Cells>, layout: &Layout, options: &Options) -> Piece {
-    let mut rows = Rows { columns, lines: Vec::new(), ragged: Vec::new() };
-    let text = match str::from_utf8(bytes) {
-        Ok(text) => text,
-        Err(error) => {
-            return Piece { rows, read: (0, count_lines(&bytes[..error.valid_up_to()])), stop: Some(Stop::NotUtf8) };
+    /// After an error, `records` is at the record that caused it.
+    fn read_all<'a>(
+        &mut self,
+        text: &'a str,
+        records: &mut Records<'a>,
+        layout: &Layout,
+        options: &Options,
+    ) -> Result<(), Stop> {
+        let (bytes, mut grid, mut fields) = (text.as_bytes(), Grid::new(text, layout.width), Vec::new());
+        while records.at < bytes.len() {
+            // The first line goes alone, since a grid looks back before its start.
+            let least = if records.at == 0 { 32 } else { records.at + RUN.max(64 * layout.width) }.min(bytes.len() - 1);
+            let end = memchr::memchr2(b'\n', b'\r', &bytes[least..]).map_or(bytes.len(), |at| least + at + 1);
+            let end = end + usize::from(bytes[end - 1..].starts_with(b"\r\n"));
+            if matches!(layout.separator, Separator::Byte(separator) if grid.split(records.at, end, separator)) {
+                for (column, cells) in self.columns.iter_mut().enumerate() {
+                    grid.read_column(column, cells, layout.mark, options);
+                }
+                self.lines.extend((1..=grid.rows()).map(|row| (records.lines + row) as u32));
+                (records.at, records.lines) = (end, records.lines + grid.rows());
+            }
+            while records.at < end {
+                let mut after = records.clone();
+                after.read(&mut fields).map_err(Stop::Quote)?;
+                self.push(&mut fields, &text[records.at..], records.lines as u32 + 1, layout, options)?;
+                *records = after;
+            }
         }
-    };
-    let (mut records, mut fields) = (Records::new(text, layout.separator), Vec::new());
-    loop {
-        let read = (records.at, records.lines);
-        match records.read(&mut fields) {
-            Ok(true) => {}
-            outcome => return Piece { rows, read, stop: outcome.err().map(Stop::Quote) },
-        }
-        let (line, Some(last)) = (read.1 as u32 + 1, fields.iter().rposition(|field| !field.bare().is_empty())) else {
-            continue;
-        };
+        Ok(())
+    }
+
+    /// Adds the record that starts `text`, unless it is blank or left out.
+    fn push(
+        &mut self,
+        fields: &mut Vec<Field>,
+        text: &str,
+        line: u32,
+        layout: &Layout,
+        options: &Options,
+    ) -> Result<(), Stop> {
+        let Some(last) = fields.iter().rposition(|field| !field.bare().is_empty()) else { return Ok(()) };
         if last >= layout.width || fields.len() < layout.reach {
             match options.bad_lines {
-                _ if text[read.0..].starts_with("# ") => continue,
+                _ if text.starts_with("# ") => return Ok(()),
                 BadLines::Fill if last < layout.width => {}
                 BadLines::Skip => {
-                    rows.ragged.push(line);
-                    continue;
+                    self.ragged.push(line);
+                    return Ok(());
                 }
-                _ => return Piece { rows, read, stop: Some(Stop::Ragged(fields.len())) },
+                _ => return Err(Stop::Ragged(fields.len())),
             }
         }
         fields.resize(layout.width, Field::default());
-        rows.lines.push(line);
-        rows.columns.iter_mut().zip(&fields).for_each(|(cells, &field)| cells.push(field, layout.mark, options));
+        self.lines.push(line);
+        self.columns.iter_mut().zip(fields).for_each(|(cells, field)| cells.push(*field, layout.mark, options));
+        Ok(())
     }
 }
 

@@ -31,25 +31,6 @@ const EXACT: u64 = 1 << 53;
 /// A number with no thousands marks. `None` too for what only looks like one: see [`is_code`].
 #[inline]
 pub(super) fn plain_number(text: &str, mark: Mark) -> Option<f64> {
-    const POWERS: [f64; 16] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let digits = text.strip_prefix('-').unwrap_or(text).as_bytes();
-    if digits.len() > 15 || digits.is_empty() || matches!(digits, [b'0', b'0'..=b'9', ..] | [b'.' | b',']) {
-        return unusual_number(text, mark);
-    }
-    // Fifteen digits and their power of ten are both exact, so one division rounds correctly.
-    let (mut whole, mut decimals) = (0u64, None);
-    for (index, &byte) in digits.iter().enumerate() {
-        match byte.wrapping_sub(b'0') {
-            digit @ ..10 => whole = 10 * whole + u64::from(digit),
-            _ if byte == mark.byte() && decimals.is_none() => decimals = Some(digits.len() - 1 - index),
-            _ => return unusual_number(text, mark),
-        }
-    }
-    let size = whole as i64 as f64 / POWERS[decimals.unwrap_or(0)];
-    Some(if digits.len() < text.len() { -size } else { size })
-}
-
-fn unusual_number(text: &str, mark: Mark) -> Option<f64> {
     parse(text, mark).filter(|_| !is_code(text))
 }
 
@@ -57,7 +38,8 @@ fn parse(text: &str, mark: Mark) -> Option<f64> {
     let number: f64 = match mark {
         Mark::Point => text.parse().ok()?,
         Mark::Comma if text.contains('.') => return None,
-        Mark::Comma => text.replace(',', ".").parse().ok()?,
+        Mark::Comma if text.contains(',') => text.replace(',', ".").parse().ok()?,
+        Mark::Comma => text.parse().ok()?,
     };
     // `1e999` is an identifier, and `Nan` a name.
     (number.is_finite() || (number.is_infinite() && text.contains(['i', 'I']))).then_some(number)
@@ -163,23 +145,5 @@ impl Field<'_> {
     #[inline]
     pub(super) fn with_content<T>(self, take: impl FnOnce(&str) -> T) -> T {
         take(&self.text()[usize::from(self.is_guarded())..])
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 5000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
-
-        #[test]
-        fn the_quick_path_rounds_as_the_standard_library_does(text in "-?(0|[1-9][0-9]{0,9})?(\\.[0-9]{0,12})?") {
-            let expected = text.parse::<f64>().ok().map(f64::to_bits);
-            prop_assert_eq!(plain_number(&text, Mark::Point).map(f64::to_bits), expected);
-            prop_assert_eq!(plain_number(&text.replace('.', ","), Mark::Comma).map(f64::to_bits), expected);
-        }
     }
 }

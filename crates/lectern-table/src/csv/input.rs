@@ -11,8 +11,8 @@ use super::sample::SAMPLE_ROWS;
 use super::{Options, Skip};
 use crate::source::{open, read_all, read_more, unreadable};
 
-trait Rewindable: Read + Seek {}
-impl<T: Read + Seek> Rewindable for T {}
+trait Rewindable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Rewindable for T {}
 
 /// A file that can be read more than once. A plain one is streamed, so it is never all in memory.
 pub(super) struct Input(Box<dyn Rewindable>);
@@ -40,7 +40,7 @@ impl Input {
         Ok(self.0.seek(SeekFrom::End(0)).map_err(unreadable)? as usize)
     }
 
-    pub fn from(&mut self, offset: usize) -> Result<&mut dyn Read> {
+    pub fn from(&mut self, offset: usize) -> Result<&mut (dyn Read + Send)> {
         self.0.seek(SeekFrom::Start(offset as u64)).map_err(unreadable)?;
         Ok(&mut self.0)
     }

@@ -5,11 +5,14 @@
 
 mod body;
 mod cells;
+mod digits;
 mod infer;
 mod input;
 mod layout;
 mod records;
+mod regular;
 mod sample;
+mod store;
 #[cfg(test)]
 mod tests;
 mod write;
@@ -25,10 +28,11 @@ pub(crate) use cells::{is_quantity, number_in};
 pub use records::Separator;
 pub use write::to_text;
 
-use self::body::{Cells, Marks, Rows, read_rows};
+use self::body::{Rows, read_rows};
 use self::input::Input;
 use self::layout::Layout;
 use self::records::Records;
+use self::store::{Cells, Marks};
 use crate::column::{Column, Values};
 use crate::dates::Dates;
 use crate::source::in_file;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::digits::zero_bytes;
+
 /// What stands between fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
@@ -145,14 +147,10 @@ impl<'a> Records<'a> {
 /// Where the first of `stops` is, or else the length. Fields are short, so eight bytes at a time beats a library call.
 #[inline]
 fn first_of(stops: [u8; 4], bytes: &[u8]) -> usize {
-    const ONES: u64 = u64::from_ne_bytes([1; 8]);
     let (words, rest) = bytes.as_chunks::<8>();
     for (index, word) in words.iter().enumerate() {
-        let zero_bytes = |stop: u8| {
-            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(stop));
-            difference.wrapping_sub(ONES) & !difference & (ONES << 7)
-        };
-        let found = stops.into_iter().fold(0, |found, stop| found | zero_bytes(stop));
+        let equal = |stop: u8| zero_bytes(u64::from_le_bytes(*word) ^ u64::from_ne_bytes([stop; 8]));
+        let found = stops.into_iter().fold(0, |found, stop| found | equal(stop));
         if found != 0 {
             return 8 * index + found.trailing_zeros() as usize / 8;
         }
@@ -161,7 +159,7 @@ fn first_of(stops: [u8; 4], bytes: &[u8]) -> usize {
 }
 
 #[inline]
-fn trim(text: &str) -> &str {
+pub(super) fn trim(text: &str) -> &str {
     let solid = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
     if solid(text.as_bytes().first()) && solid(text.as_bytes().last()) { text } else { text.trim() }
 }

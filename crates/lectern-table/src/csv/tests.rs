@@ -90,3 +90,28 @@ fn a_large_file_is_the_same_wherever_its_pieces_end() {
     let error = parsed(&(text + "1,\"open,,2\r\n3,x,,4\r\n")).unwrap_err();
     assert!(error.message().starts_with(&format!("line {}, ", last_line + 3)), "{error}");
 }
+
+/// A line of spaces after each row keeps a file off the quick way, and must change nothing else.
+#[test]
+fn the_quick_way_and_the_general_way_agree() {
+    let mut random = lectern_math::random::Random::new(2);
+    let usual: [&[&str]; 3] =
+        [&["1", "-2.50", "0.12345678901234567", "", "NA"], &["a", "\"b,c\"", " é ", "\"\""], &["7"]];
+    let odd = ["\"x\"\"y\"", "5\" nail", "\"a\nb\"", " \"p,q\" ", "\"", "\",\"", "1,2", "007", "1e3", "\" 4\""];
+    for round in 0..600 {
+        let rows: Vec<_> = (0..40)
+            .map(|_| {
+                let cell = |choices: &[&'static str]| {
+                    let choices = if random.below(200) == 0 { &odd } else { choices };
+                    choices[random.below(choices.len())]
+                };
+                usual.map(cell).join(",")
+            })
+            .collect();
+        let end = ["\n", "\r\n"][round % 2];
+        let options = Options { separator: Some(Separator::Byte(b',')), header: Header::Row(0), ..Options::default() };
+        let [quick, general] = [end.to_owned(), format!("{end} {end}")]
+            .map(|between| parse(format!("a,b,c{end}{}{end}", rows.join(&between)).into_bytes(), &options).ok());
+        assert_eq!(quick, general, "{rows:?}");
+    }
+}

@@ -1,0 +1,129 @@
+//! Where the cells of a column collect while a file is read.
+
+use lectern_math::{Result, memory};
+
+use super::Options;
+use super::cells::{Mark, plain_number, quantity_in};
+use super::records::Field;
+use crate::dates::parse_iso;
+use crate::texts::Texts;
+
+/// The cells of one column, in the quickest form that has held them all so far.
+#[derive(Clone, Debug)]
+pub(super) enum Cells {
+    /// This many, all missing.
+    Blank(usize),
+    Numbers(Vec<f64>, Marks),
+    /// ISO dates, as microseconds.
+    Dates(Vec<f64>),
+    /// `guarded` if some cell says that it is text.
+    Text {
+        texts: Texts,
+        guarded: bool,
+    },
+    /// Not kept: a cell did not fit, so the column must be read again as text; or this pass does not need it.
+    Skipped,
+}
+
+/// What the numbers of a column say of the decimal mark that they were read with.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Eq, Ord)]
+pub(super) enum Marks {
+    #[default]
+    Unused,
+    /// Every mark could be a thousands mark, as in `1,234`.
+    Doubtful,
+    Proved,
+}
+
+impl Cells {
+    pub fn text() -> Self {
+        Self::Text { texts: Texts::default(), guarded: false }
+    }
+
+    #[inline]
+    pub fn push(&mut self, field: Field, mark: Mark, options: &Options) {
+        let bare = field.bare();
+        let listed = !options.missing.is_empty() && options.is_missing(bare);
+        let missing = || options.is_missing(bare).then_some(f64::NAN);
+        match self {
+            Self::Numbers(numbers, marks) => match plain_number(bare, mark).filter(|_| !listed).or_else(missing) {
+                Some(number) => {
+                    if *marks != Marks::Proved && bare.as_bytes().contains(&mark.byte()) && !listed {
+                        *marks =
+                            if quantity_in(bare, mark.other()).is_some() { Marks::Doubtful } else { Marks::Proved };
+                    }
+                    numbers.push(number);
+                }
+                None => *self = Self::Skipped,
+            },
+            Self::Dates(dates) => match parse_iso(bare).filter(|_| !listed).or_else(missing) {
+                Some(date) => dates.push(date),
+                None => *self = Self::Skipped,
+            },
+            Self::Text { texts, .. } if options.is_missing(bare) => texts.push(""),
+            Self::Text { texts, guarded } => {
+                *guarded |= field.is_guarded();
+                field.with_content(|text| texts.push(text));
+            }
+            Self::Blank(count) if options.is_missing(bare) => *count += 1,
+            &mut Self::Blank(count) => {
+                *self = match (plain_number(bare, mark), parse_iso(bare)) {
+                    (Some(_), _) => Self::Numbers(Vec::new(), Marks::Unused),
+                    (_, Some(_)) => Self::Dates(Vec::new()),
+                    _ => Self::text(),
+                };
+                self.push_missing(count);
+                self.push(field, mark, options);
+            }
+            Self::Skipped => {}
+        }
+    }
+
+    fn push_missing(&mut self, more: usize) {
+        match self {
+            Self::Blank(count) => *count += more,
+            Self::Numbers(values, _) | Self::Dates(values) => values.resize(values.len() + more, f64::NAN),
+            Self::Text { texts, .. } => (0..more).for_each(|_| texts.push("")),
+            Self::Skipped => {}
+        }
+    }
+
+    /// No cells, but ready for more of the same kind.
+    pub fn emptied(&self, capacity: usize) -> Self {
+        match self {
+            Self::Blank(_) => Self::Blank(0),
+            Self::Numbers(_, marks) => Self::Numbers(Vec::with_capacity(capacity), *marks),
+            Self::Dates(_) => Self::Dates(Vec::with_capacity(capacity)),
+            Self::Text { .. } => Self::text(),
+            Self::Skipped => Self::Skipped,
+        }
+    }
+
+    /// `expected` is about how many rows the file has.
+    pub fn append(&mut self, more: Self, expected: usize) -> Result<()> {
+        if let Self::Blank(count) = *self {
+            *self = more.emptied(0);
+            if let Self::Numbers(values, _) | Self::Dates(values) = self {
+                *values = memory::with_capacity(expected, "a column")?;
+            }
+            self.push_missing(count);
+        }
+        let extend = |values: &mut Vec<f64>, more: Vec<f64>| {
+            memory::reserve(values, more.len(), "a column").map(|()| values.extend(more))
+        };
+        match (&mut *self, more) {
+            (_, Self::Blank(count)) => self.push_missing(count),
+            (Self::Numbers(numbers, marks), Self::Numbers(more, more_marks)) => {
+                *marks = more_marks.max(*marks);
+                extend(numbers, more)?;
+            }
+            (Self::Dates(dates), Self::Dates(more)) => extend(dates, more)?,
+            (Self::Text { texts, guarded }, Self::Text { texts: more, guarded: more_guarded }) => {
+                *guarded |= more_guarded;
+                texts.append(&more)?;
+            }
+            _ => *self = Self::Skipped,
+        }
+        Ok(())
+    }
+}
