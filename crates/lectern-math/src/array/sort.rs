@@ -1,6 +1,6 @@
 //! Sorts numbers as integer keys, which compare without a branch. NaN goes last.
 
-use crate::{Result, bail, memory, parallel};
+use crate::{Result, bail, memory, parallel, simd};
 
 /// An integer in the same order as `x`.
 #[inline]
@@ -21,8 +21,12 @@ pub(super) fn keys(values: &[f64]) -> Result<Vec<u64>> {
 
 /// Splits at medians until each thread has pieces to sort, and none is too long to interrupt.
 pub(super) fn sort_keys(keys: &mut [u64]) -> Result<()> {
-    if keys.len() < 1 << 14 {
-        keys.sort_unstable();
+    if keys.is_sorted() {
+        return Ok(());
+    }
+    memory::check(keys.len(), 1, "a sorted copy")?;
+    if keys.len() < 1 << 15 {
+        simd::sort(keys);
         return Ok(());
     }
     let (work, longest) = (32 * keys.len(), keys.len().div_ceil(parallel::threads()).clamp(1 << 12, 1 << 24));
@@ -31,7 +35,7 @@ pub(super) fn sort_keys(keys: &mut [u64]) -> Result<()> {
         parallel::try_for_each(work, pieces.iter_mut(), |piece| _ = piece.select_nth_unstable(piece.len() / 2))?;
         pieces = pieces.into_iter().flat_map(|piece| <[_; 2]>::from(piece.split_at_mut(piece.len() / 2))).collect();
     }
-    parallel::try_for_each(work, pieces.into_iter(), <[u64]>::sort_unstable)
+    parallel::try_for_each(work, pieces.into_iter(), simd::sort)
 }
 
 pub(super) fn sort_into(values: &[f64], out: &mut [f64]) -> Result<()> {
@@ -52,7 +56,8 @@ pub(super) fn sorted_positions(values: &[f64]) -> Result<Vec<usize>> {
     let mut packed = memory::with_capacity(values.len(), "a sorted copy")?;
     packed.extend((0..values.len() as u64).map(|position| full_key(position) & !low_bits | position));
     sort_keys(&mut packed)?;
-    for run in packed.chunk_by_mut(|a, b| a ^ b <= low_bits).filter(|run| run.len() > 1) {
+    let lost_bits = values.iter().fold(0, |bits, x| bits | x.to_bits()) & low_bits != 0;
+    for run in packed.chunk_by_mut(|a, b| a ^ b <= low_bits).take_while(|_| lost_bits).filter(|run| run.len() > 1) {
         run.iter_mut().for_each(|item| {
             let position = *item & low_bits;
             *item = (full_key(position) & low_bits) << low_bits.count_ones() | position;
@@ -60,4 +65,24 @@ pub(super) fn sorted_positions(values: &[f64]) -> Result<Vec<usize>> {
         sort_keys(run)?;
     }
     Ok(packed.into_iter().map(|item| (item & low_bits) as usize).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn keys_of_every_count_and_variety_are_sorted() {
+        let mut random = Random::new(1);
+        for count in (0..300).chain([1000, 40_000]) {
+            for variety in [0, 1, 9, u64::MAX] {
+                let mut keys = random.integers(count, variety, |drawn| u64::MAX - drawn).unwrap();
+                let mut expected = keys.clone();
+                expected.sort_unstable();
+                sort_keys(&mut keys).unwrap();
+                assert_eq!(keys, expected);
+            }
+        }
+    }
 }

@@ -2,6 +2,8 @@
 
 mod exponential;
 mod functions;
+#[cfg(target_arch = "x86_64")]
+mod quicksort;
 mod trigonometric;
 
 use std::sync::LazyLock;
@@ -25,6 +27,12 @@ impl Math {
     #[inline(always)]
     pub fn mul_add(self, a: f64, b: f64, c: f64) -> f64 {
         if self.fused { a.mul_add(b, c) } else { a * b + c }
+    }
+
+    /// Whether [`Self::mul_add`] rounds only once.
+    #[inline(always)]
+    pub fn is_fused(self) -> bool {
+        self.fused
     }
 
     /// `c[0] + c[1] x + c[2] x² + …`
@@ -92,6 +100,17 @@ pub fn vectorize<T>(work: impl FnOnce(Math) -> T) -> T {
         }
     }
     ARCH.dispatch(Work(work))
+}
+
+/// Sorts integers, with room for as many again while it works.
+pub(crate) fn sort(keys: &mut [u64]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Arch::V4(_) = *ARCH {
+        let (mut spare, most_splits) = (vec![0; quicksort::spare_length(keys.len())], 2 * (keys.len() + 1).ilog2());
+        // SAFETY: this processor has AVX-512.
+        return unsafe { quicksort::sort(keys, &mut spare, most_splits) };
+    }
+    keys.sort_unstable();
 }
 
 /// The name of the instruction set in use.
