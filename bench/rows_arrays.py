@@ -43,11 +43,6 @@ def function(expression: str, side: int, loops: int) -> Row:
     return row(name, setup, expression, "ravel(r)[-9:] * 1", target=1, loops=loops, repeats=3, main=False)
 
 
-def loop(name: str, setup: str, step: str, count: int, answer: str) -> Row:
-    ours = Code(setup, f"for i in 0..{count} {{ {step}; }}", answer)
-    return Row(name, ours, Code(in_python(setup), f"for i in range({count}): {step}", answer), repeats=3)
-
-
 def loading(kind: str) -> Row:
     ours, theirs = (
         Command(("env", f"PYTHONPATH={ROOT}", PYTHON, "-m", "bench.csv_file", kind, side), times_itself=True)
@@ -71,13 +66,6 @@ ROWS = [
         "let x = randn(10000000); let y = rand(10000000);",
         "exp(-x**2 / 2) * y + 3 * x - sqrt(y)",
         "r[:9]",
-    ),
-    loop(
-        "200,000 steps of w = w - a * (P @ w - q), 10×10",
-        "let P = eye(10) + rand(10, 10) / 10; let q = rand(10); let w = zeros(10); let a = 0.01;",
-        "w = w - a * (P @ w - q)",
-        200_000,
-        "w",
     ),
     *map(loading, LINES),
     *(

@@ -25,7 +25,9 @@ EXPECTED = {
 
 def saved(sep=",", end="\n", names=NAMES, cell="{}", **columns):
     """The small file, with some columns spelt otherwise."""
-    rows = [[columns[name][i] if name in columns else row[j] for j, name in enumerate(NAMES)] for i, row in enumerate(ROWS)]
+    rows = [
+        [columns[name][i] if name in columns else row[j] for j, name in enumerate(NAMES)] for i, row in enumerate(ROWS)
+    ]
     return "".join(sep.join(cell.format(text) for text in row) + end for row in [names, *rows] if row)
 
 
@@ -65,7 +67,8 @@ SAME_TABLE = {
     "export details padded": "Instrument,XR 200,,\nRows,3,,\n" + PLAIN,
     "unnamed index": "".join(f"{i},{row}" for i, row in zip(["", 0, 1, 2], PLAIN.splitlines(True), strict=True)),
     "row labels of R": "".join(
-        label + row for label, row in zip(["", '"1" ', '"2" ', '"3" '], saved(" ", cell='"{}"').splitlines(True), strict=True)
+        label + row
+        for label, row in zip(["", '"1" ', '"2" ', '"3" '], saved(" ", cell='"{}"').splitlines(True), strict=True)
     ),
     "header in a comment": "# " + saved(" "),
     "day first": saved(day=["03/01/2024", "14/01/2024", "25/02/2024"]),
@@ -98,7 +101,10 @@ def test_every_way_of_saving_gives_the_same_table(lectern, way):
         ("city\nNew York\nLos Angeles\n", {"city": ["New York", "Los Angeles"]}),
         ("site\nSite 1\nSite 2\n", {"site": ["Site 1", "Site 2"]}),
         ("at\n2024-01-31 08:30\n2024-01-31 09:00\n", {"at": ["2024-01-31 08:30:00", "2024-01-31 09:00:00"]}),
-        ("at,y\n2024-03-31T01:30+01:00,1\n2024-03-31T03:30+02:00,2\n", {"at": ["2024-03-31 00:30:00Z", "2024-03-31 01:30:00Z"], "y": [1, 2]}),
+        (
+            "at,y\n2024-03-31T01:30+01:00,1\n2024-03-31T03:30+02:00,2\n",
+            {"at": ["2024-03-31 00:30:00Z", "2024-03-31 01:30:00Z"], "y": [1, 2]},
+        ),
         ("a,b\n", {"a": [], "b": []}),
         ("a,a,,a.1\n1,2,3,4\n", {"a": [1], "a.2": [2], "x2": [3], "a.1": [4]}),
         ("#,name\n1,a\n2,b\n", {"#": [1, 2], "name": ["a", "b"]}),
@@ -125,12 +131,22 @@ def test_nothing_is_shifted_dropped_or_retyped(lectern, text, expected):
         ("a;b\n7;1\n1,234;1\n", ["line 3", "1,234"], 'decimal = ","', {"a": [7, 1.234], "b": [1, 1]}),
         ("a;b\n1.234;1\n", ["line 2", "1.234"], 'decimal = ","', {"a": [1234], "b": [1]}),
         ("a\n1,234\n5,678\n", ["line 2", "1,234"], 'decimal = "."', {"a": [1234, 5678]}),
-        ("d,y\n01/01/2024,1\n01/02/2024,2\n", ["line 3", "01/02/2024"], "dayfirst = true", {"d": ["2024-01-01", "2024-02-01"], "y": [1, 2]}),
+        (
+            "d,y\n01/01/2024,1\n01/02/2024,2\n",
+            ["line 3", "01/02/2024"],
+            "dayfirst = true",
+            {"d": ["2024-01-01", "2024-02-01"], "y": [1, 2]},
+        ),
         (HEADER + "-,-,kg,items\n" + FIRST + SECOND + THIRD, ["line 2", "units"], "skiprows = [1]", EXPECTED),
         (HEADER + ",,kg,\n" + FIRST + SECOND + THIRD, ["line 2", "units"], "skiprows = [1]", EXPECTED),
         ("when,where,what,what\n" + PLAIN, ["line 2", "header"], "skiprows = 1", EXPECTED),
         (PLAIN + "Total,,16230.5,16\n", ["line 5", "totals"], "skipfooter = 1", EXPECTED),
-        ("k,y\na,1\nb,2\nc,4\n,7\n", ["line 5", "totals"], "skipfooter = 0", {"k": ["a", "b", "c", None], "y": [1, 2, 4, 7]}),
+        (
+            "k,y\na,1\nb,2\nc,4\n,7\n",
+            ["line 5", "totals"],
+            "skipfooter = 0",
+            {"k": ["a", "b", "c", None], "y": [1, 2, 4, 7]},
+        ),
         (PLAIN + "Source: nobody\n", ["line 5", "1 field"], "skipfooter = 1", EXPECTED),
         (HEADER + FIRST + "2024-01-04,A,B,1,2\n" + SECOND + THIRD, ["line 3", "5 fields"], "skiprows = [2]", EXPECTED),
         (HEADER + "2024-01-04,1\n" + FIRST + SECOND + THIRD, ["line 2", "2 fields"], 'on_bad_lines = "skip"', EXPECTED),
@@ -138,7 +154,12 @@ def test_nothing_is_shifted_dropped_or_retyped(lectern, text, expected):
         ("a,b\n1,2,3\n4,5,6\n", ["line 1", "2 fields"], "skiprows = 1", {"x0": [1, 4], "x1": [2, 5], "x2": [3, 6]}),
         ('a,b\n1,x\n2,"y\n3,z\n', ["line 3", "quote"], "skiprows = [2]", {"a": [1, 3], "b": ["x", "z"]}),
         ('a,b\n1,"x\n2,"y"\n3,z\n', ["line 2", "quote"], "skiprows = [1]", {"a": [2, 3], "b": ["y", "z"]}),
-        ("land,2019,2020\na,1,2\nb,3,4\n", ["line 1"], "header = true", {"land": ["a", "b"], "2019": [1, 3], "2020": [2, 4]}),
+        (
+            "land,2019,2020\na,1,2\nb,3,4\n",
+            ["line 1"],
+            "header = true",
+            {"land": ["a", "b"], "2019": [1, 3], "2020": [2, 4]},
+        ),
         (PLAIN.encode("cp1252"), ["line 4", "UTF-8"], 'encoding = "windows-1252"', EXPECTED),
         (saved("\t", "\r\n").encode("utf-16"), ["line 1", "UTF-8"], 'encoding = "utf-16"', EXPECTED),
     ],
@@ -204,7 +225,9 @@ def as_json(value):
     if isinstance(value, pd.DataFrame):
         return [[name, as_json(value[name])] for name in value]
     cells = value.astype(str) if value.dtype.kind == "M" else value
-    return [None if pd.isna(cell) else pytest.approx(cell, rel=1e-12) if isinstance(cell, float) else cell for cell in cells]
+    return [
+        None if pd.isna(cell) else pytest.approx(cell, rel=1e-12) if isinstance(cell, float) else cell for cell in cells
+    ]
 
 
 def test_operations_agree_with_pandas(lectern, frame):
@@ -229,7 +252,9 @@ def test_operations_agree_with_pandas(lectern, frame):
         "t.isna().sum()": t.isna().sum().to_frame().T,
         't.drop(["day", "kind"]).nanmean()': numbers.mean().to_frame().T,
         't.rename(#{x: "z"})': t.rename(columns={"x": "z"}),
-        't.sort_values(["kind", "x"], ascending = [false, true])': t.sort_values(["kind", "x"], ascending=[False, True]),
+        't.sort_values(["kind", "x"], ascending = [false, true])': t.sort_values(
+            ["kind", "x"], ascending=[False, True]
+        ),
         't.sort_values("day")': t.sort_values("day"),
         "t.describe()": numbers.describe(),
         "t.corr()": numbers.corr(),
@@ -242,8 +267,10 @@ def test_operations_agree_with_pandas(lectern, frame):
             z=t.k * 2, k=[9, *t.k[1:]], kind=lambda u: u.kind.where(u.k <= 1, "big")
         ),
         'table(["p", "q"], t[["k", "y"]].to_matrix())': pd.DataFrame({"p": t.k, "q": t.y}),
-        **{f'table(["v"], [t["day"].{part}])': getattr(t.day.dt, part).to_frame("v") for part in
-           ["year", "month", "day", "day_of_week", "day_of_year", "hour", "minute"]},
+        **{
+            f'table(["v"], [t["day"].{part}])': getattr(t.day.dt, part).to_frame("v")
+            for part in ["year", "month", "day", "day_of_week", "day_of_year", "hour", "minute"]
+        },
         'table(["v"], [t["day"] - "1970-01-01"])': ((t.day - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_frame("v"),
         'table(["v"], [t["day"] - 1.5])': (t.day - pd.Timedelta(days=1.5)).to_frame("v"),
     }
@@ -318,7 +345,13 @@ def test_npy_files_go_both_ways(lectern):
     base = np.random.RandomState(0).randn(3, 4) * 50
     types = ["<f8", ">f8", "f4", "f2", "i8", ">i4", "i2", "i1", "u8", "u4", ">u2", "u1", "bool"]
     arrays = [(abs(base) if "u" in kind else base.round(-2) if kind == "bool" else base).astype(kind) for kind in types]
-    arrays += [np.asfortranarray(base), base[0], np.array(2.5), np.zeros((0, 3)), np.array([np.nan, -np.inf, 6e-8], "f2")]
+    arrays += [
+        np.asfortranarray(base),
+        base[0],
+        np.array(2.5),
+        np.zeros((0, 3)),
+        np.array([np.nan, -np.inf, 6e-8], "f2"),
+    ]
     for number, array in enumerate(arrays):
         np.save(lectern.folder / f"{number}.npy", array)
     loop = f"for i in 0..{len(arrays)} {{ save_npy(`out{{i}}.npy`, load_npy(`{{i}}.npy`)); }}".replace("{i}", "${i}")
@@ -351,3 +384,10 @@ def test_the_sample_is_found_from_any_folder(lectern, cache):
     (lectern.folder / "a file").touch()
     env = {"XDG_CACHE_HOME": str(lectern.folder / cache), "TMPDIR": os.fspath(lectern.folder)}
     assert lectern.command("-e", 'read_csv(sample_path("bike_hire.csv")).shape', env=env).stdout == "[183, 6]\n"
+
+
+def test_a_file_too_large_for_memory_is_refused(lectern):
+    (lectern.folder / "t.csv").write_text(("1," * 99 + "2\n") * 200_000)
+    result = lectern.command("-e", 'read_csv("t.csv")', env={"LECTERN_MEMORY": "100M"})
+    assert result.returncode == 1
+    assert "LECTERN_MEMORY" in result.stderr

@@ -39,12 +39,10 @@ fn micros(moment: NaiveDateTime) -> Option<f64> {
 /// Reads `2024-01-31`, alone or with a time such as `08:30` or `08:30:15.25`, far faster than a format does.
 #[inline]
 pub(crate) fn parse_iso(text: &str) -> Option<f64> {
-    let number =
-        |digits: &[u8]| digits.iter().try_fold(0, |n, d| d.is_ascii_digit().then(|| 10 * n + u32::from(d - b'0')));
     let (date @ [_, _, _, _, b'-', _, _, b'-', _, _], time) = text.as_bytes().split_first_chunk()? else { return None };
     let date = NaiveDate::from_ymd_opt(number(&date[..4])? as i32, number(&date[5..7])?, number(&date[8..])?)?;
     let (second, micro) = match time {
-        [] => return micros(date.into()),
+        [] => return Some(f64::from(date.to_epoch_days()) * DAY),
         [b' ' | b'T', _, _, b':', _, _] => (0, 0),
         [b' ' | b'T', _, _, b':', _, _, b':', _, _] => (number(&time[7..])?, 0),
         [b' ' | b'T', _, _, b':', _, _, b':', _, _, b'.', fraction @ ..] if (1..=6).contains(&fraction.len()) => {
@@ -53,6 +51,16 @@ pub(crate) fn parse_iso(text: &str) -> Option<f64> {
         _ => return None,
     };
     micros(date.and_hms_micro_opt(number(&time[1..3])?, number(&time[4..6])?, second, micro)?)
+}
+
+#[inline(always)]
+fn number(digits: &[u8]) -> Option<u32> {
+    let (mut number, mut valid) = (0, true);
+    for digit in digits {
+        number = 10 * number + u32::from(digit & 0xf);
+        valid &= digit.is_ascii_digit();
+    }
+    valid.then_some(number)
 }
 
 /// Spellings of a date that can mean only one day.

@@ -36,7 +36,17 @@ impl Texts {
         self.ends.push(self.text.len());
     }
 
-    pub(crate) fn append(&mut self, more: &Self) -> Result<()> {
+    pub(crate) fn with_capacity(count: usize, bytes: usize) -> Self {
+        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(count) }
+    }
+
+    /// `expected` is about how many texts there will be in the end.
+    pub(crate) fn append(&mut self, more: &Self, expected: usize) -> Result<()> {
+        if self.is_empty() {
+            let bytes = memory::with_capacity(expected * more.text.len().div_ceil(more.len().max(1)), "a text column")?;
+            self.text = String::from_utf8(bytes).expect("it is empty");
+            self.ends = memory::with_capacity(expected, "a text column")?;
+        }
         let before = self.text.len();
         memory::reserve(&mut self.ends, more.len(), "a text column")?;
         if self.text.capacity() - before < more.text.len() {

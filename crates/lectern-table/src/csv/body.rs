@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lectern_math::{Error, Result, memory, parallel};
 
@@ -17,7 +17,7 @@ use crate::source::read_more;
 
 /// How many bytes a thread takes at a time, and how many of those it tries as one regular grid.
 const PIECE: usize = 1 << 18;
-const RUN: usize = 1 << 14;
+const RUN: usize = 1 << 16;
 
 /// The rows of a file, or of a piece of it.
 #[derive(Default)]
@@ -52,13 +52,20 @@ struct Assembly<'a> {
     rows: Rows,
     bytes_in_file: usize,
     lines_before: usize,
-    rows_each: usize,
     next: usize,
-    early: BTreeMap<usize, Piece>,
     /// Text from a record whose quote is still open. The pieces after it began wrongly, and are parsed again.
     unfinished: Vec<u8>,
     /// Trying again only when that text has doubled keeps the time linear.
     retry_at: usize,
+}
+
+/// What the threads that parse and the one that assembles tell each other.
+#[derive(Default)]
+struct Inbox {
+    pieces: BTreeMap<usize, Result<Piece>>,
+    /// The forms that the columns have so far, and about how many rows a piece has.
+    columns: Vec<Cells>,
+    rows_each: usize,
     failure: Option<Error>,
 }
 
@@ -71,34 +78,51 @@ pub(super) fn read_rows(
     options: &Options,
 ) -> Result<Rows> {
     let bytes_in_file = input.len()?.saturating_sub(start.0);
+    let size = PIECE.max(256 * layout.width).min(bytes_in_file + 1);
+    let mut pieces = Pieces { file: input.from(start.0)?, size, ahead: Some(Vec::new()) }.enumerate();
+    let inbox = Mutex::new(Inbox { columns: columns.clone(), ..Inbox::default() });
     let assembly = Mutex::new(Assembly {
         layout,
         options,
         rows: Rows { columns, ..Rows::default() },
         bytes_in_file,
         lines_before: start.1,
-        rows_each: 0,
         next: 0,
-        early: BTreeMap::new(),
         unfinished: Vec::new(),
         retry_at: 0,
-        failure: None,
     });
-    let locked = || assembly.lock().unwrap_or_else(PoisonError::into_inner);
-    let size = PIECE.max(256 * layout.width).min(bytes_in_file + 1);
-    let mut pieces = Pieces { file: input.from(start.0)?, size, ahead: Some(Vec::new()) }.enumerate();
     let tasks = std::iter::from_fn(|| {
-        let columns = Some(locked()).filter(|assembly| assembly.failure.is_none())?.fresh_columns();
+        let columns = Some(locked(&inbox))
+            .filter(|inbox| inbox.failure.is_none())
+            .map(|inbox| emptied(&inbox.columns, inbox.rows_each))?;
         Some((pieces.next()?, columns))
     });
     parallel::try_for_each(bytes_in_file / 4, tasks, |((index, bytes), columns)| {
         let piece = bytes.map(|bytes| Piece::parse(bytes, columns, layout, options));
-        let mut assembly = locked();
-        if assembly.failure.is_none() {
-            assembly.failure = piece.and_then(|piece| assembly.hand_in(index, piece)).err();
+        let waiting = {
+            let pieces = &mut locked(&inbox).pieces;
+            pieces.insert(index, piece);
+            pieces.len()
+        };
+        // A thread that finds another at work here goes back to parsing, unless pieces are piling up.
+        if let Some(mut assembly) = assembly.try_lock().ok().or_else(|| (waiting > 16).then(|| locked(&assembly)))
+            && let Err(error) = assembly.drain(&inbox)
+        {
+            locked(&inbox).failure.get_or_insert(error);
         }
     })?;
-    assembly.into_inner().unwrap_or_else(PoisonError::into_inner).finish()
+    locked(&inbox).failure.take().map_or(Ok(()), Err)?;
+    let mut assembly = assembly.into_inner().unwrap_or_else(PoisonError::into_inner);
+    assembly.drain(&inbox)?;
+    assembly.finish()
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn emptied(columns: &[Cells], capacity: usize) -> Vec<Cells> {
+    columns.iter().map(|cells| cells.emptied(capacity)).collect()
 }
 
 /// A file cut at line ends.
@@ -128,38 +152,43 @@ impl Iterator for Pieces<'_> {
 }
 
 impl Assembly<'_> {
-    fn fresh_columns(&self) -> Vec<Cells> {
-        self.rows.columns.iter().map(|cells| cells.emptied(self.rows_each)).collect()
-    }
-
-    fn hand_in(&mut self, index: usize, piece: Piece) -> Result<()> {
-        self.early.insert(index, piece);
-        while let Some(piece) = self.early.remove(&self.next) {
-            self.next += 1;
+    /// Appends the pieces whose turn has come. After an error, no turn ever comes.
+    fn drain(&mut self, inbox: &Mutex<Inbox>) -> Result<()> {
+        loop {
+            let Some(piece) = locked(inbox).pieces.remove(&self.next) else { return Ok(()) };
+            let piece = piece?;
+            let count = piece.rows.lines.len();
             if self.unfinished.is_empty() {
                 self.append(piece)?;
-                continue;
+            } else {
+                memory::reserve(&mut self.unfinished, piece.bytes.len(), "a quoted field")?;
+                self.unfinished.extend(piece.bytes);
+                if self.unfinished.len() >= self.retry_at {
+                    self.retry()?;
+                }
             }
-            memory::reserve(&mut self.unfinished, piece.bytes.len(), "a quoted field")?;
-            self.unfinished.extend(piece.bytes);
-            if self.unfinished.len() >= self.retry_at {
-                self.retry()?;
-            }
+            self.next += 1;
+            let mut inbox = locked(inbox);
+            (inbox.columns, inbox.rows_each) = (emptied(&self.rows.columns, 0), count + count / 8);
         }
-        Ok(())
     }
 
     fn retry(&mut self) -> Result<()> {
-        let piece = Piece::parse(std::mem::take(&mut self.unfinished), self.fresh_columns(), self.layout, self.options);
+        let piece = Piece::parse(
+            std::mem::take(&mut self.unfinished),
+            emptied(&self.rows.columns, 0),
+            self.layout,
+            self.options,
+        );
         self.append(piece)
     }
 
     fn append(&mut self, Piece { mut bytes, rows, read, stop }: Piece) -> Result<()> {
         let count = rows.lines.len();
-        self.rows_each = (count + count / 8).min(PIECE / self.layout.width);
         // A guess at the whole, which spares most regrowth. Room that is never written takes no memory.
-        let expected =
-            (self.rows.lines.len() + count).max(self.rows_each * self.bytes_in_file.div_ceil(read.0.max(PIECE / 2)));
+        let expected = count.max((count + count / 16) * self.bytes_in_file / read.0.max(PIECE / 2));
+        // That room does not show as memory in use, so each piece is counted as it fills it.
+        memory::check_bytes(read.0 + 8 * count * self.layout.width, "the next part of the table")?;
         if self.rows.lines.is_empty() {
             self.rows.lines = memory::with_capacity(expected, "a table")?;
         }
@@ -179,7 +208,6 @@ impl Assembly<'_> {
     }
 
     fn finish(mut self) -> Result<Rows> {
-        self.failure.take().map_or(Ok(()), Err)?;
         self.retry()?;
         if self.unfinished.is_empty() {
             return Ok(self.rows);

@@ -20,7 +20,7 @@ impl Mark {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn is_usual_missing(text: &str) -> bool {
     matches!(text, "" | "NA" | "NaN" | "nan" | "NAN" | "n/a" | "N/A" | "?" | "#N/A" | "<NA>" | "NULL" | "null")
 }

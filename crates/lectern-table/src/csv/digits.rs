@@ -1,74 +1,138 @@
-//! Reads plain decimals eight digits at a time, with hardly a branch. Whatever it declines, `cells` reads.
+//! Reads many plain decimals at once, as vector code with no branch. Whatever it declines, `cells` reads.
+
+use lectern_math::simd::{Math, vectorize};
 
 use super::store::Marks;
 
-/// How many bytes before a field's end may be looked at.
+/// The longest field that is read here, and so how far before a field's end bytes may be looked at.
 pub(super) const LOOK_BACK: usize = 24;
+/// The most fields in a batch.
+pub(super) const BATCH: usize = 128;
 
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
-const MOST_DIGITS: usize = 19;
 
-const POWERS: [u64; MOST_DIGITS + 1] = {
-    let (mut powers, mut exponent) = ([1; MOST_DIGITS + 1], 1);
-    while exponent <= MOST_DIGITS {
-        powers[exponent] = 10 * powers[exponent - 1];
-        exponent += 1;
-    }
-    powers
-};
-
-/// The first 64 bits of each power's reciprocal, rounded down, and how far they were shifted.
-const RECIPROCALS: [(u64, u32); MOST_DIGITS + 1] = {
-    let (mut table, mut exponent) = ([(1 << 63, 63); MOST_DIGITS + 1], 1);
-    while exponent <= MOST_DIGITS {
-        let shift = 64 + POWERS[exponent].ilog2();
-        table[exponent] = (((1u128 << shift) / POWERS[exponent] as u128) as u64, shift);
-        exponent += 1;
-    }
-    table
-};
-
-/// The number in `bytes[start..end]`, if it is `-`, digits, `mark` and digits, and what it says of the mark.
-/// `start` must be [`LOOK_BACK`] or more.
-#[inline(always)]
-pub(super) fn decimal(bytes: &[u8], start: usize, end: usize, mark: u8) -> Option<(f64, Marks)> {
-    let negative = *bytes.get(start)? == b'-';
-    let start = start + usize::from(negative);
-    let length = end.checked_sub(start)?;
-    // With zeros before it, a short field is all in one word; otherwise this is its first eight bytes.
-    let seen = length.min(8);
-    let word = last_bytes(bytes, start + seen, seen);
-    let at_mark = zero_bytes(word ^ (ONES * u64::from(mark ^ b'0')));
-    let has_mark = at_mark != 0;
-    let whole_digits = if has_mark { at_mark.trailing_zeros() as usize / 8 + seen - 8 } else { length };
-    let decimals = length - whole_digits - usize::from(has_mark);
-    let leading_zero = *bytes.get(start)? == b'0';
-    if whole_digits == 0 || (leading_zero & (whole_digits > 1)) {
-        return None;
-    }
-    let size = if length <= 8 {
-        // The digits before the mark move up into its place.
-        let through_mark = if has_mark { at_mark ^ (at_mark - 1) } else { 0 };
-        let digits = value((word & !through_mark) | ((word << 8) & through_mark))?;
-        digits as i64 as f64 / POWERS[decimals] as i64 as f64
-    } else if has_mark && whole_digits + decimals <= MOST_DIGITS + usize::from(leading_zero) {
-        let part = |skipped: usize| value(last_bytes(bytes, end - skipped, decimals.saturating_sub(skipped).min(8)));
-        let fraction = part(0)? + POWERS[8] * part(8)? + POWERS[16] * part(16)?;
-        scaled(value(last_bytes(bytes, start + whole_digits, whole_digits))? * POWERS[decimals] + fraction, decimals)?
-    } else {
-        return None;
-    };
-    let could_group = (decimals == 3) & (whole_digits <= 3) & !leading_zero;
-    let marks = [Marks::Unused, Marks::Proved, Marks::Doubtful][usize::from(has_mark) + usize::from(could_group)];
-    Some((f64::from_bits(size.to_bits() | u64::from(negative) << 63), marks))
+/// Fields, each as its last `WORDS` words of eight bytes.
+pub(super) struct Batch<const WORDS: usize> {
+    words: [[u64; BATCH]; WORDS],
+    /// Each field's first two bytes, with its length above them.
+    heads: [u64; BATCH],
 }
 
-/// The `count` bytes before `end` as digit values, the last in the top byte, with zeros before them.
-#[inline(always)]
-fn last_bytes(bytes: &[u8], end: usize, count: usize) -> u64 {
-    let word = u64::from_le_bytes(bytes[end - 8..end].try_into().expect("that is eight bytes"));
-    (word ^ (ONES * u64::from(b'0'))) & !u64::MAX.unbounded_shr(8 * count as u32)
+impl<const WORDS: usize> Batch<WORDS> {
+    pub fn new() -> Self {
+        Self { words: [[0; BATCH]; WORDS], heads: [0; BATCH] }
+    }
+
+    /// Takes `bytes[start..end]`, where `start` is [`LOOK_BACK`] or more.
+    #[inline(always)]
+    pub fn set(&mut self, index: usize, bytes: &[u8], start: usize, end: usize) {
+        let (words, _) = bytes[end - 8 * WORDS..end].as_chunks();
+        for (at, lane) in self.words.iter_mut().enumerate() {
+            lane[index] = u64::from_le_bytes(words[at]);
+        }
+        let head = bytes[start..].first_chunk().map_or(0, |head| u16::from_le_bytes(*head));
+        self.heads[index] = ((end - start) as u64) << 16 | u64::from(head);
+    }
+
+    /// Writes each field that is `-`, digits, `mark` and digits as a number, and any other as NaN.
+    /// Gives what the numbers say of the mark, and whether any field was declined.
+    pub fn read(&self, mark: u8, out: &mut [f64]) -> (Marks, bool) {
+        let count = out.len().min(BATCH);
+        let signs = vectorize(
+            #[inline(always)]
+            |math| {
+                let mut progress = Progress { parts: [[0.0; BATCH]; WORDS], after_mark: [0; BATCH], flags: [0; BATCH] };
+                for at in (0..WORDS).rev() {
+                    // Whole vectors, so that no field is left to scalar code.
+                    for index in 0..count.next_multiple_of(32).min(BATCH) {
+                        self.read_word(at, index, mark, &mut progress);
+                    }
+                }
+                let (mut numbers, mut signs) = ([0.0; BATCH], 0);
+                for (index, out) in numbers[..count.next_multiple_of(32).min(BATCH)].iter_mut().enumerate() {
+                    let (number, sign) = self.finish(math, index, &progress);
+                    *out = number;
+                    signs |= if index < count { sign } else { 0 };
+                }
+                out[..count].copy_from_slice(&numbers[..count]);
+                signs
+            },
+        );
+        let marks = [Marks::Unused, Marks::Doubtful, Marks::Proved, Marks::Proved][signs as usize & 3];
+        (marks, signs & DECLINED != 0)
+    }
+
+    /// Whether the field starts with a minus, and its length without that.
+    #[inline(always)]
+    fn sign_and_length(&self, index: usize) -> (bool, i64) {
+        let negative = self.heads[index] & 0xff == u64::from(b'-');
+        (negative, (self.heads[index] >> 16) as i64 - i64::from(negative))
+    }
+
+    /// A word as digit values, the last in the top byte, with zeros before the field.
+    #[inline(always)]
+    fn digits(&self, at: usize, index: usize) -> u64 {
+        let bytes = (self.sign_and_length(index).1 - 8 * (WORDS - 1 - at) as i64).max(0);
+        let outside = if bytes < 8 { u64::MAX >> ((8 * bytes) & 63) } else { 0 };
+        (self.words[at][index] ^ (ONES * u64::from(b'0'))) & !outside
+    }
+
+    /// Words go from the last to the first. The digits before the mark move up one byte, into its place.
+    #[inline(always)]
+    fn read_word(&self, at: usize, index: usize, mark: u8, progress: &mut Progress<WORDS>) {
+        let word = self.digits(at, index);
+        let found = zero_bytes(word ^ (ONES * u64::from(mark ^ b'0')));
+        let here = if found != 0 { found ^ found.wrapping_sub(1) } else { 0 };
+        let moved = if progress.flags[index] & HAS_MARK != 0 { u64::MAX } else { here };
+        let carried = if at > 0 { self.digits(at - 1, index) >> 56 } else { 0 };
+        let digits = (word & !moved) | ((word << 8 | carried) & moved);
+        let not_digits = (digits | digits.wrapping_add(ONES * (0x80 - 10))) & (ONES << 7);
+        progress.flags[index] |= not_digits | (moved & HAS_MARK);
+        progress.after_mark[index] += !moved & ONES;
+        progress.parts[at][index] = value(digits);
+    }
+
+    #[inline(always)]
+    fn finish(&self, math: Math, index: usize, progress: &Progress<WORDS>) -> (f64, u64) {
+        let ((negative, length), head) = (self.sign_and_length(index), self.heads[index]);
+        let leading_zero = if negative { head >> 8 } else { head } & 0xff == u64::from(b'0');
+        let has_mark = progress.flags[index] & HAS_MARK != 0;
+        let decimals = if has_mark { (progress.after_mark[index].wrapping_mul(ONES) >> 56) as i64 } else { 0 };
+        let whole_digits = length - decimals - i64::from(has_mark);
+
+        let factor = |bit: i64, factor: f64| if decimals & bit != 0 { factor } else { 1.0 };
+        let power = factor(1, 1e1) * factor(2, 1e2) * factor(4, 1e4) * factor(8, 1e8) * factor(16, 1e16);
+        let (size, rounded_rightly) = match &progress.parts[..] {
+            [digits] => (digits[index] / power, true),
+            [high, middle, low] => quotient(math, high[index] * 1e8 + middle[index], low[index], power),
+            _ => unreachable!("a batch has one word or three"),
+        };
+        let accepted = (progress.flags[index] & !HAS_MARK == 0)
+            & (length <= 8 * WORDS as i64)
+            & (whole_digits > 0)
+            & (whole_digits <= if leading_zero { 1 } else { 15 })
+            & rounded_rightly;
+        let could_group = (decimals == 3) & (whole_digits <= 3) & !leading_zero;
+        let sign = if could_group { 1 } else { 2 * u64::from(has_mark) };
+        let number = f64::from_bits(size.to_bits() | u64::from(negative) << 63);
+        (if accepted { number } else { f64::NAN }, if accepted { sign } else { DECLINED })
+    }
 }
+
+/// What the words read so far say of each field.
+struct Progress<const WORDS: usize> {
+    /// The number that each word spells.
+    parts: [[f64; BATCH]; WORDS],
+    /// Bytes that add up to how many follow the mark.
+    after_mark: [u64; BATCH],
+    /// [`HAS_MARK`], and other bits if some byte is not a digit.
+    flags: [u64; BATCH],
+}
+
+const HAS_MARK: u64 = 1;
+
+/// Beside 1 for a doubtful mark and 2 for a proved one.
+const DECLINED: u64 = 4;
 
 /// The top bit of the first zero byte, and perhaps of later bytes.
 #[inline(always)]
@@ -76,27 +140,27 @@ pub(super) fn zero_bytes(word: u64) -> u64 {
     word.wrapping_sub(ONES) & !word & (ONES << 7)
 }
 
-/// The number that eight digit values spell, if each is below 10.
+/// The number that eight digit values spell.
 #[inline(always)]
-fn value(digits: u64) -> Option<u64> {
-    let pairs = (digits.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
-    let valid = (digits | digits.wrapping_add(ONES * (0x80 - 10))) & (ONES << 7) == 0;
-    valid.then_some(fours.wrapping_mul(1 + (10_000 << 32)) >> 32)
+fn value(digits: u64) -> f64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    let pairs = (digits.wrapping_mul(10).wrapping_add(digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100).wrapping_add(pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    f64::from_bits(((fours & 0xffff) * 10_000 + (fours >> 32)) | SHIFT.to_bits()) - SHIFT
 }
 
-/// `digits / 10^decimals`, correctly rounded, or `None` if it lies too near the middle of two floats to tell.
+/// `(high × 10⁸ + low) / power` in twice the precision, and whether that is far enough from the middle of two floats
+/// to be rounded with certainty. All three are exact.
 #[inline(always)]
-fn scaled(digits: u64, decimals: usize) -> Option<f64> {
-    let (reciprocal, shift) = RECIPROCALS[decimals];
-    let zeros = digits.checked_ilog2().map(|top| 63 - top)?;
-    // The true product is less than 2 above this one, which has 63 or 64 bits: so 4 units at most, once aligned.
-    let product = ((u128::from(digits << zeros) * u128::from(reciprocal)) >> 64) as u64;
-    let short = product.leading_zeros();
-    let (mantissa, rest) = (product << short >> 11, (product << short) & 0x7ff);
-    let exponent = u64::from(1023 + 127 - shift - zeros - short);
-    // The mantissa's own top bit adds one to the exponent, and a carry out of it adds another.
-    (!(0x3fc..=0x400).contains(&rest)).then(|| f64::from_bits(((exponent - 1) << 52) + mantissa + (rest >> 10)))
+fn quotient(math: Math, high: f64, low: f64, power: f64) -> (f64, bool) {
+    let product = high * 1e8;
+    let sum = product + low;
+    let lost = math.mul_add(high, 1e8, -product) + ((product - sum) + low);
+    let inverse = 1.0 / power;
+    let rough = sum * inverse;
+    let rest = (math.mul_add(-rough, power, sum) + lost) * inverse;
+    let (more, less) = (rough + rest * (1.0 + 1e-9), rough + rest * (1.0 - 1e-9));
+    (more, (more == less) & math.is_fused())
 }
 
 #[cfg(test)]
@@ -106,27 +170,35 @@ mod tests {
     use super::super::cells::{Mark, plain_number, quantity_in};
     use super::*;
 
+    fn read<const WORDS: usize>(text: &str, before: &str) -> Option<(u64, Marks)> {
+        let (mut batch, mut out) = (Batch::<WORDS>::new(), [0.0]);
+        batch.set(0, format!("{before}{text},1").as_bytes(), before.len(), before.len() + text.len());
+        let (marks, declined) = batch.read(b'.', &mut out);
+        (!declined).then_some((out[0].to_bits(), marks))
+    }
+
     #[test]
     fn what_it_accepts_it_reads_as_the_standard_library_does() {
         let (mut random, mut accepted) = (Random::new(1), 0);
-        for round in 0..400_000 {
-            let mut text = match round % 4 {
-                0 => format!("{}", random.normal() * 10f64.powi(random.below(9) as i32 - 2)),
-                1 => format!("{:.*}", random.below(21), 100.0 * random.normal()),
+        for round in 0..500_000 {
+            let text = match round % 5 {
+                0 => format!("{}", random.normal() * 10f64.powi(random.below(20) as i32 - 6)),
+                1 => format!("{:.*}", random.below(24), 100.0 * random.normal()),
                 2 => format!("{:.*}", random.below(4), 999.0 * random.uniform()),
-                _ => (0..random.below(23)).map(|_| char::from(b"0011223456789.-/:e,"[random.below(19)])).collect(),
+                // Exactly half way between two floats.
+                3 => format!("{}.{:04}", (1 << 49) + random.up_to(1 << 48), 625 + 1250 * random.below(8)),
+                _ => (0..random.below(27)).map(|_| char::from(b"0011223456789.-/:e,"[random.below(19)])).collect(),
             };
-            let start = LOOK_BACK;
             let expected = plain_number(&text, Mark::Point).map(|number| {
                 let doubtful = if quantity_in(&text, Mark::Comma).is_some() { Marks::Doubtful } else { Marks::Proved };
                 (number.to_bits(), if text.contains('.') { doubtful } else { Marks::Unused })
             });
-            text = format!("{}{text},1", &"1.-".repeat(9)[round % 3..][..start]);
-            if let Some((number, marks)) = decimal(text.as_bytes(), start, text.len() - 2, b'.') {
-                assert_eq!(Some((number.to_bits(), marks)), expected, "{}", &text[start..]);
+            let before = &"1.-".repeat(9)[round % 3..][..LOOK_BACK];
+            for read in [read::<1>(&text, before), read::<3>(&text, before)].into_iter().flatten() {
+                assert_eq!(Some(read), expected, "{text}");
                 accepted += 1;
             }
         }
-        assert!(accepted > 250_000, "{accepted}");
+        assert!(accepted > 100_000, "{accepted}");
     }
 }

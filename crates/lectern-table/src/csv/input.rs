@@ -55,7 +55,7 @@ impl Input {
             }
             // Very wide rows make do with fewer of them.
             let wanted = if bytes.len() < 1 << 20 { SAMPLE_ROWS } else { 8 };
-            if count_lines(&bytes).saturating_sub(skipped) > wanted || bytes.contains(&0) && bytes.len() > 1 << 24 {
+            if count_lines(&bytes).saturating_sub(skipped) > wanted {
                 bytes.truncate(whole_lines(&bytes));
                 break;
             }
@@ -64,6 +64,7 @@ impl Input {
         {
             bail!("this is a workbook or a compressed file, not text"; "save the sheet as CSV, or unpack the file first");
         }
+        memory::check_bytes(bytes.len().saturating_mul(64), "finding the columns of lines this long")?;
         Ok(as_text(&bytes, 0)?.to_owned())
     }
 }

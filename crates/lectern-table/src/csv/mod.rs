@@ -17,7 +17,7 @@ mod store;
 mod tests;
 mod write;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -90,10 +90,10 @@ pub enum BadLines {
 }
 
 impl Options {
-    #[inline]
+    #[inline(always)]
     fn is_missing(&self, text: &str) -> bool {
         let usual = if self.only_listed_missing { text.is_empty() } else { cells::is_usual_missing(text) };
-        usual || self.missing.iter().any(|listed| listed == text)
+        usual || (!self.missing.is_empty() && self.missing.iter().any(|listed| listed == text))
     }
 }
 
@@ -195,7 +195,7 @@ fn assemble(mut rows: Rows, layout: Layout, mark: Option<Mark>, options: &Option
         bail!("{} names were given for {} columns", names.len(), rows.columns.len());
     }
     let (count, lines) = (rows.lines.len(), Some(Arc::new(rows.lines)));
-    let mut taken: HashSet<_> = layout.names.iter().flatten().cloned().collect();
+    let mut taken = layout.names.iter().flatten().map(|name| (name.clone(), 0)).collect();
     let (mut columns, mut unguarded, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for (position, cells) in rows.columns.into_iter().enumerate() {
         let name = match (&options.names, given(position)) {
@@ -227,11 +227,14 @@ fn assemble(mut rows: Rows, layout: Layout, mark: Option<Mark>, options: &Option
 }
 
 /// `name`, or else `name.1`, `name.2` and so on, as pandas names a repeated column.
-fn unused_name(name: &str, taken: &mut HashSet<String>) -> String {
-    let numbered = (1..).map(|number| format!("{name}.{number}"));
-    [name.to_owned()]
-        .into_iter()
-        .chain(numbered)
-        .find(|name| taken.insert(name.clone()))
-        .expect("numbers never run out")
+/// `taken` has the last number that was tried after each name.
+fn unused_name(name: &str, taken: &mut HashMap<String, usize>) -> String {
+    let mut unused = name.to_owned();
+    while taken.contains_key(&unused) {
+        let number = taken.entry(name.to_owned()).or_default();
+        *number += 1;
+        unused = format!("{name}.{number}");
+    }
+    taken.insert(unused.clone(), 0);
+    unused
 }

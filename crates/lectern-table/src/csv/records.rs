@@ -158,9 +158,9 @@ fn first_of(stops: [u8; 4], bytes: &[u8]) -> usize {
     8 * words.len() + rest.iter().position(|byte| stops.contains(byte)).unwrap_or(rest.len())
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn trim(text: &str) -> &str {
-    let solid = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
+    let solid = |byte: Option<&u8>| matches!(byte, None | Some(b'!'..=b'~'));
     if solid(text.as_bytes().first()) && solid(text.as_bytes().last()) { text } else { text.trim() }
 }
 

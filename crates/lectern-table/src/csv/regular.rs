@@ -1,13 +1,15 @@
 //! The quick way through a run of regular lines: find every separator first, then read down each column.
 //! No field then waits for the one before it, so the processor works on several at once.
 
+use std::ops::Range;
+
 use lectern_math::simd::vectorize;
 
 use super::Options;
 use super::cells::Mark;
-use super::digits::{LOOK_BACK, decimal};
+use super::digits::{BATCH, Batch, LOOK_BACK};
 use super::records::{Field, trim};
-use super::store::Cells;
+use super::store::{Cells, Marks, read_number};
 
 /// Lines that each have `width` fields, with quotes only around whole fields, and no quote or line end within one.
 pub(super) struct Grid<'a> {
@@ -33,13 +35,25 @@ impl<'a> Grid<'a> {
             return false;
         }
         let [line_ends, returns, quotes] = self.find_stops(start, end, separator);
-        let last_stops = || self.stops.iter().step_by(self.width).skip(1).map(|&at| at as usize);
-        let is_quoted = |pair: &&[u32]| matches!(self.bytes(pair), [b'"', .., b'"']);
-        self.stops.len() == line_ends * self.width + 1
-            && last_stops().all(|at| bytes[at] == b'\n')
-            && (returns == 0 || returns == last_stops().filter(|at| bytes[at - 1] == b'\r').count())
-            && (quotes == 0 || quotes == 2 * self.stops.windows(2).filter(is_quoted).count())
-            && self.stops.windows(self.width + 1).step_by(self.width).all(|row| !self.is_blank(row))
+        if self.stops.len() != line_ends * self.width + 1 {
+            return false;
+        }
+        let (mut line_end_returns, mut quoted) = (0, 0);
+        for row in 0..line_ends {
+            let stops = &self.stops[row * self.width..][..=self.width];
+            let last = stops[self.width] as usize;
+            if bytes[last] != b'\n' || self.is_blank(stops) {
+                return false;
+            }
+            line_end_returns += usize::from(bytes[last - 1] == b'\r');
+        }
+        if quotes > 0 {
+            for pair in self.stops.windows(2) {
+                let (start, end) = self.range(pair[0], pair[1]);
+                quoted += usize::from((end - start > 1) & (bytes[start] == b'"') & (bytes[end - 1] == b'"'));
+            }
+        }
+        returns == line_end_returns && quotes == 2 * quoted
     }
 
     /// Also counts the line feeds, the carriage returns and the quotes.
@@ -54,22 +68,28 @@ impl<'a> Grid<'a> {
             #[inline(always)]
             |_| {
                 let (mut counts, mut open) = ([0; 3], 0u64);
-                for (index, block) in blocks.iter().chain([&last]).enumerate() {
+                for index in 0..=blocks.len() {
+                    let block = blocks.get(index).unwrap_or(&last);
                     let (line_ends, quotes) = (places(block, b'\n'), places(block, b'"'));
                     counts[0] += line_ends.count_ones() as usize;
                     counts[1] += places(block, b'\r').count_ones() as usize;
                     counts[2] += quotes.count_ones() as usize;
-                    let inside = [1, 2, 4, 8, 16, 32].into_iter().fold(quotes, |odd, by| odd ^ odd << by) ^ open;
+                    let mut inside = quotes;
+                    for doubling in 0..6 {
+                        inside ^= inside << (1 << doubling);
+                    }
+                    inside ^= open;
                     open = (inside as i64 >> 63) as u64;
                     let mut found = places(block, separator) & !inside | line_ends;
                     let total = stops.len() + found.count_ones() as usize;
-                    // Eight at a time and then cut back, which spares a misprediction for each block.
-                    while stops.len() < total {
-                        stops.extend_from_slice(&[(); 8].map(|()| {
-                            let at = (start + 64 * index) as u32 + found.trailing_zeros();
+                    // Several at a time and then cut back, which spares most mispredictions.
+                    while found != 0 {
+                        let mut several = [(start + 64 * index) as u32; 6];
+                        for stop in &mut several {
+                            *stop += found.trailing_zeros();
                             found &= found.wrapping_sub(1);
-                            at
-                        }));
+                        }
+                        stops.extend_from_slice(&several);
                     }
                     stops.truncate(total);
                 }
@@ -85,53 +105,86 @@ impl<'a> Grid<'a> {
     }
 
     #[inline(always)]
-    fn bytes(&self, pair: &[u32]) -> &[u8] {
-        let (start, end) = self.range(pair[0], pair[1]);
-        &self.text.as_bytes()[start..end]
-    }
-
-    #[inline]
-    fn field(&self, pair: &[u32]) -> Field<'a> {
-        let (start, end) = self.range(pair[0], pair[1]);
-        match self.bytes(pair) {
-            [b'"', .., b'"'] => Field { raw: &self.text[start + 1..end - 1], quoted: true },
-            _ => Field { raw: trim(&self.text[start..end]), quoted: false },
+    fn field(&self, before: u32, stop: u32) -> Field<'a> {
+        let (start, end) = self.range(before, stop);
+        let text = &self.text[start..end];
+        match text.as_bytes() {
+            [b'"', .., b'"'] => Field { raw: &text[1..text.len() - 1], quoted: true },
+            _ => Field { raw: trim(text), quoted: false },
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_blank(&self, row: &[u32]) -> bool {
-        !self.bytes(row).first().is_some_and(u8::is_ascii_digit)
-            && row.windows(2).all(|pair| self.field(pair).bare().is_empty())
+        let first = self.text.as_bytes()[row[0] as usize + 1];
+        let starts_filled = (row[1] > row[0] + 1) & (first > b'"') & first.is_ascii();
+        !starts_filled && row.windows(2).all(|pair| self.field(pair[0], pair[1]).bare().is_empty())
+    }
+
+    /// The stops before and after a field.
+    #[inline(always)]
+    fn around(&self, row: usize, column: usize) -> (u32, u32) {
+        let at = row * self.width + column;
+        (self.stops[at], self.stops[at + 1])
     }
 
     /// Adds the cells of one column.
     pub fn read_column(&self, column: usize, cells: &mut Cells, mark: Mark, options: &Options) {
-        let mut pairs = self.stops[column..].windows(2).step_by(self.width);
-        while !matches!(cells, Cells::Skipped) {
-            let declined = match cells {
-                Cells::Numbers(numbers, marks) if options.missing.is_empty() => vectorize(
-                    #[inline(always)]
-                    |_| {
-                        let (bytes, mut seen, mut declined) = (self.text.as_bytes(), *marks, None);
-                        for pair in pairs.by_ref() {
-                            let (start, end) = self.range(pair[0], pair[1]);
-                            let Some((number, marks)) = decimal(bytes, start, end, mark.byte()) else {
-                                declined = Some(pair);
-                                break;
-                            };
-                            seen = seen.max(marks);
-                            numbers.push(number);
-                        }
-                        *marks = seen;
-                        declined
-                    },
-                ),
-                _ => pairs.next(),
-            };
-            let Some(pair) = declined else { return };
-            cells.push(self.field(pair), mark, options);
+        for row in 0..self.rows() {
+            match cells {
+                Cells::Numbers(numbers, marks) if options.missing.is_empty() => {
+                    let rows = row..self.rows();
+                    let is_long = |row| matches!(self.around(row, column), (before, stop) if stop - before > 9);
+                    let read = match rows.clone().step_by(rows.len() / 16 + 1).any(is_long) {
+                        true => self.read_numbers::<3>(rows, column, numbers, mark, options),
+                        false => self.read_numbers::<1>(rows, column, numbers, mark, options),
+                    };
+                    match read {
+                        Some(seen) => *marks = seen.max(*marks),
+                        None => *cells = Cells::Skipped,
+                    }
+                    return;
+                }
+                Cells::Skipped => return,
+                _ => {
+                    let (before, stop) = self.around(row, column);
+                    cells.push(self.field(before, stop), mark, options);
+                }
+            }
         }
+    }
+
+    /// `None` if some cell is not a number.
+    fn read_numbers<const WORDS: usize>(
+        &self,
+        rows: Range<usize>,
+        column: usize,
+        numbers: &mut Vec<f64>,
+        mark: Mark,
+        options: &Options,
+    ) -> Option<Marks> {
+        let (mut batch, mut out, mut marks) = (Batch::<WORDS>::new(), [0.0; BATCH], Marks::Unused);
+        let is_last = column + 1 == self.width;
+        for first in rows.clone().step_by(BATCH) {
+            let count = BATCH.min(rows.end - first);
+            let (bytes, mut stops) = (self.text.as_bytes(), &self.stops[first * self.width + column..]);
+            for index in 0..count {
+                let (start, end) =
+                    if is_last { self.range(stops[0], stops[1]) } else { (stops[0] as usize + 1, stops[1] as usize) };
+                batch.set(index, bytes, start, end);
+                stops = stops.get(self.width..).unwrap_or_default();
+            }
+            let (seen, some_declined) = batch.read(mark.byte(), &mut out[..count]);
+            marks = marks.max(seen);
+            if some_declined {
+                for (index, number) in out[..count].iter_mut().enumerate().filter(|(_, number)| number.is_nan()) {
+                    let (before, stop) = self.around(first + index, column);
+                    *number = read_number(self.field(before, stop).bare(), mark, &mut marks, options)?;
+                }
+            }
+            numbers.extend_from_slice(&out[..count]);
+        }
+        Some(marks)
     }
 }
 

@@ -35,48 +35,58 @@ pub(super) enum Marks {
     Proved,
 }
 
+/// A number, or NaN if it is missing. What it says of the mark goes into `marks`.
+pub(super) fn read_number(text: &str, mark: Mark, marks: &mut Marks, options: &Options) -> Option<f64> {
+    if options.is_missing(text) {
+        return Some(f64::NAN);
+    }
+    let number = plain_number(text, mark)?;
+    if *marks != Marks::Proved && text.as_bytes().contains(&mark.byte()) {
+        let could_group = text.len() <= 8 && quantity_in(text, mark.other()).is_some();
+        *marks = if could_group { Marks::Doubtful } else { Marks::Proved };
+    }
+    Some(number)
+}
+
 impl Cells {
     pub fn text() -> Self {
         Self::Text { texts: Texts::default(), guarded: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, field: Field, mark: Mark, options: &Options) {
         let bare = field.bare();
-        let listed = !options.missing.is_empty() && options.is_missing(bare);
-        let missing = || options.is_missing(bare).then_some(f64::NAN);
         match self {
-            Self::Numbers(numbers, marks) => match plain_number(bare, mark).filter(|_| !listed).or_else(missing) {
-                Some(number) => {
-                    if *marks != Marks::Proved && bare.as_bytes().contains(&mark.byte()) && !listed {
-                        *marks =
-                            if quantity_in(bare, mark.other()).is_some() { Marks::Doubtful } else { Marks::Proved };
-                    }
-                    numbers.push(number);
-                }
+            Self::Numbers(numbers, marks) => match read_number(bare, mark, marks, options) {
+                Some(number) => numbers.push(number),
                 None => *self = Self::Skipped,
             },
-            Self::Dates(dates) => match parse_iso(bare).filter(|_| !listed).or_else(missing) {
+            Self::Dates(dates) => match if options.is_missing(bare) { Some(f64::NAN) } else { parse_iso(bare) } {
                 Some(date) => dates.push(date),
                 None => *self = Self::Skipped,
             },
             Self::Text { texts, .. } if options.is_missing(bare) => texts.push(""),
+            Self::Text { texts, .. } if !field.quoted => texts.push(field.raw),
             Self::Text { texts, guarded } => {
                 *guarded |= field.is_guarded();
                 field.with_content(|text| texts.push(text));
             }
             Self::Blank(count) if options.is_missing(bare) => *count += 1,
-            &mut Self::Blank(count) => {
-                *self = match (plain_number(bare, mark), parse_iso(bare)) {
-                    (Some(_), _) => Self::Numbers(Vec::new(), Marks::Unused),
-                    (_, Some(_)) => Self::Dates(Vec::new()),
-                    _ => Self::text(),
-                };
-                self.push_missing(count);
-                self.push(field, mark, options);
-            }
+            &mut Self::Blank(count) => self.begin(count, field, mark, options),
             Self::Skipped => {}
         }
+    }
+
+    /// The first cell with a value, after `count` missing ones, decides the form.
+    #[cold]
+    fn begin(&mut self, count: usize, field: Field, mark: Mark, options: &Options) {
+        *self = match (plain_number(field.bare(), mark), parse_iso(field.bare())) {
+            (Some(_), _) => Self::Numbers(Vec::new(), Marks::Unused),
+            (_, Some(_)) => Self::Dates(Vec::new()),
+            _ => Self::text(),
+        };
+        self.push_missing(count);
+        self.push(field, mark, options);
     }
 
     fn push_missing(&mut self, more: usize) {
@@ -94,7 +104,7 @@ impl Cells {
             Self::Blank(_) => Self::Blank(0),
             Self::Numbers(_, marks) => Self::Numbers(Vec::with_capacity(capacity), *marks),
             Self::Dates(_) => Self::Dates(Vec::with_capacity(capacity)),
-            Self::Text { .. } => Self::text(),
+            Self::Text { .. } => Self::Text { texts: Texts::with_capacity(capacity, 8 * capacity), guarded: false },
             Self::Skipped => Self::Skipped,
         }
     }
@@ -120,7 +130,7 @@ impl Cells {
             (Self::Dates(dates), Self::Dates(more)) => extend(dates, more)?,
             (Self::Text { texts, guarded }, Self::Text { texts: more, guarded: more_guarded }) => {
                 *guarded |= more_guarded;
-                texts.append(&more)?;
+                texts.append(&more, expected)?;
             }
             _ => *self = Self::Skipped,
         }

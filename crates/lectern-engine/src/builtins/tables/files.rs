@@ -17,7 +17,7 @@ pub(crate) const FILES: Group = Group {
     title: "Files",
     builtins: &[
         Builtin::new(
-            "read_csv(path, sep = (), *, decimal = (), header = (), names = (), skiprows = (), skipfooter = (), \
+            "read_csv(path, sep = (), *, decimal = (), header = \"infer\", names = (), skiprows = (), skipfooter = (), \
              encoding = (), dayfirst = (), na_values = (), keep_default_na = true, on_bad_lines = \"error\")",
             "Reads a table of number, text and date columns. It finds the separator, the decimal mark and the header, \
              and where the file is ambiguous, names the option that settles it. `header` is `true`, `false` or a row; \
@@ -90,6 +90,7 @@ fn options(call: &mut Call) -> Result<Options> {
     let names = call.take::<Option<Vec<String>>>("names")?;
     let header = match call.given("header") {
         None => Header::Find,
+        Some(header) if value::text(header) == "infer" => Header::Find,
         // pandas says `header=None` for a file without one.
         Some(header) if header.is_unit() || header.as_bool() == Ok(false) => Header::Absent,
         Some(header) if header.is_bool() => Header::Present,
