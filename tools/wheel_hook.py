@@ -1,0 +1,99 @@
+"""Fills the wheel: the program, its kernelspec, OpenBLAS on Linux, and the notices of all that is inside."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from importlib.metadata import distribution
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+ROOT = Path(__file__).resolve().parent.parent
+# A folder of its own, since the program built here runs only beside the bundled OpenBLAS.
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "wheel"
+OPENBLAS = "scipy-openblas32"
+LIBRARY = "lectern_openblas"
+NOTICE_FILE = re.compile(r"(licen[cs]e|copying|copyright|notice)(?!.*\.rs$)", re.IGNORECASE)
+
+
+def output(*command: str | Path) -> str:
+    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
+def prepare_openblas() -> Path:
+    """SciPy's build of OpenBLAS, with the `scipy_` taken off its symbols so that it links like any other."""
+    package = distribution(OPENBLAS)
+    library = TARGET / f"openblas-{package.version}" / f"lib{LIBRARY}.so"
+    if not library.exists():
+        library.parent.mkdir(parents=True, exist_ok=True)
+        original = Path(str(package.locate_file("scipy_openblas32/lib/libscipy_openblas.so")))
+        symbols = re.findall(r" scipy_(\w+)$", output("nm", "-D", "--defined-only", original), re.MULTILINE)
+        renames, unfinished = library.with_name("renames.txt"), library.with_suffix(".new")
+        renames.write_text("".join(f"scipy_{name} {name}\n" for name in symbols))
+        output("patchelf", "--rename-dynamic-symbols", renames, "--output", unfinished, original)
+        output("patchelf", "--set-soname", library.name, unfinished)
+        unfinished.rename(library)
+    return library
+
+
+def build_program(stage: Path) -> Path:
+    environment, bundled = dict(os.environ), sys.platform == "linux"
+    if bundled:
+        library = prepare_openblas()
+        environment["LECTERN_OPENBLAS"] = str(library)
+    command = ["cargo", "build", "--release", "--locked", "--package", "lectern", "--target-dir", str(TARGET)]
+    subprocess.run(command, cwd=ROOT, env=environment, check=True)
+    program = stage / "bin/lectern"
+    program.parent.mkdir(parents=True)
+    shutil.copy(TARGET / "release/lectern", program)
+    if bundled:
+        (stage / "lib/lectern").mkdir(parents=True)
+        shutil.copy(library, stage / "lib/lectern")
+        output("patchelf", "--set-rpath", "$ORIGIN/../lib/lectern", program)
+    return program
+
+
+def notices() -> str:
+    """The licence of each crate that goes into the program, with those of the code and fonts that it carries."""
+    tree = output("cargo", "tree", "--locked", "--package", "lectern", "--edges", "no-dev", "--prefix", "none")
+    used = set(re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE))
+    metadata = output("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", "host-tuple")
+    holders: dict[str, list[str]] = {}
+    for crate in json.loads(metadata)["packages"]:
+        if crate["source"] and (crate["name"], crate["version"]) in used:
+            title = f"{crate['name']} {crate['version']} ({crate['license']}), source at {crate['repository']}"
+            files = sorted(Path(crate["manifest_path"]).parent.rglob("*"))
+            texts = [file.read_text(errors="replace") for file in files if NOTICE_FILE.match(file.name) and file.is_file()]
+            for text in texts or ["These crates come with no licence file. Their licences are named above."]:
+                holders.setdefault(text, []).append(title)
+    if sys.platform == "linux":
+        package = distribution(OPENBLAS)
+        [licence] = [file for file in package.files or [] if file.name == "LICENSE.txt"]
+        holders[licence.read_text()] = [f"lib{LIBRARY}.so: {OPENBLAS} {package.version}, with its symbols renamed"]
+    rule = "=" * 100
+    return "\n".join("\n".join([rule, *titles, rule, text]) for text, titles in holders.items())
+
+
+class Hook(BuildHookInterface):  # type: ignore[misc]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if not shutil.which("cargo"):
+            sys.exit("Building Lectern needs Rust. Install it from https://rustup.rs, or install a wheel of Lectern.")
+        self.stage = TemporaryDirectory()
+        stage = Path(self.stage.name)
+        program = build_program(stage)
+        # Relative to the kernelspec, so that it holds in any environment, active or not.
+        output(program, "kernel", "install", "--prefix", stage, "--program", "{resource_dir}/../../../../bin/lectern")
+        (stage / "share/doc/lectern").mkdir(parents=True)
+        (stage / "share/doc/lectern/NOTICES.txt").write_text(notices(), encoding="utf-8")
+        build_data["shared_data"] = {str(folder): folder.name for folder in stage.iterdir()}
+        build_data["pure_python"] = False
+        build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self.stage.cleanup()
