@@ -66,3 +66,20 @@ test-evcxr: .venv/installed
 	test -n "$$RUST_SRC_PATH" || rustup component add rust-src
 	cargo install --locked --root target/evcxr evcxr_jupyter@0.22.0
 	$(PYTHON) tools/run_evcxr.py target/evcxr/bin/evcxr_jupyter $(EVCXR_OPTIONS)
+
+.PHONY: wheel test-install test-hub
+
+# auditwheel refuses a wheel that needs more than the base system, and tags it with the oldest glibc that will do.
+wheel: .venv/installed
+	@tools/setup.sh
+	rm -rf dist
+	$(PYTHON) -m pip wheel --verbose --disable-pip-version-check --no-deps --wheel-dir dist/unchecked .
+	PATH="$(abspath .venv/bin):$$PATH" $(PYTHON) -m auditwheel repair --wheel-dir dist dist/unchecked/*.whl
+	rm -r dist/unchecked
+
+test-install: wheel
+	$(PYTHON) -m pytest -v -s tests/check_install.py
+
+test-hub: wheel
+	@tools/setup.sh hub
+	$(PYTHON) -m pytest -v -s tests/check_hub.py

@@ -1,9 +1,10 @@
 #!/bin/sh
-# Installs the missing system packages of the build. `python` adds Python, and `test` all that the tests need.
+# Installs the missing system packages of the build. `python` adds Python, `test` all that the tests need, and
+# `hub` those and npm, for JupyterHub's proxy.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
-as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi; }
+as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else has sudo && sudo "$@"; fi; }
 
 if ! has cargo; then
     echo "Lectern is built with Rust, which is missing. Install it from https://rustup.rs, then try again." >&2
@@ -15,27 +16,32 @@ missing=$(
     has pkg-config || echo "pkg-config pkg-config pkgconf-pkg-config pkgconf"
     pkg-config --exists openblas 2>/dev/null || echo "OpenBLAS libopenblas-dev openblas-devel openblas"
     has c++ || echo "c++ g++ gcc-c++ gcc"
-    if [ "${1:-}" = python ] || [ "${1:-}" = test ]; then
+    if [ -n "${1:-}" ]; then
         python3 -c 'import ensurepip' 2>/dev/null || echo "Python python3-venv python3 python"
     fi
-    if [ "${1:-}" = test ]; then
+    if [ "${1:-}" = test ] || [ "${1:-}" = hub ]; then
         has chromium || has chromium-browser || has google-chrome || echo "Chromium chromium chromium chromium"
         parallel --version 2>/dev/null | grep -q GNU || echo "parallel parallel parallel parallel"
+    fi
+    if [ "${1:-}" = hub ]; then
+        has npm || echo "npm npm npm node"
     fi
 )
 [ -n "$missing" ] || exit 0
 
 column() { echo "$missing" | cut -d' ' -f"$1" | xargs; }
-announce() { echo "Missing: $(column 1). Installing with: $*"; }
+announce() { plan=$*; echo "Missing: $(column 1). Installing with: $plan"; }
+give_up() { echo "That did not work. Ask an administrator to run: $plan" >&2; exit 1; }
 
 # shellcheck disable=SC2046 # The names are meant to be split.
 if has apt-get; then
     announce apt-get install $(column 2)
-    as_root apt-get update -qq
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(column 2)
+    # One stale source fails the update, though the others may well have the packages.
+    as_root apt-get update -qq || true
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $(column 2) || give_up
 elif has dnf; then
     announce dnf install $(column 3)
-    as_root dnf install -y $(column 3)
+    as_root dnf install -y $(column 3) || give_up
 elif has brew; then
     announce brew install $(column 4)
     brew install $(column 4)

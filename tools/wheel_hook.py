@@ -20,6 +20,9 @@ TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "wheel"
 OPENBLAS = "scipy-openblas32"
 LIBRARY = "lectern_openblas"
 NOTICE_FILE = re.compile(r"(licen[cs]e|copying|copyright|notice)(?!.*\.rs$)", re.IGNORECASE)
+SCRIPTS_NOTICE = """plotly.js is copyright Plotly, Inc., under the MIT licence.
+MathJax is copyright the MathJax Consortium, under the Apache 2.0 licence. Both licences are given in full below.
+"""
 
 
 def output(*command: str | Path) -> str:
@@ -64,12 +67,14 @@ def notices() -> str:
     tree = output("cargo", "tree", "--locked", "--package", "lectern", "--edges", "no-dev", "--prefix", "none")
     used = set(re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE))
     metadata = output("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", "host-tuple")
-    holders: dict[str, list[str]] = {}
+    holders = {SCRIPTS_NOTICE: ["plotly.js and MathJax, from the plotly crate"]}
     for crate in json.loads(metadata)["packages"]:
         if crate["source"] and (crate["name"], crate["version"]) in used:
             title = f"{crate['name']} {crate['version']} ({crate['license']}), source at {crate['repository']}"
             files = sorted(Path(crate["manifest_path"]).parent.rglob("*"))
-            texts = [file.read_text(errors="replace") for file in files if NOTICE_FILE.match(file.name) and file.is_file()]
+            texts = [
+                file.read_text(errors="replace") for file in files if NOTICE_FILE.match(file.name) and file.is_file()
+            ]
             for text in texts or ["These crates come with no licence file. Their licences are named above."]:
                 holders.setdefault(text, []).append(title)
     if sys.platform == "linux":

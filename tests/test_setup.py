@@ -1,0 +1,89 @@
+"""`make run` on a machine that lacks what the build needs, played by a PATH of stand-ins."""
+
+import shutil
+import subprocess
+
+import pytest
+from conftest import BINARY, ROOT
+
+# Like the real ones, it provides a program or library only if its package was named.
+PACKAGE_MANAGER = """
+echo "${0##*/} $*" >> "$HOME/log"
+for package; do
+    case $package in
+        --prefix) echo /brew ;;
+        pkg-config | pkgconf*) cp "$HOME/pkg-config" "$PATH" ;;
+        *openblas*) : > "$HOME/openblas" ;;
+        g++ | gcc-c++ | gcc) cp "$HOME/pkg-config" "$PATH/c++" ;;
+    esac
+done
+"""
+CARGO = 'pkg-config --exists openblas && command -v c++ > /dev/null && echo "cargo $*" >> "$HOME/log"'
+
+
+class Machine:
+    def __init__(self, home):
+        self.home, self.programs = home, home / "bin"
+        self.programs.mkdir()
+        (home / "log").touch()
+        for name in ["cp", "cut", "xargs", "echo", "env", "grep"]:
+            (self.programs / name).symlink_to(shutil.which(name))
+        self.add("../pkg-config", 'test -e "$HOME/openblas"')
+        self.add("id", "echo 1000")
+        self.add("sudo", 'printf "sudo " >> "$HOME/log"; exec "$@"')
+        self.add("cargo", CARGO)
+
+    def add(self, name, script):
+        (self.programs / name).write_text(f"#!/bin/sh\n{script}\n")
+        (self.programs / name).chmod(0o755)
+
+    def make_run(self):
+        command = [shutil.which("make"), "run", f"LECTERN={BINARY}"]
+        environment = {"PATH": str(self.programs), "HOME": str(self.home)}
+        return subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, encoding="utf-8", check=False)
+
+    def log(self):
+        return (self.home / "log").read_text().splitlines()
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("manager", "installation"),
+    [
+        ("apt-get", "sudo apt-get install -y -qq pkg-config libopenblas-dev g++"),
+        ("dnf", "sudo dnf install -y pkgconf-pkg-config openblas-devel gcc-c++"),
+        ("brew", "brew install pkgconf openblas gcc"),
+    ],
+)
+def test_what_is_missing_is_installed_once_and_the_lesson_runs(machine, manager, installation):
+    machine.add(manager, PACKAGE_MANAGER)
+    for _ in range(2):
+        result = machine.make_run()
+        assert result.returncode == 0, result.stderr
+        assert "2.02" in result.stdout
+    assert [line for line in machine.log() if " install " in line] == [installation]
+
+
+def test_a_source_that_fails_to_update_does_not_stop_the_installation(machine):
+    machine.add("apt-get", f'[ "$1" = update ] && exit 100\n{PACKAGE_MANAGER}')
+    assert machine.make_run().returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("absent", "advice"),
+    [
+        ("cargo", "https://rustup.rs"),
+        ("apt-get", "Missing: pkg-config OpenBLAS c++"),
+        ("sudo", "Ask an administrator to run: apt-get install pkg-config libopenblas-dev g++"),
+    ],
+)
+def test_what_cannot_be_installed_is_named(machine, absent, advice):
+    machine.add("apt-get", PACKAGE_MANAGER)
+    (machine.programs / absent).unlink()
+    result = machine.make_run()
+    assert result.returncode != 0 and advice in result.stderr
+    assert machine.log() == []
