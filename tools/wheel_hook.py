@@ -96,7 +96,8 @@ class Hook(BuildHookInterface):  # type: ignore[misc]
         output(program, "kernel", "install", "--prefix", stage, "--program", "{resource_dir}/../../../../bin/lectern")
         (stage / "share/doc/lectern").mkdir(parents=True)
         (stage / "share/doc/lectern/NOTICES.txt").write_text(notices(), encoding="utf-8")
-        build_data["shared_data"] = {str(folder): folder.name for folder in stage.iterdir()}
+        files = filter(Path.is_file, stage.rglob("*"))
+        build_data["shared_data"] = {str(file): str(file.relative_to(stage)) for file in files}
         build_data["pure_python"] = False
         build_data["tag"] = "py3-none-" + re.sub(r"[-.]", "_", sysconfig.get_platform())
 
