@@ -20,8 +20,9 @@ TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "wheel"
 OPENBLAS = "scipy-openblas32"
 LIBRARY = "lectern_openblas"
 NOTICE_FILE = re.compile(r"(licen[cs]e|copying|copyright|notice)(?!.*\.rs$)", re.IGNORECASE)
-SCRIPTS_NOTICE = """plotly.js is copyright Plotly, Inc., under the MIT licence.
-MathJax is copyright the MathJax Consortium, under the Apache 2.0 licence. Both licences are given in full below.
+CARRIED = """plotly.js, in the plotly crate, is copyright Plotly, Inc., under the MIT licence.
+MathJax, in the plotly crate, is copyright the MathJax Consortium, under the Apache 2.0 licence.
+libzmq, in the zeromq-src crate, is under the LGPL 3 with an exception that allows static linking.
 """
 
 
@@ -67,7 +68,7 @@ def notices() -> str:
     tree = output("cargo", "tree", "--locked", "--package", "lectern", "--edges", "no-dev", "--prefix", "none")
     used = set(re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE))
     metadata = output("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", "host-tuple")
-    holders = {SCRIPTS_NOTICE: ["plotly.js and MathJax, from the plotly crate"]}
+    holders = {CARRIED: ["Code that crates carry. These licences are given in full below."]}
     for crate in json.loads(metadata)["packages"]:
         if crate["source"] and (crate["name"], crate["version"]) in used:
             title = f"{crate['name']} {crate['version']} ({crate['license']}), source at {crate['repository']}"
