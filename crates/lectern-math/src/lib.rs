@@ -20,6 +20,7 @@ pub mod solvers;
 #[cfg(test)]
 mod testing;
 mod text;
+pub mod ulimit;
 
 pub use array::{Array, Operand};
 pub use error::{Error, Result};

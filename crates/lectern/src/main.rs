@@ -9,6 +9,7 @@ mod lessons;
 mod repl;
 mod run;
 mod script;
+mod startup;
 mod terminal;
 mod what_if;
 
@@ -57,7 +58,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let ending = dispatch(Arguments::parse());
+    let ending = startup::prepare().and_then(|()| dispatch(Arguments::parse()));
     terminal::flush();
     ending.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

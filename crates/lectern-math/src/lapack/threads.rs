@@ -37,7 +37,7 @@ fn change_claims(change: impl FnOnce(&mut Claims)) {
     let mut claims = CLAIMS.lock().unwrap_or_else(PoisonError::into_inner);
     change(&mut claims);
     let alone = claims.large_calls == 1 && claims.one_thread == 0;
-    openblas_set_num_threads(if alone { crate::parallel::threads() as c_int } else { 1 });
+    openblas_set_num_threads(if alone { crate::ulimit::blas_threads() as c_int } else { 1 });
 }
 
 /// Keeps OpenBLAS on one thread while it lives. Hold one while your own threads fill the machine.

@@ -41,7 +41,11 @@ pub fn room() -> Room {
         let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
         // SAFETY: the call only writes `limit`.
         unsafe { libc::getrlimit(resource, &mut limit) };
-        Room::new(usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX), used, "ulimit")
+        Room::new(
+            usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX),
+            used + crate::ulimit::held_for_threads(),
+            "ulimit",
+        )
     });
     let others = setting.into_iter().chain(ulimits).chain(CGROUPS.iter().filter_map(|group| group.room(resident)));
     others.fold(machine, |tightest, room| if room.free < tightest.free { room } else { tightest })

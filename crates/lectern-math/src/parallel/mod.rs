@@ -22,7 +22,8 @@ pub fn threads() -> usize {
             allowed
         })
     });
-    *THREADS
+    static AFFORDABLE: LazyLock<usize> = LazyLock::new(|| crate::ulimit::affordable_threads(*THREADS));
+    *AFFORDABLE
 }
 
 /// Gives rayon's pool [`threads`] threads. Call it before using rayon directly.

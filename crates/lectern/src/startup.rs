@@ -1,0 +1,70 @@
+//! What must happen before any work, so that the process stays within its limits.
+
+use lectern_engine::STACK_SIZE;
+use lectern_math::{memory::size_text, ulimit};
+
+use crate::failure::{Failure, Result};
+
+/// The interpreter's stack, then the libraries, OpenBLAS's first buffer, and a lesson's data.
+const LEAST_ADDRESS_SPACE: usize = STACK_SIZE + (384 << 20);
+/// The threads that do not compute. A kernel has the most: its channels, its output and libzmq's.
+const SERVICE_THREADS: usize = 8;
+
+pub fn prepare() -> Result<()> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    glibc::prepare();
+    if let Some(limit) = ulimit::address_space() {
+        if limit < LEAST_ADDRESS_SPACE {
+            let [needed, limit] = [LEAST_ADDRESS_SPACE, limit].map(|bytes| size_text(bytes as f64));
+            return Err(Failure::new(format!("Lectern needs {needed} of address space, and ulimit allows {limit}"))
+                .hint("raise `ulimit -v` and `ulimit -d`; LECTERN_MEMORY bounds the memory that is really used"));
+        }
+        ulimit::map_blas_buffer()?;
+    }
+    match ulimit::startable_threads(SERVICE_THREADS) {
+        SERVICE_THREADS => Ok(()),
+        count => Err(Failure::new(format!("Lectern needs to start {SERVICE_THREADS} threads, and can start {count}"))
+            .hint("close other programs or kernels, or raise `ulimit -u` or the cgroup's pids.max")),
+    }
+}
+
+/// As it loads, before `main`, OpenBLAS starts a thread for each processor that it sees. Shown one, it starts none
+/// until a large call asks for them.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod glibc {
+    use std::sync::OnceLock;
+
+    use libc::cpu_set_t;
+
+    static PROCESSORS: OnceLock<cpu_set_t> = OnceLock::new();
+
+    /// The loader calls this before any library's initialiser. A variable set this early would be lost.
+    #[used]
+    #[unsafe(link_section = ".preinit_array")]
+    static BEFORE_LIBRARIES: extern "C" fn() = keep_to_one_processor;
+
+    extern "C" fn keep_to_one_processor() {
+        // SAFETY: zeros are an empty set, and each call gets a set of the size that it is told.
+        unsafe {
+            let [mut all, mut one]: [cpu_set_t; 2] = std::mem::zeroed();
+            if let Ok(current) = usize::try_from(libc::sched_getcpu())
+                && libc::sched_getaffinity(0, size_of::<cpu_set_t>(), &mut all) == 0
+            {
+                PROCESSORS.get_or_init(|| all);
+                libc::CPU_SET(current, &mut one);
+                libc::sched_setaffinity(0, size_of::<cpu_set_t>(), &one);
+            }
+        }
+    }
+
+    pub fn prepare() {
+        if let Some(all) = PROCESSORS.get() {
+            // SAFETY: the set is of the size that the call is told.
+            unsafe { libc::sched_setaffinity(0, size_of::<cpu_set_t>(), all) };
+        }
+        if lectern_math::ulimit::address_space().is_some() {
+            // SAFETY: no other thread runs yet. Each would map 64 MiB for a heap of its own.
+            unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+        }
+    }
+}
