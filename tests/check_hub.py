@@ -61,7 +61,7 @@ class Hub:
                 "http_timeout": PATIENCE,
                 "environment": {"LECTERN_THREADS": "1", "LECTERN_MEMORY": "1G"},
                 "args": [
-                    *("--log-level=WARN", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
+                    *("--ServerApp.log_level=WARN", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
                     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
                     *(["--allow-root"] if os.geteuid() == 0 else []),
                 ],
@@ -69,7 +69,8 @@ class Hub:
         }
 
     def ask(self, path, body=None):
-        request = Request(self.url + path, body and json.dumps(body).encode(), {"Authorization": f"token {self.token}"})
+        data = None if body is None else json.dumps(body).encode()
+        request = Request(self.url + path, data, {"Authorization": f"token {self.token}"})
         with build_opener(ProxyHandler({})).open(request, timeout=PATIENCE) as response:
             return json.loads(response.read() or "null")
 
@@ -123,7 +124,7 @@ def hub(tmp_path_factory):
     with subprocess.Popen([programs / "jupyterhub", "-f", "hub.json"], cwd=folder, env=environment) as hub.process:
         try:
             hub.wait_for("hub/api/users/student", bool)
-            hub.ask("hub/api/users/student/server", {"profile": None})
+            hub.ask("hub/api/users/student/server", {})
             hub.wait_for("hub/api/users/student", lambda user: user["server"])
             yield hub
         finally:
