@@ -74,6 +74,8 @@ def test_the_wheel(tmp_path):
 
 
 def test_pip_from_a_url(tmp_path):
+    # Otherwise Cargo would take this build of the last commit for a build of the checkout, in the next wheel.
+    assert not subprocess.check_output(["git", "diff", "--name-only", "HEAD"], cwd=ROOT), "commit your changes first"
     check_environment(tmp_path, f"git+{URL}")
 
 
