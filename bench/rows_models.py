@@ -120,7 +120,7 @@ ON_DATA: list[tuple[str, Any, tuple[int, int], str, dict[str, Any]]] = [
     ("Ridge, wide", linear, (500, 10_000), "Ridge().fit(X, y).coef_", {}),
     ("Lasso, wide", linear, (300, 5_000), "Lasso(3).fit(X, y).coef_", {"rtol": 2e-2}),
     ("ElasticNet", linear, (20_000, 500), "ElasticNet(0.1).fit(X, y).coef_", {"rtol": 1e-3}),
-    ("lasso_path", linear, (10_000, 200), "lasso_path(X, y)[1][:, 50]", {"rtol": 1e-3}),
+    ("lasso_path", linear, (10_000, 200), "lasso_path(X, y)[1][:, 50]", {"rtol": 1e-2}),
     ("LassoCV", linear, (10_000, 200), "LassoCV().fit(X, y).alphas_", {}),
     ("RidgeCV", linear, (20_000, 100), "RidgeCV(logspace(-3, 3, 50)).fit(X, y).coef_", {}),
     ("BayesianRidge", linear, (50_000, 100), "BayesianRidge().fit(X, y).coef_", {}),

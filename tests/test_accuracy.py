@@ -46,12 +46,16 @@ def hard_design(seed):
     return X * 10 ** random.uniform(-60, 60, columns), y * 10 ** random.uniform(-60, 60)
 
 
-def check(lectern, code, problems, reference, rtol=1e-15):
+def run_each(lectern, code, problems, silent=True):
     lines = [f"{{ let X = {X.tolist()}; let y = {y.tolist()}; print(to_json({code})); }}" for X, y in problems]
     result = lectern.run("fn both(m) { concatenate([[m.intercept_], m.coef_]) }\n" + "\n".join(lines))
-    assert (result.returncode, result.stderr) == (0, "")
-    for seed, (line, (X, y)) in enumerate(zip(result.stdout.splitlines(), problems, strict=True)):
-        np.testing.assert_allclose(json.loads(line), reference(X, y), rtol=rtol, err_msg=f"seed {seed}")
+    assert (result.returncode, result.stderr == "") == (0, silent), result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def check(lectern, code, problems, reference, silent=True):
+    for seed, (got, (X, y)) in enumerate(zip(run_each(lectern, code, problems, silent), problems, strict=True)):
+        np.testing.assert_allclose(got, reference(X, y), rtol=1e-15, err_msg=f"seed {seed}")
 
 
 @pytest.mark.parametrize("simd", ["on", "off"])
@@ -69,14 +73,19 @@ def test_every_coefficient_is_right_to_rounding(lectern, monkeypatch, simd, code
 
 
 @pytest.mark.parametrize("alpha", [0.0, 0.01])
-@pytest.mark.parametrize(("spread", "rtol"), [(2, 1e-14), (12, 1e-11)])
-def test_wide_fits_are_the_shortest_in_the_given_units(lectern, alpha, spread, rtol):
+@pytest.mark.parametrize("spread", [2, 12])
+def test_wide_fits_are_the_shortest_in_the_given_units(lectern, alpha, spread):
+    """The shortest solution is defined by its norm, so errors are measured against its largest coefficient."""
+
     def wide(seed):
         random = np.random.default_rng(seed)
         return (random.normal(size=(5, 9)) + 10) * 10 ** random.uniform(-spread, spread, 9), random.normal(size=5)
 
-    code = f"both(Ridge({alpha}).fit(X, y))"
-    check(lectern, code, [wide(seed) for seed in SEEDS], lambda X, y: exact(X, y, True, alpha), rtol)
+    problems = [wide(seed) for seed in SEEDS]
+    for got, (X, y) in zip(run_each(lectern, f"both(Ridge({alpha}).fit(X, y))", problems), problems, strict=True):
+        intercept, *coef = exact(X, y, True, alpha)
+        np.testing.assert_allclose(got[1:], coef, rtol=0, atol=1e-14 * np.abs(coef).max())
+        np.testing.assert_allclose(got[0] + X @ got[1:], intercept + X @ coef, rtol=0, atol=1e-11)
 
 
 def test_polyfit_is_right_to_rounding_at_any_origin(lectern):
@@ -88,7 +97,7 @@ def test_polyfit_is_right_to_rounding_at_any_origin(lectern):
     def reference(x, y):
         return exact(np.column_stack([rational(x) ** power for power in range(9, -1, -1)]), y)
 
-    check(lectern, "polyfit(X, y, 9)", [points(seed) for seed in SEEDS[:10]], reference)
+    check(lectern, "polyfit(X, y, 9)", [points(seed) for seed in SEEDS[:10]], reference, silent=False)
 
 
 def test_origin_and_units_change_no_prediction(lectern):
@@ -96,3 +105,9 @@ def test_origin_and_units_change_no_prediction(lectern):
     fn fitted(X) { LinearRegression().fit(X, y).predict(X) }"""
     changes = "[X + 1e15, X + [1.7e12, 0, -2e9], X * [1e-150, 1, 1e150]].map(|Z| max(abs(fitted(Z) - fitted(X))))"
     assert max(lectern.value(changes, setup)) < 1e-15
+
+
+def test_summaries_of_exact_and_tiny_data(lectern):
+    setup = "fn table_of(y) { LinearRegression().fit([1, 2, 3, 4], y).summary() } let y = array([2, 4, 6, 9]);"
+    exact_se, tiny, usual = lectern.value("[table_of([2, 4, 6, 8]).se, table_of(1e-200 * y).r2, table_of(y).r2]", setup)
+    assert exact_se == [0, 0] and tiny == pytest.approx(usual, rel=1e-14)

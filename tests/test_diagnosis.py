@@ -20,6 +20,7 @@ WARNINGS = [
     ("X[:, 1] = 0.1; LinearRegression().fit(X, y)", "column 1 is constant"),
     ("cross_val_score(LinearRegression(), hstack([X, X]), y)", "columns 0 and 3 depend"),
     ("polyfit([1, 1, 2, 2], [1, 2, 3, 4], 2)", "only 2 of the 3"),
+    ("polyfit(1e6 + X[:, 0], y, 5)", "x - mean(x)"),
     ("inv([[1, 1], [1, 1 + 1e-12]])", "13 of 16 digits"),
     ("gradient_descent(eye(2) * [1, 2], [1, 1], step = 0.6)", "largest stable step is just under 0.5"),
     ("gradient_descent(X, y, iterations = 2, tol = 1e-9)", "did not converge in 2"),

@@ -77,7 +77,11 @@ def test_scores(lectern):
 
 
 def test_polynomials(lectern):
-    fits = ["polyfit(A, sin(A), 0)", "polyfit(A, randn(len(A), 2), 3)", "polyfit(A, sin(A), 2, w = rand(len(A)))"]
+    fits = [
+        "polyfit(A, sin(A), 0)",
+        "polyfit(A, randn(len(A), 2), 3)",
+        "polyfit(A, sin(A), 2, w = floor(5 * rand(len(A))))",
+    ]
     snippets = each([*VECTORS[:2], "randn(2000) + 3"], *fits) + each([*VECTORS, "randn(0)"], "legvander(A, 6)")
     compare(lectern, snippets + each([*VECTORS, *OBLONG, "1.5"], "polyval([2, -1, 0, 3], A)"))
 

@@ -121,9 +121,15 @@ impl WideColumn {
 
     /// Moves what has gathered in the low parts into the high ones.
     pub fn normalise(&mut self) {
-        for (high, low) in self.high.iter_mut().zip(&mut self.low) {
-            Wide { high: *high, low: *low } = Wide::sum(*high, *low);
-        }
+        let (high, low) = (&mut self.high[..], &mut self.low[..]);
+        crate::simd::vectorize(
+            #[inline(always)]
+            |_| {
+                for row in 0..high.len().min(low.len()) {
+                    Wide { high: high[row], low: low[row] } = Wide::sum(high[row], low[row]);
+                }
+            },
+        );
     }
 
     /// Adds `factor` times `x`.

@@ -1,9 +1,10 @@
 //! How well predictions match their targets.
 
-use ndarray::{Array1, ArrayView1, ArrayView2, Zip, s};
+use ndarray::{Array1, ArrayView1, ArrayView2, s};
 
 use crate::exact::reciprocal_power_of_two;
-use crate::linalg::checks;
+use crate::linalg::blocks::RowBlocks;
+use crate::linalg::{checks, dot};
 use crate::{Result, bail};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,9 +60,9 @@ impl Score {
         weights: Option<ArrayView1<f64>>,
     ) -> Result<f64> {
         Ok(match self {
-            Self::MeanSquaredError => mean(truth, predicted, weights, |y, guess| (y - guess).powi(2)),
+            Self::MeanSquaredError => mean(truth, predicted, weights, |y, guess| (y - guess).powi(2))?,
             Self::RootMeanSquaredError => Self::MeanSquaredError.of_column(truth, predicted, weights)?.sqrt(),
-            Self::MeanAbsoluteError => mean(truth, predicted, weights, |y, guess| (y - guess).abs()),
+            Self::MeanAbsoluteError => mean(truth, predicted, weights, |y, guess| (y - guess).abs())?,
             Self::R2 => {
                 let mut counted = (0..truth.len()).filter(|&i| weights.is_none_or(|w| w[i] > 0.0)).map(|i| truth[i]);
                 let first = counted.next().expect("some weight is positive");
@@ -69,10 +70,10 @@ impl Score {
                     bail!("R² is undefined for a constant target: every true value is {first}";
                         "use mean_squared_error, or scoring = \"neg_mean_squared_error\" in validation");
                 }
-                let offset = mean(truth, truth, weights, |y, _| y - first);
+                let offset = mean(truth, truth, weights, |y, _| y - first)?;
                 let scale = reciprocal_power_of_two(first.abs().max(offset.abs()));
-                let spread = mean(truth, truth, weights, |y, _| ((y - first - offset) * scale).powi(2));
-                1.0 - mean(truth, predicted, weights, |y, guess| ((y - guess) * scale).powi(2)) / spread
+                let spread = mean(truth, truth, weights, |y, _| ((y - first - offset) * scale).powi(2))?;
+                1.0 - mean(truth, predicted, weights, |y, guess| ((y - guess) * scale).powi(2))? / spread
             }
         })
     }
@@ -83,18 +84,23 @@ fn mean(
     a: ArrayView1<f64>,
     b: ArrayView1<f64>,
     weights: Option<ArrayView1<f64>>,
-    term: impl Fn(f64, f64) -> f64,
-) -> f64 {
-    const BLOCK: usize = 512;
-    let (mut buffer, mut sum) = ([0.0; BLOCK], 0.0);
-    for first in (0..a.len()).step_by(BLOCK) {
-        let block = s![first..a.len().min(first + BLOCK)];
-        let terms = &mut buffer[..BLOCK.min(a.len() - first)];
-        Zip::from(&mut *terms).and(a.slice(block)).and(b.slice(block)).for_each(|out, &a, &b| *out = term(a, b));
-        let terms = ArrayView1::from(&*terms);
-        sum += weights.map_or_else(|| terms.sum(), |weights| terms.dot(&weights.slice(block)));
-    }
-    sum / weights.map_or(a.len() as f64, |weights| weights.sum())
+    term: impl Fn(f64, f64) -> f64 + Sync,
+) -> Result<f64> {
+    let blocks = RowBlocks::new(a.len(), 2048, 16);
+    let shares = blocks.fold(
+        || Ok((0.0, vec![0.0; blocks.height()])),
+        |(sum, terms), rows| {
+            let (a, b) = (a.slice(s![rows.clone()]), b.slice(s![rows.clone()]));
+            let (a, b, terms) = (a.as_standard_layout(), b.as_standard_layout(), &mut terms[..rows.len()]);
+            let (a, b) = (a.as_slice().expect("contiguous"), b.as_slice().expect("contiguous"));
+            let (a, b) = (&a[..terms.len()], &b[..terms.len()]);
+            (0..terms.len()).for_each(|row| terms[row] = term(a[row], b[row]));
+            let terms = ArrayView1::from(&*terms);
+            *sum += weights.map_or_else(|| Ok(terms.sum()), |weights| dot(terms, weights.slice(s![rows])))?;
+            Ok(())
+        },
+    )?;
+    Ok(shares.iter().map(|(sum, _)| sum).sum::<f64>() / weights.map_or(a.len() as f64, |weights| weights.sum()))
 }
 
 pub(crate) fn check_weights(weights: ArrayView1<f64>, rows: usize) -> Result<()> {

@@ -119,6 +119,7 @@ impl Kernel {
         let columns = Columns::new(y, self.measure())?;
         let mut out = memory::zeros(x.nrows(), coef.ncols(), "the result")?;
         blocks(x, &columns, coef.ncols()).fill(out.view_mut(), |rows, mut out| {
+            out.fill(0.0);
             let mut tile = Array2::zeros((rows.len(), TILE_WIDTH.min(columns.len())));
             for (index, coef) in coef.axis_chunks_iter(Axis(0), TILE_WIDTH).enumerate() {
                 let (first, mut tile) = (index * TILE_WIDTH, tile.slice_mut(s![.., ..coef.nrows()]));

@@ -81,12 +81,12 @@ pub fn gemm(alpha: f64, a: ArrayView2<f64>, b: ArrayView2<f64>, beta: f64, mut c
     }
     #[cfg(target_arch = "x86_64")]
     if let Some(simd) = super::wide::better(c.nrows(), c.ncols(), a.ncols()) {
-        if beta != 1.0 {
-            c.mapv_inplace(|value| if beta == 0.0 { 0.0 } else { beta * value });
+        if beta != 0.0 && beta != 1.0 {
+            c *= beta;
         }
         return match Output::new(&c)?.by_rows {
-            true => super::wide::add_product(simd, alpha, a.t(), Some(b), c),
-            false => super::wide::add_product(simd, alpha, b, Some(a.t()), c.reversed_axes()),
+            true => super::wide::add_product(simd, alpha, a.t(), Some(b), c, beta == 0.0),
+            false => super::wide::add_product(simd, alpha, b, Some(a.t()), c.reversed_axes(), beta == 0.0),
         };
     }
     let (m, n, k) = (int(a.nrows())?, int(b.ncols())?, int(a.ncols())?);
@@ -121,7 +121,16 @@ pub fn add_gram_upper(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>)
     }
     #[cfg(target_arch = "x86_64")]
     if let Some(simd) = super::wide::better(c.nrows(), c.ncols(), a.nrows()).filter(|_| c.strides()[1] == 1) {
-        return super::wide::add_product(simd, alpha, a, None, c);
+        return super::wide::add_product(simd, alpha, a, None, c, false);
+    }
+    if a.ncols() <= 4 && a.strides()[0] == 1 {
+        for row in 0..a.ncols() {
+            for column in row..a.ncols() {
+                let [left, right] = [row, column].map(|index| a.column(index).to_slice().expect("contiguous"));
+                c[[row, column]] += alpha * dot(left, right)?;
+            }
+        }
+        return Ok(());
     }
     if a.ncols() <= NARROW {
         return gemm(alpha, a.t(), a, 1.0, c);

@@ -8,6 +8,7 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, ShapeBuilder, s};
 use ndarray_linalg::{JobSvd, QRInto, SVDDCInto};
 
 use super::{int, threads};
+use crate::linalg::blocks::RowBlocks;
 use crate::{Error, Result, bail, memory};
 
 const LOWER: *const c_char = c"L".as_ptr();
@@ -65,11 +66,17 @@ pub fn copy_tiled(from: ArrayView2<f64>, mut to: ArrayViewMut2<f64>) {
     if from.is_empty() || by_rows(from.strides()) == by_rows(to.strides()) {
         return to.assign(&from);
     }
+    assert!(from.dim() == to.dim());
+    let (from, mut to) = if by_rows(to.strides()) { (from, to) } else { (from.reversed_axes(), to.reversed_axes()) };
     let (rows, columns) = from.dim();
     for top in (0..rows).step_by(TILE) {
         for left in (0..columns).step_by(TILE) {
-            let tile = s![top..rows.min(top + TILE), left..columns.min(left + TILE)];
-            to.slice_mut(tile).assign(&from.slice(tile));
+            for row in top..rows.min(top + TILE) {
+                for column in left..columns.min(left + TILE) {
+                    // SAFETY: the indices are within the shape that both have.
+                    unsafe { *to.uget_mut((row, column)) = *from.uget((row, column)) };
+                }
+            }
         }
     }
 }
@@ -308,13 +315,25 @@ impl Lu {
         });
     }
 
-    pub fn into_inverse(mut self) -> Result<ColumnMajor> {
-        let n = self.packed.size().0;
-        // SAFETY: the factors are n × n, with n pivots.
-        with_workspace(self.packed.flops(), |work, length, status| unsafe {
-            let (a, pivots) = (self.packed.0.as_mut_ptr(), self.pivots.as_ptr());
-            lapack_sys::dgetri_(&n, a, &n.max(1), pivots, work, length, status);
+    /// Each thread solves for a strip of the identity, skipping the zeros above its diagonal.
+    pub fn inverse(&self) -> Result<Array2<f64>> {
+        let (factors, n) = (self.packed.view(), self.pivots.len());
+        let mut lower = self.packed.clone();
+        lower.view_mut().diag_mut().fill(1.0);
+        let mut inverse = ColumnMajor::zeros(n, n)?;
+        RowBlocks::new(n, 120, 2 * n * n).fill(inverse.view_mut().reversed_axes(), |columns, strip| {
+            let (mut strip, first) = (strip.reversed_axes(), columns.start);
+            strip.fill(0.0);
+            let mut below = strip.slice_mut(s![first.., ..]);
+            below.diag_mut().fill(1.0);
+            super::solve_upper_transposed(lower.view().slice(s![first.., first..]).t(), below)?;
+            super::solve_upper(factors, strip)
         })?;
-        Ok(self.packed)
+        let values = inverse.as_mut_slice();
+        for (row, &pivot) in self.pivots.iter().enumerate().rev().filter(|&(row, &pivot)| pivot as usize != row + 1) {
+            let (before, after) = values.split_at_mut((pivot as usize - 1) * n);
+            before[row * n..][..n].swap_with_slice(&mut after[..n]);
+        }
+        Ok(inverse.into_array())
     }
 }

@@ -23,6 +23,7 @@ struct Claims {
 static CLAIMS: Mutex<Claims> = Mutex::new(Claims { large_calls: 0, one_thread: 0 });
 
 /// False while other threads fill the machine.
+#[cfg(target_arch = "x86_64")]
 pub(super) fn may_use_threads() -> bool {
     rayon::current_thread_index().is_none() && CLAIMS.lock().unwrap_or_else(PoisonError::into_inner).one_thread == 0
 }

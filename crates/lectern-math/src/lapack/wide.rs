@@ -43,13 +43,14 @@ pub(super) fn better(rows: usize, columns: usize, terms: usize) -> Option<V4> {
 }
 
 /// Adds `alpha aᵀb` to `c`, which has contiguous rows. Without `b`, adds `alpha aᵀa` to the upper triangle,
-/// and leaves the entries just below the diagonal undefined.
+/// and leaves the entries just below the diagonal undefined. With `overwrite`, `c` starts from zero.
 pub(super) fn add_product(
     simd: V4,
     alpha: f64,
     a: ArrayView2<f64>,
     b: Option<ArrayView2<f64>>,
     mut c: ArrayViewMut2<f64>,
+    overwrite: bool,
 ) -> Result<()> {
     let ((rows, columns), symmetric) = (c.dim(), b.is_none());
     let b = b.map_or(a.view(), ArrayView2::reborrow);
@@ -82,7 +83,10 @@ pub(super) fn add_product(
                 }
             }
             let work = shares_work * a.ncols() * b.ncols() * depth / 16;
-            parallel::try_for_each(work, tasks.into_iter(), |(row, column, part)| {
+            parallel::try_for_each(work, tasks.into_iter(), |(row, column, mut part)| {
+                if overwrite && first == 0 {
+                    part.fill(0.0);
+                }
                 let (a, b) = (&packed[row / PANEL * depth..], &packed[b_start + column / PANEL * depth..]);
                 multiply(
                     simd,

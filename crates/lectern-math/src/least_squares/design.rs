@@ -9,7 +9,7 @@ use super::frame::Frame;
 use crate::lapack::{self, ColumnMajor};
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::checks;
-use crate::linalg::products::mirror_upper;
+use crate::linalg::products::{accumulator, mirror_upper};
 use crate::{Result, bail, memory};
 
 pub struct Design<'a> {
@@ -78,11 +78,10 @@ impl<'a> Design<'a> {
         let (width, targets) = (1 + self.problem.x.ncols(), self.problem.y.ncols());
         let kept = width * (width + targets);
         // A height that is not a power of two keeps the columns out of each other's cache sets.
-        let height = if width < 64 { 248 } else { 504 };
+        let height = 248 * (8 / (width + targets)).max(1);
         let blocks = RowBlocks::new(self.problem.x.nrows(), height, kept + 16 * width).keeping(kept);
         let height = blocks.height();
-        let start =
-            || Ok((memory::zeros(width, width + targets, "X.T @ X")?, ColumnMajor::zeros(height, width + targets)?));
+        let start = || Ok((accumulator(width, width + targets)?, ColumnMajor::zeros(height, width + targets)?));
         let shares = blocks.fold(start, |(sums, block), rows| {
             let (x, y) = block.as_mut_slice().split_at_mut(height * width);
             self.pack(rows.clone(), x, height);

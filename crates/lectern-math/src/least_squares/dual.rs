@@ -9,7 +9,8 @@ use super::frame::Frame;
 use super::refine::{self, Estimate, MOST_STEPS};
 use crate::Result;
 use crate::exact::{Wide, reciprocal_power_of_two};
-use crate::lapack::{self, ColumnMajor};
+use crate::lapack;
+use crate::linalg::columns::{ColumnMap, column_means};
 use crate::linalg::{checks, cholesky_in_place, gram, vector_norm};
 
 /// The minimum-norm or ridge solution, or `None` if the rows are too nearly dependent for this method.
@@ -17,16 +18,12 @@ pub fn solve(problem: Problem<'_>) -> Result<Option<(Design<'_>, Estimate)>> {
     let ((rows, columns), targets) = (problem.x.dim(), problem.y.ncols());
     // The norm to minimise is in the user's units, so all columns share one scale.
     let scale = reciprocal_power_of_two(checks::largest_magnitude(problem.x).max(problem.alpha.sqrt()));
-    let mut centred = ColumnMajor::zeros(columns, rows)?.into_array().reversed_axes();
-    Zip::from(&mut centred).and(problem.x).for_each(|out, x| *out = x * scale);
     let mut shift = Array1::zeros(columns);
     if problem.intercept {
-        let first = centred.row(0).to_owned();
-        centred -= &first;
-        let mean = centred.sum_axis(Axis(0)) / rows as f64;
-        centred -= &mean;
-        shift = first + mean;
+        shift = column_means(problem.x, None)? * scale;
     }
+    let centred =
+        ColumnMap::new(shift.view(), shift.view(), |x, shift, _| x * scale - shift).of(problem.x, "a centred copy")?;
     let mut r = gram(centred.t())?;
     drop(centred);
     let size = r.diag().sum() / rows as f64;

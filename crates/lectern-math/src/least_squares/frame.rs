@@ -46,7 +46,13 @@ impl Frame {
         let shift = |column: usize| if shifted { shift[column] } else { 0.0 };
         let by_rows = block.to_slice().filter(|_| scale.len() > 1).unwrap_or_default();
         let grouped = if by_rows.is_empty() { 0 } else { block.nrows() / GROUP * GROUP };
+        let ahead = (16_384 / scale.len().max(1)).next_multiple_of(GROUP).max(GROUP);
         for top in (0..grouped).step_by(GROUP) {
+            if top % ahead == 0 {
+                // Reading down several rows at once defeats the processor's prefetching. Reading along them does not.
+                let coming = &by_rows[top * scale.len()..(top + ahead).min(grouped) * scale.len()];
+                std::hint::black_box(coming.as_chunks::<8>().0.iter().fold(0, |bits, line| bits ^ line[0].to_bits()));
+            }
             let row = |row: usize| &by_rows[(top + row) * scale.len()..][..scale.len()];
             let (a, b, c, d) = (row(0), row(1), row(2), row(3));
             for (column, &scale) in scale.iter().enumerate() {
@@ -62,7 +68,12 @@ impl Frame {
             if !out.is_empty() {
                 let (scale, shift) = (scale[column], shift(column));
                 let values = block.column(column).split_at(Axis(0), grouped).1;
-                Zip::from(out).and(values).for_each(|out, x| *out = x * scale - shift);
+                match values.as_slice() {
+                    Some(values) => {
+                        (0..out.len().min(values.len())).for_each(|row| out[row] = values[row] * scale - shift)
+                    }
+                    None => Zip::from(out).and(values).for_each(|out, x| *out = x * scale - shift),
+                }
             }
             padding.fill(0.0);
         }

@@ -24,10 +24,6 @@ impl Dependence {
             let on_basis = Design { problem, x_frame: design.x_frame.clone(), y_frame };
             let estimate = refine::solve(&on_basis, factor, None, f64::EPSILON)?;
             self.weights = estimate.coef.select(Axis(0), &factor.basis).mapv(|weight| weight.high);
-            if factor.basis.len() + usize::from(design.problem.intercept) == rows {
-                // A basis as large as the rows makes any column exactly.
-                return Ok(());
-            }
         }
         for ((i, j), weight) in self.weights.indexed_iter_mut() {
             if weight.abs() * factor.lengths[i] <= 4.0 * self.noise[j] {

@@ -99,7 +99,9 @@ impl<'a> Problem<'a> {
     pub(crate) fn analyse(self) -> Result<Analysis> {
         let solved = self.solve_for(Goal::Inference)?;
         let residuals = refine::residuals(&solved.design, &solved.estimate)?;
-        let residuals = residuals.mapv(|residual| residual.high) / &solved.design.y_frame.scale;
+        // Beside a target of size one, less than that is what the refinement of an exact fit leaves.
+        let residuals =
+            residuals.mapv(|r| if r.high.abs() < 1e-28 { 0.0 } else { r.high }) / &solved.design.y_frame.scale;
         let (solution, factor) = (solved.solution()?, solved.factor.expect("inference factors"));
         let intercept_is_determined = solved.dependence.is_some_and(|dependence| {
             let offsets = dependence.columns.iter().zip(dependence.offsets(&factor));
@@ -167,7 +169,7 @@ impl<'a> Problem<'a> {
             let (design, moments) = Design::with_moments(self)?;
             (design, Some(moments))
         };
-        let least_eigenvalue = if goal == Goal::Inference { 1e-3 } else { 1e-9 };
+        let least_eigenvalue = if goal == Goal::Inference { 1e-3 } else { 1e-11 };
         let (factor, mut dependence) = Factor::new(&design, moments.as_ref(), least_eigenvalue)?;
         let precision = if goal == Goal::WideCoefficients { 1e-30 } else { f64::EPSILON / 8.0 };
         let start = moments.as_ref().filter(|_| factor.least > 1e-6);

@@ -1,11 +1,12 @@
 //! Polynomials in one variable.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, s};
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis, Zip, s};
 
 use super::{Goal, Problem};
 use crate::exact::{Wide, reciprocal_power_of_two};
 use crate::linalg::blocks::RowBlocks;
-use crate::linalg::checks;
+use crate::linalg::{checks, vector_norm};
+use crate::scores::check_weights;
 use crate::{Result, bail, memory, monitor};
 
 /// The least-squares polynomial of each column of `y`, highest power first. `weights` multiply the squared residuals.
@@ -25,6 +26,14 @@ pub fn polyfit(
         bail!("a degree of {degree} is too large: powers above 1000 overflow"; "use a low degree, or KernelRidge");
     }
     checks::finite(x.insert_axis(Axis(1)), "x")?;
+    if let Some(weights) = weights {
+        check_weights(weights, x.len())?;
+        let rows: Vec<usize> = (0..x.len()).filter(|&row| weights[row] > 0.0).collect();
+        if rows.len() < x.len() {
+            let [x, weights] = [x.view(), weights.view()].map(|values| values.select(Axis(0), &rows));
+            return polyfit(x.view(), y.select(Axis(0), &rows).view(), degree, Some(weights.view()));
+        }
+    }
     let (least, largest) = x.fold((f64::MAX, f64::MIN), |(least, largest), x| (x.min(least), x.max(largest)));
     let (middle, scale) = (least / 2.0 + largest / 2.0, reciprocal_power_of_two(largest / 2.0 - least / 2.0));
     let powers = wide_powers(x, middle, scale, degree)?;
@@ -54,6 +63,19 @@ pub fn polyfit(
     if !coef.iter().all(|value| value.is_finite()) {
         bail!("the coefficients are too large to hold"; "lower the degree, or change the units of x");
     }
+    // The terms are largest, and so cancel most, at the rows furthest from zero.
+    let far = (0..x.len()).max_by(|&a, &b| x[a].abs().total_cmp(&x[b].abs())).expect("there are rows");
+    let fitted = solved.solution()?.map.apply(high.slice(s![far..=far, ..]))?;
+    let usable = Zip::from(coef.columns()).and(y.columns()).and(fitted.row(0)).all(|coef, y, fitted| {
+        let error = (coef.fold(0.0, |value, coef| value * x[far] + coef) - fitted).abs();
+        error <= 1e-3 * vector_norm(y, f64::INFINITY)
+    });
+    if !usable {
+        monitor::warn(
+            "the coefficients are right, but their terms cancel so much that polyval cannot recover the fit. \
+             Fit x - mean(x) instead, or lower the degree",
+        );
+    }
     Ok(coef)
 }
 
@@ -65,11 +87,17 @@ fn wide_powers(x: ArrayView1<f64>, middle: f64, scale: f64, degree: usize) -> Re
         let mut power = vec![Wide::from(1.0); base.len()];
         let (mut high, mut low) = out.split_at(Axis(1), degree);
         for (high, low) in high.columns_mut().into_iter().zip(low.columns_mut()) {
+            let [high, low] = [high, low].map(|column| &mut column.into_slice().expect("contiguous")[..base.len()]);
+            let power = &mut power[..base.len()];
             crate::simd::vectorize(
                 #[inline(always)]
-                |_| power.iter_mut().zip(&base).for_each(|(power, &base)| *power = *power * base),
+                |_| {
+                    for row in 0..base.len() {
+                        power[row] = power[row] * base[row];
+                        (high[row], low[row]) = (power[row].high, power[row].low);
+                    }
+                },
             );
-            Zip::from(high).and(low).and(&power).for_each(|high, low, power| (*high, *low) = (power.high, power.low));
         }
         Ok(())
     })?;
@@ -114,14 +142,13 @@ pub fn legvander(x: ArrayView1<f64>, degree: usize) -> Result<Array2<f64>> {
     memory::check(x.len().max(1), degree.saturating_add(1), "the Legendre features")?;
     let mut features = memory::zeros(degree + 1, x.len(), "the Legendre features")?.reversed_axes();
     RowBlocks::new(x.len(), 1024, 16 * degree).fill(features.view_mut(), |rows, mut out| {
-        let x = x.slice(s![rows]);
-        let (mut before, mut last) = (Array1::zeros(x.len()), Array1::ones(x.len()));
+        let x = x.slice(s![rows]).to_vec();
+        let (mut before, mut last) = (vec![0.0; x.len()], vec![1.0; x.len()]);
         for (order, mut column) in out.columns_mut().into_iter().enumerate() {
-            column.assign(&last);
-            let k = order as f64;
-            Zip::from(&mut before).and(&last).and(x).for_each(|before: &mut f64, last, x| {
-                *before = (last * x * (2.0 * k + 1.0) - *before * k) / (k + 1.0);
-            });
+            column.as_slice_mut().expect("contiguous").copy_from_slice(&last);
+            let (k, next, known) = (order as f64, &mut before[..x.len()], &last[..x.len()]);
+            (0..x.len())
+                .for_each(|row| next[row] = (known[row] * x[row] * (2.0 * k + 1.0) - next[row] * k) / (k + 1.0));
             std::mem::swap(&mut before, &mut last);
         }
         Ok(())

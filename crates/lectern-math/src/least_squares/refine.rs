@@ -54,7 +54,8 @@ impl ExactBlock {
         step: impl Fn(&mut S, &mut Self, Range<usize>) + Sync,
     ) -> Result<impl Iterator<Item = S>> {
         let ((rows, columns), targets) = (design.problem.x.dim(), design.problem.y.ncols());
-        let height = ((1 << 17) / (columns + targets).max(1)).clamp(24, 248) / LANES * LANES;
+        let height =
+            ((1 << 17) / (columns + targets).max(1)).clamp(24, if columns < 4 { 1000 } else { 248 }) / LANES * LANES;
         let blocks = RowBlocks::new(rows, height, 16 * (columns + 4) * targets).keeping(2 * columns * targets);
         let height = blocks.height().next_multiple_of(LANES);
         let layers = || std::iter::once(design.problem.x).chain(design.problem.x_low);

@@ -2,6 +2,7 @@ use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
 
 use super::Solved;
 use crate::linalg::blocks::RowBlocks;
+use crate::linalg::columns::{block_height, centring};
 use crate::text::listing;
 use crate::{Result, bail, lapack, memory, monitor};
 
@@ -31,10 +32,16 @@ impl LinearMap {
             bail!("X has {} columns but there are coefficients for {columns}", x.ncols());
         }
         let mut values = memory::zeros(x.nrows(), targets, "the predictions")?;
-        let height = ((1 << 13) / columns.max(1)).max(if targets > 1 { 128 } else { 4 });
+        let height = block_height(x).max(if targets > 1 { 240 } else { 1 });
+        let centring = centring(self.origin.view());
         RowBlocks::new(x.nrows(), height, columns * (8 + 2 * targets)).fill(values.view_mut(), |rows, mut out| {
-            out.assign(&self.at_origin);
-            let centred = &x.slice(s![rows, ..]) - &self.origin;
+            match targets {
+                1..8 => {
+                    Zip::from(out.columns_mut()).and(&self.at_origin).for_each(|mut column, &value| column.fill(value))
+                }
+                _ => out.assign(&self.at_origin),
+            }
+            let centred = centring.of_block(x.slice(s![rows, ..]));
             lapack::gemm(1.0, centred.view(), self.coef.view(), 1.0, out)
         })?;
         Ok(values)

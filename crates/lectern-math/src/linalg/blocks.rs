@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ndarray::{ArrayViewMut2, Axis};
 
@@ -18,23 +19,47 @@ pub(crate) struct RowBlocks {
     rows: usize,
     block: usize,
     shares: usize,
+    is_long: bool,
 }
 
 impl RowBlocks {
     pub fn new(rows: usize, block: usize, flops_per_row: usize) -> Self {
         let block = block.clamp(1, rows.max(1));
-        let shares = (rows.saturating_mul(flops_per_row) / TASK_FLOPS).min(rows.div_ceil(block)).clamp(1, 32);
-        Self { rows, block, shares: 1 << shares.ilog2() }
+        let flops = rows.saturating_mul(flops_per_row);
+        let shares = (flops / TASK_FLOPS).min(rows.div_ceil(block)).clamp(1, 32);
+        Self { rows, block, shares: 1 << shares.ilog2(), is_long: flops / TASK_FLOPS > 5000 }
     }
 
-    /// Limits the shares when each must keep `size` numbers, so that together they keep about 32 MB at most.
+    /// Limits the shares when each must keep `size` numbers: together they keep about 32 MB at most, and each has
+    /// enough rows to repay making its own.
     pub fn keeping(self, size: usize) -> Self {
-        Self { shares: self.shares.min(1 << ((4 << 20) / size.max(1)).max(1).ilog2()), ..self }
+        let most = ((4 << 20) / size.max(1)).min((self.rows / (8 * size.isqrt()).max(1)).max(2));
+        Self { shares: self.shares.min(1 << most.max(1).ilog2()), ..self }
     }
 
     /// The most rows that a block has.
     pub fn height(self) -> usize {
         self.block
+    }
+
+    /// A function to call with each block's rows as it begins. It fails if the user has asked to stop.
+    /// Only the caller's own thread has a monitor to show progress on, but it counts the rows of all.
+    fn watch(self) -> impl Fn(usize) -> Result<()> + Sync {
+        /// Ends the task on the caller's thread, whichever thread took the last block.
+        struct Task(Option<usize>);
+        impl Task {
+            fn report(&self, done: usize) -> Result<()> {
+                self.0.map_or(Ok(()), |rows| monitor::progress("computing", done.min(rows), rows))
+            }
+        }
+        impl Drop for Task {
+            fn drop(&mut self) {
+                self.report(usize::MAX).ok();
+            }
+        }
+        let (interrupt, begun, task) =
+            (monitor::interrupt(), AtomicUsize::new(0), Task(self.is_long.then_some(self.rows)));
+        move |rows| interrupt.check().and_then(|()| task.report(begun.fetch_add(rows, Ordering::Relaxed)))
     }
 
     /// Folds each share's blocks into a state of its own, and returns the states in row order: one at least.
@@ -43,13 +68,14 @@ impl RowBlocks {
         start: impl Fn() -> Result<S> + Sync,
         step: impl Fn(&mut S, Range<usize>) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
-        let interrupt = monitor::interrupt();
+        let begin = self.watch();
         let share = |index: usize| {
             let (first, end) = (self.rows * index / self.shares, self.rows * (index + 1) / self.shares);
             let mut state = start()?;
             for row in (first..end).step_by(self.block) {
-                interrupt.check()?;
-                step(&mut state, row..end.min(row + self.block))?;
+                let rows = row..end.min(row + self.block);
+                begin(rows.len())?;
+                step(&mut state, rows)?;
             }
             Ok(state)
         };
@@ -66,9 +92,9 @@ impl RowBlocks {
         mut out: ArrayViewMut2<f64>,
         step: impl Fn(Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
     ) -> Result<()> {
-        let interrupt = monitor::interrupt();
+        let begin = self.watch();
         let run = |(index, block): (usize, ArrayViewMut2<f64>)| {
-            interrupt.check()?;
+            begin(block.nrows())?;
             step(index * self.block..index * self.block + block.nrows(), block)
         };
         if out.is_empty() {

@@ -7,20 +7,12 @@ use crate::{Result, bail};
 
 /// The row, column and value of the first NaN or infinity.
 pub fn first_non_finite(a: ArrayView2<f64>) -> Result<Option<(usize, usize, f64)>> {
-    let all_finite = |values: &[f64]| values.iter().fold(true, |all, value| all & value.is_finite());
     let lines = if a.stride_of(Axis(0)).abs() < a.stride_of(Axis(1)).abs() { a.t() } else { a };
     let blocks = RowBlocks::new(lines.nrows(), (1 << 16) / lines.ncols().max(1), 4 * lines.ncols());
     let shares = blocks.fold(
         || Ok(true),
         |finite, rows| {
-            let block = lines.slice(s![rows, ..]);
-            *finite &= match block.as_slice_memory_order() {
-                Some(values) => crate::simd::vectorize(
-                    #[inline(always)]
-                    |_| all_finite(values),
-                ),
-                None => block.fold(true, |all, value| all & value.is_finite()),
-            };
+            *finite &= largest_magnitude(lines.slice(s![rows, ..])).is_finite();
             Ok(())
         },
     )?;
@@ -69,7 +61,21 @@ pub fn symmetric(a: ArrayView2<f64>, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// NaN is passed over.
+/// NaN if there is one.
 pub fn largest_magnitude(a: ArrayView2<f64>) -> f64 {
-    a.fold(0.0, |largest, value| value.abs().max(largest))
+    // Without the sign, bits order numbers as their magnitudes do, and integers compare in vectors.
+    let larger = |largest: u64, value: &f64| largest.max(value.abs().to_bits());
+    f64::from_bits(match a.as_slice_memory_order() {
+        Some(values) => crate::simd::vectorize(
+            #[inline(always)]
+            |_| {
+                let mut largest = 0;
+                for value in values {
+                    largest = larger(largest, value);
+                }
+                largest
+            },
+        ),
+        None => a.fold(0, larger),
+    })
 }

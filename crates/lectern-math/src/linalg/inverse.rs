@@ -1,4 +1,4 @@
-use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 
 use super::norms::{Norm, matrix_norm};
 use super::{checks, matmul, matrix_rank, rank_cutoff, svd};
@@ -14,8 +14,8 @@ struct ScaledLu {
     reciprocal_condition: f64,
 }
 
-fn scale(a: &mut ColumnMajor, rows: &Array1<f64>, columns: &Array1<f64>) {
-    Zip::from(a.view_mut().columns_mut()).and(columns).for_each(|mut column, &factor| {
+fn scale(mut a: ArrayViewMut2<f64>, rows: &Array1<f64>, columns: &Array1<f64>) {
+    Zip::from(a.columns_mut()).and(columns).for_each(|mut column, &factor| {
         column.zip_mut_with(rows, |value, row| *value = *value * row * factor);
     });
 }
@@ -24,7 +24,7 @@ fn equilibrated(a: ArrayView2<f64>) -> Result<(ColumnMajor, Array1<f64>, Array1<
     let mut copy = ColumnMajor::copy_of(a)?;
     let ones = || (Array1::ones(a.nrows()), Array1::ones(a.ncols()));
     let (rows, columns) = lapack::equilibration(&copy).unwrap_or_else(ones);
-    scale(&mut copy, &rows, &columns);
+    scale(copy.view_mut(), &rows, &columns);
     Ok((copy, rows, columns))
 }
 
@@ -57,17 +57,17 @@ impl ScaledLu {
         Ok(factors)
     }
 
-    fn into_inverse(self) -> Result<Array2<f64>> {
-        let mut inverse = self.lu.into_inverse()?;
-        scale(&mut inverse, &self.columns, &self.rows);
-        Ok(inverse.into_array())
+    fn inverse(&self) -> Result<Array2<f64>> {
+        let mut inverse = self.lu.inverse()?;
+        scale(inverse.view_mut(), &self.columns, &self.rows);
+        Ok(inverse)
     }
 }
 
 /// The inverse. A singular matrix is an error.
 pub fn inv(a: ArrayView2<f64>) -> Result<Array2<f64>> {
     let repair = "pinv(A) gives the pseudo-inverse, and lstsq(X, y) the least-squares solution";
-    ScaledLu::checked(a, "inv", repair)?.into_inverse()
+    ScaledLu::checked(a, "inv", repair)?.inverse()
 }
 
 /// The `x` with `a x = b`. A singular matrix is an error.
@@ -79,9 +79,9 @@ pub fn solve(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
     checks::finite(b, "the right-hand side")?;
     let factors = ScaledLu::checked(a, "solve", "lstsq(A, b) gives the least-squares solution, as does pinv(A) @ b")?;
     let (mut x, ones) = (ColumnMajor::copy_of(b)?, Array1::ones(b.ncols()));
-    scale(&mut x, &factors.rows, &ones);
+    scale(x.view_mut(), &factors.rows, &ones);
     factors.lu.solve(&mut x);
-    scale(&mut x, &factors.columns, &ones);
+    scale(x.view_mut(), &factors.columns, &ones);
     Ok(x.into_array())
 }
 
@@ -110,7 +110,7 @@ pub fn pinv(a: ArrayView2<f64>, cutoff: Option<f64>) -> Result<Array2<f64>> {
         // An inverse costs a tenth of a singular value decomposition, and is the answer when nothing is cut.
         let factors = ScaledLu::new(a)?;
         if factors.reciprocal_condition > 1e-10 {
-            let inverse = factors.into_inverse()?;
+            let inverse = factors.inverse()?;
             if matrix_norm(a, Norm::Frobenius)? * matrix_norm(inverse.view(), Norm::Frobenius)? * cutoff < 0.5 {
                 return Ok(inverse);
             }

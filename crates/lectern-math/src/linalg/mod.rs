@@ -2,6 +2,7 @@
 
 pub(crate) mod blocks;
 pub(crate) mod checks;
+pub(crate) mod columns;
 mod decompose;
 mod inverse;
 mod leading;

@@ -79,6 +79,10 @@ pub fn vector_norms(a: ArrayView2<f64>, axis: Axis, power: f64) -> Result<Array1
                 .into_iter()
                 .for_each(|values| sums.zip_mut_with(&values, |sum, value| *sum += value * value));
         }
+        if let Some(values) = block.as_slice().filter(|_| power == 2.0 && (1..64).contains(&block.ncols())) {
+            sums =
+                values.chunks_exact(block.ncols()).map(|lane| lane.iter().map(|value| value * value).sum()).collect();
+        }
         Zip::from(out.column_mut(0)).and(block.rows()).and(&sums).for_each(|norm, lane, sum: &f64| {
             *norm = if SAFE_SUMS.contains(sum) { sum.sqrt() } else { vector_norm(lane, power) };
         });
@@ -117,7 +121,7 @@ pub fn cond(a: ArrayView2<f64>, norm: Norm) -> Result<f64> {
     if lu.signed_pivots().any(|pivot| pivot == 0.0) {
         return Ok(f64::INFINITY);
     }
-    Ok(size * matrix_norm(lu.into_inverse()?.view(), norm)?)
+    Ok(size * matrix_norm(lu.inverse()?.view(), norm)?)
 }
 
 /// The sum of the diagonal.

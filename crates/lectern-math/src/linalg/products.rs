@@ -1,7 +1,7 @@
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 
 use super::blocks::RowBlocks;
-use crate::{Error, Result, bail, lapack, memory};
+use crate::{Error, Result, bail, lapack, memory, parallel};
 
 /// The matrix product. `x.t()` times `x` is recognised, and is exactly symmetric.
 pub fn matmul(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
@@ -23,7 +23,19 @@ pub fn matmul(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
         });
     }
     let mut product = memory::zeros(a.nrows(), b.ncols(), "a matrix product")?;
-    lapack::gemm(1.0, a, b, 1.0, product.view_mut())?;
+    if b.ncols() <= 8 && a.ncols() >= 256 && a.stride_of(Axis(1)) == 1 {
+        // Packing `a` would cost more than the product, so a few rows at a time meet each column while in cache.
+        let columns = b.t().as_standard_layout().into_owned();
+        RowBlocks::new(a.nrows(), ((1 << 15) / a.ncols()).max(4), 4 * b.len()).fill(
+            product.view_mut(),
+            |rows, mut out| {
+                let mut pairs = columns.rows().into_iter().zip(out.columns_mut());
+                pairs.try_for_each(|(column, out)| lapack::add_matvec(a.slice(s![rows.clone(), ..]), column, out))
+            },
+        )?;
+    } else {
+        lapack::gemm(1.0, a, b, 0.0, product.view_mut())?;
+    }
     Ok(product)
 }
 
@@ -66,7 +78,7 @@ pub fn gram(x: ArrayView2<f64>) -> Result<Array2<f64>> {
     let mut product = if is_tall(rows, width) {
         sum_over_rows(rows, (width, width), |rows, sum| lapack::add_gram_upper(1.0, x.slice(s![rows, ..]), sum))?
     } else {
-        let mut product = memory::zeros(width, width, "a matrix product")?;
+        let mut product = accumulator(width, width)?;
         lapack::add_gram_upper(1.0, x, product.view_mut())?;
         product
     };
@@ -74,19 +86,34 @@ pub fn gram(x: ArrayView2<f64>) -> Result<Array2<f64>> {
     Ok(product)
 }
 
-/// Copies the upper triangle onto the lower, in tiles that stay in cache.
+/// Zeros to add to. They are written, because reading a fresh page and then writing it faults twice and stalls
+/// every other thread.
+pub(crate) fn accumulator(rows: usize, columns: usize) -> Result<Array2<f64>> {
+    let mut zeros = memory::zeros(rows, columns, "a matrix product")?;
+    zeros
+        .as_slice_mut()
+        .expect("contiguous")
+        .iter_mut()
+        .step_by(512)
+        .for_each(|value| *value = std::hint::black_box(0.0));
+    Ok(zeros)
+}
+
+/// Copies the upper triangle onto the lower.
 pub(crate) fn mirror_upper(mut a: ArrayViewMut2<f64>) {
-    const TILE: usize = 32;
-    let n = a.nrows();
-    for top in (0..n).step_by(TILE) {
-        for left in (0..=top).step_by(TILE) {
-            for row in top..n.min(top + TILE) {
-                for column in left..row.min(left + TILE) {
-                    a[[row, column]] = a[[column, row]];
-                }
-            }
+    const BAND: usize = 64;
+    let (size, mut pairs) = (a.len(), Vec::new());
+    while !a.is_empty() {
+        let band = BAND.min(a.nrows());
+        let (top, bottom) = a.split_at(Axis(0), band);
+        let ((mut corner, right), (below, rest)) = (top.split_at(Axis(1), band), bottom.split_at(Axis(1), band));
+        for row in 1..band {
+            (0..row).for_each(|column| corner[[row, column]] = corner[[column, row]]);
         }
+        pairs.push((right, below));
+        a = rest;
     }
+    parallel::for_each(size, pairs.into_iter(), |(right, below)| lapack::copy_tiled(right.t(), below));
 }
 
 /// OpenBLAS shares out the result among its threads, so it hardly threads a long sum into a small matrix.
@@ -101,7 +128,7 @@ fn sum_over_rows(
 ) -> Result<Array2<f64>> {
     let size = shape.0 * shape.1;
     let blocks = RowBlocks::new(rows, 1024, 2 * size).keeping(size);
-    let sums = blocks.fold(|| Ok(Array2::zeros(shape)), |sum, rows| add(rows, sum.view_mut()))?;
+    let sums = blocks.fold(|| accumulator(shape.0, shape.1), |sum, rows| add(rows, sum.view_mut()))?;
     Ok(sums.into_iter().reduce(|total, sum| total + sum).expect("there is a share"))
 }
 

@@ -3,8 +3,9 @@ use ndarray::{Array1, Array2, Axis};
 use super::linear::Linear;
 use super::spectrum::Spectrum;
 use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, Sample, column_moments};
+use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
 use crate::least_squares::LinearMap;
+use crate::linalg::columns::column_moments;
 use crate::linalg::{gram, matmul, matvec};
 use crate::{Result, bail, memory, monitor};
 

@@ -4,7 +4,8 @@ use ndarray::{Array1, Array2, Axis};
 
 use super::kernel_ridge::{Expansion, System};
 use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample, column_moments};
+use super::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample};
+use crate::linalg::columns::column_moments;
 use crate::linalg::gram;
 use crate::{Result, bail};
 

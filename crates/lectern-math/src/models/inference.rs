@@ -7,8 +7,11 @@ use statrs::function::{beta::beta_reg, erf::erfc_inv};
 
 use super::linear::Ordinary;
 use super::model::Learned;
-use super::{Data, Fitted, Model, Sample, Summary, column_moments};
+use super::{Data, Fitted, Model, Sample, Summary};
+use crate::exact::reciprocal_power_of_two;
 use crate::least_squares::{Analysis, Problem};
+use crate::linalg::checks::largest_magnitude;
+use crate::linalg::columns::column_moments;
 use crate::linalg::vector_norm;
 use crate::{Result, bail};
 
@@ -115,10 +118,10 @@ impl Ordinary {
         let reach = &se * t_quantile(0.95, dof);
 
         let (rows, constant) = (y.rows(), usize::from(self.spans_constant()?));
-        let [mean, variance] =
-            column_moments((&y.view() / noise[0].max(f64::MIN_POSITIVE.sqrt().sqrt())).view(), self.sample.weights())?;
+        let scale = reciprocal_power_of_two(largest_magnitude(y.view()));
+        let [mean, variance] = column_moments((&y.view() * scale).view(), self.sample.weights())?;
         let total = self.sample.total_weight() * (variance[0] + if constant == 1 { 0.0 } else { mean[0] * mean[0] });
-        let unexplained = if total == 0.0 { f64::NAN } else { f64::from(noise[0] > 0.0) * dof / total };
+        let unexplained = if total == 0.0 { f64::NAN } else { (noise[0] * scale).powi(2) * dof / total };
         let model_freedom = rows - freedom - constant;
         let f = (1.0 - unexplained) / model_freedom as f64 / (unexplained / dof);
         Ok(Summary {

@@ -92,7 +92,11 @@ pub(super) struct Expansion {
 
 impl Fitted for Expansion {
     fn apply(&self, x: &Data) -> Result<Data> {
-        Ok(Data::shaped(self.basis.times(x.view(), self.coef.view())? + &self.offset, self.as_vector))
+        let mut values = self.basis.times(x.view(), self.coef.view())?;
+        if self.offset.iter().any(|&offset| offset != 0.0) {
+            values += &self.offset;
+        }
+        Ok(Data::shaped(values, self.as_vector))
     }
 }
 

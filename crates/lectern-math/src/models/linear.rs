@@ -46,6 +46,10 @@ impl Fitted for Linear {
     fn apply(&self, x: &Data) -> Result<Data> {
         Ok(Data::shaped(self.map.apply(x.view())?, self.as_vector))
     }
+
+    fn shows_non_finite(&self) -> bool {
+        true
+    }
 }
 
 /// An ordinary least-squares fit. It keeps its data, so that inference costs nothing until it is asked for.
@@ -59,6 +63,10 @@ pub(super) struct Ordinary {
 impl Fitted for Ordinary {
     fn apply(&self, x: &Data) -> Result<Data> {
         self.linear.apply(x)
+    }
+
+    fn shows_non_finite(&self) -> bool {
+        true
     }
 }
 

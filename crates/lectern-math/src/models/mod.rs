@@ -21,7 +21,6 @@ pub(crate) mod kernel_ridge;
 mod lasso;
 mod linear;
 mod model;
-mod moments;
 mod pca;
 mod pipeline;
 mod polynomial;
@@ -49,7 +48,6 @@ pub use kernel_ridge::KernelRidge;
 pub use lasso::{ElasticNet, Lasso, LassoCV};
 pub use linear::{LinearRegression, Ridge};
 pub use model::Model;
-pub(crate) use moments::column_moments;
 pub use pca::PCA;
 pub(crate) use pipeline::Chain;
 pub use pipeline::Pipeline;
@@ -120,10 +118,16 @@ impl Fit {
     }
 }
 
-/// A learned function of data points. It is given finite data with the columns that it was fitted on.
+/// A learned function of data points. It is given the columns that it was fitted on, and finite numbers
+/// unless it [shows the others](Fitted::shows_non_finite).
 pub trait Fitted: Any {
     /// The predictions, or the new features.
     fn apply(&self, x: &Data) -> Result<Data>;
+
+    /// Whether a NaN or infinity in `x` is sure to show in the result, which is then the smaller thing to check.
+    fn shows_non_finite(&self) -> bool {
+        false
+    }
 
     /// The models that this one passes its data through, if it is made of others.
     fn stages(&self) -> &[Model] {

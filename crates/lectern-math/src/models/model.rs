@@ -62,10 +62,6 @@ impl Model {
         self.estimator().abilities()
     }
 
-    pub fn is_same(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0)
-    }
-
     /// A new model with the same settings.
     #[must_use]
     pub fn unfitted(&self) -> Self {
@@ -214,8 +210,15 @@ impl Model {
     /// Predicts or transforms, whichever the model does.
     pub(crate) fn apply(&self, x: &Data) -> Result<Data> {
         let learned = self.learned()?;
-        let result = learned.fit.function.apply(&learned.accept(x)?)?;
-        let names = learned.names.as_deref().and_then(|names| learned.fit.function.feature_names(names));
+        let function = &learned.fit.function;
+        let result = if function.shows_non_finite() {
+            let result = function.apply(&x.matching(learned.columns, learned.names.as_deref())?)?;
+            result.check_finite("the result").or_else(|error| learned.accept(x).and(Err(error)))?;
+            result
+        } else {
+            function.apply(&learned.accept(x)?)?
+        };
+        let names = learned.names.as_deref().and_then(|names| function.feature_names(names));
         Ok(result.with_names(names.map(Rc::from)))
     }
 

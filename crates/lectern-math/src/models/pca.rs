@@ -71,6 +71,10 @@ impl Fitted for Components {
         Ok(self.forward.apply(x.view())?.into())
     }
 
+    fn shows_non_finite(&self) -> bool {
+        true
+    }
+
     fn feature_names(&self, _: &[String]) -> Option<Vec<String>> {
         Some((0..self.forward.coef.ncols()).map(|index| format!("pca{index}")).collect())
     }

@@ -1,4 +1,4 @@
-use ndarray::{Zip, s};
+use ndarray::s;
 
 use super::value::settings;
 use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
@@ -80,18 +80,19 @@ impl Fitted for Products {
         let (x, bias) = (x.view(), usize::from(self.include_bias));
         let width = bias + self.terms.len();
         let mut features = memory::zeros(width, x.nrows(), "a matrix of polynomial features")?.reversed_axes();
-        RowBlocks::new(x.nrows(), 2048, 16 * width).fill(features.view_mut(), |rows, mut out| {
+        let blocks = RowBlocks::new(x.nrows(), ((1 << 16) / width).max(512), 16 * width);
+        blocks.fill(features.view_mut(), |rows, mut out| {
             out.slice_mut(s![.., ..bias]).fill(1.0);
-            let mut columns: Vec<_> = out.columns_mut().into_iter().skip(bias).collect();
+            let columns = out.columns_mut().into_iter().skip(bias);
+            let mut columns: Vec<&mut [f64]> = columns.map(|column| column.into_slice().expect("contiguous")).collect();
             for (index, &(feature, earlier)) in self.terms.iter().enumerate() {
                 let (made, rest) = columns.split_at_mut(index);
+                let out = &mut *rest[0];
                 match earlier {
-                    None => rest[0].assign(&x.slice(s![rows.clone(), feature])),
+                    None => x.slice(s![rows.clone(), feature]).assign_to(out),
                     Some(earlier) => {
-                        Zip::from(&mut rest[0])
-                            .and(&made[feature])
-                            .and(&made[earlier])
-                            .for_each(|out, a, b| *out = a * b);
+                        let (a, b) = (&made[feature][..out.len()], &made[earlier][..out.len()]);
+                        (0..out.len()).for_each(|row| out[row] = a[row] * b[row]);
                     }
                 }
             }

@@ -1,9 +1,9 @@
-use ndarray::{Array1, Array2, ArrayView2, Zip, s};
+use ndarray::{Array1, Array2, ArrayView2, Zip};
 
 use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, Sample, column_moments};
-use crate::linalg::blocks::RowBlocks;
-use crate::{Result, bail, memory};
+use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
+use crate::linalg::columns::{ColumnMap, column_moments};
+use crate::{Result, bail};
 
 settings! {
     /// Gives each column mean zero and standard deviation one. A constant column is only centred.
@@ -36,18 +36,7 @@ impl Estimator for StandardScaler {
 
 impl Scaling {
     fn map(&self, x: ArrayView2<f64>, change: impl Fn(f64, f64, f64) -> f64 + Sync) -> Result<Array2<f64>> {
-        let (rows, columns) = x.dim();
-        let mut result = match x.t().is_standard_layout() {
-            true => memory::zeros(columns, rows, "the scaled data")?.reversed_axes(),
-            false => memory::zeros(rows, columns, "the scaled data")?,
-        };
-        RowBlocks::new(rows, ((1 << 17) / columns).max(64), 16 * columns).fill(result.view_mut(), |rows, out| {
-            let values =
-                Zip::from(out).and(x.slice(s![rows, ..])).and_broadcast(&self.shift).and_broadcast(&self.scale);
-            values.for_each(|out, &x, &shift, &scale| *out = change(x, shift, scale));
-            Ok(())
-        })?;
-        Ok(result)
+        ColumnMap::new(self.shift.view(), self.scale.view(), change).of(x, "the scaled data")
     }
 }
 

@@ -2,10 +2,10 @@
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s};
 
-use super::column_moments;
+use crate::Result;
 use crate::least_squares::{LinearMap, Problem};
+use crate::linalg::columns::{centring, column_means};
 use crate::linalg::{self, leading_eigenpairs, vector_norm};
-use crate::{Result, memory};
 
 pub(super) struct Spectrum {
     /// Zeros unless the data was centred.
@@ -36,10 +36,8 @@ impl Spectrum {
             }
             (products.x_mean, problem.triangle()?)
         } else {
-            let [mean, _] = column_moments(x, None)?;
-            let mean = mean * f64::from(centre);
-            memory::check(rows, columns, "a centred copy")?;
-            let centred = &x - &mean;
+            let mean = column_means(x, None)? * f64::from(centre);
+            let centred = centring(mean.view()).of(x, "a centred copy")?;
             if count + usize::from(centre) <= rows {
                 let products = linalg::gram(centred.t())?;
                 let (squares, left) = leading_eigenpairs(products.view(), count)?;

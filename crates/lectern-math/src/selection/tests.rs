@@ -3,9 +3,11 @@
 use ndarray::{Array1, Array2, Axis, concatenate, s};
 
 use super::*;
+use crate::kernels::Kernel;
 use crate::models::*;
-use crate::monitor::with_warnings;
+use crate::monitor::{Interrupt, Monitor, with_monitor, with_warnings};
 use crate::scores::Score;
+use crate::solvers::{GradientDescent, Sgd};
 use crate::testing::{assert_close, normal};
 
 fn brute_force(model: &Model, sample: &Sample, cv: &Splitter) -> Array1<f64> {
@@ -75,4 +77,34 @@ fn a_search_warns_once_of_each_thing_that_matters() {
     assert!(dependent.len() == 1 && dependent[0].contains("depend"), "{dependent:?}");
     let edge = warnings(Model::new(Ridge::default()), "alpha", vec![1.0.into(), 10.0.into(), 100.0.into()]);
     assert_eq!(edge, ["the best alpha, 1, is at the edge of its grid: try smaller values too"]);
+}
+
+#[test]
+fn long_work_reports_progress_and_stops_when_asked() {
+    /// Asks to stop at the first report.
+    struct Impatient(Interrupt);
+    impl Monitor for Impatient {
+        fn warn(&self, _: &str) {}
+        fn progress(&self, _: &str, _: usize, _: usize) {
+            self.0.raise();
+        }
+        fn interrupt(&self) -> Interrupt {
+            self.0.clone()
+        }
+    }
+    let (sample, points) = (Sample::new(normal(4, 50, 3), normal(5, 50, 1)), normal(6, 200_000, 1));
+    let (ridge, cv, scorer) = (Model::new(Ridge::default()), Splitter::default(), Scorer::default());
+    let endless = Some(usize::MAX);
+    let jobs: [&dyn Fn() -> Result<()>; 6] = [
+        &|| cross_val_score(&ridge, &sample, &cv, &scorer).map(drop),
+        &|| learning_curve(&ridge, &sample, &[0.5, 1.0], &cv, &scorer, None).map(drop),
+        &|| Model::new(LassoCV::default()).fit_sample(&sample).map(drop),
+        &|| GradientDescent { iterations: endless, ..GradientDescent::default() }.run(&sample).map(drop),
+        &|| Sgd { epochs: usize::MAX, ..Sgd::default() }.run(&sample).map(drop),
+        &|| Kernel::Rbf { gamma: 1.0 }.times(points.view(), points.view(), points.view()).map(drop),
+    ];
+    for job in jobs {
+        let outcome = with_monitor(std::rc::Rc::new(Impatient(Interrupt::default())), job);
+        assert_eq!(outcome.unwrap_err().message(), "interrupted");
+    }
 }

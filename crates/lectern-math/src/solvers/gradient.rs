@@ -1,8 +1,9 @@
 use ndarray::{Array1, Array2, ArrayView2, Zip};
 
+use crate::linalg::columns::column_moments;
 use crate::linalg::{Norm, gram, leading_eigenpairs, matmul, matrix_norm};
 use crate::models::value::{NON_NEGATIVE, POSITIVE};
-use crate::models::{Data, Sample, column_moments};
+use crate::models::{Data, Sample};
 use crate::text::brief;
 use crate::{Result, bail, lapack, memory, monitor};
 

@@ -3,11 +3,11 @@
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
 use super::coordinate::{Penalty, Quadratic};
-use crate::lapack::ColumnMajor;
 use crate::least_squares::LinearMap;
+use crate::linalg::columns::{centring, column_moments};
 use crate::linalg::{gram, matmul, matvec, vector_norm};
 use crate::models::value::{NON_NEGATIVE, POSITIVE, setting};
-use crate::models::{Sample, Value, column_moments};
+use crate::models::{Sample, Value};
 use crate::text::brief;
 use crate::{Result, bail, memory, monitor};
 
@@ -72,7 +72,7 @@ impl Descent {
             (Columns::Gram(products.gram.as_standard_layout().into_owned()), products.cross, products.x_mean)
         } else {
             let (x_mean, lengths) = about_origin(column_moments(x, sample.weights())?);
-            let (mut x, mut y) = (ColumnMajor::copy_of(x)?.into_array() - &x_mean, &y - &y_mean);
+            let (mut x, mut y) = (centring(x_mean.view()).of(x, "a centred copy")?, &y - &y_mean);
             if let Some(roots) = sample.weights().map(|weights| weights.sqrt().insert_axis(Axis(1))) {
                 x *= &roots;
                 y *= &roots;
@@ -99,11 +99,9 @@ impl Descent {
                 Quadratic { gram: gram.view(), cross, penalty, tolerance }.minimise(w, &mut sweeps, max_iter)?
             }
             Columns::Wide { x, lengths } => {
-                let mut settled = false;
+                let (mut settled, mut fitted) = (false, matvec(x.view(), w.view())?);
                 loop {
                     let mut working: Vec<usize> = (0..w.len()).filter(|&j| w[j] != 0.0).collect();
-                    let mut fitted = Array1::zeros(x.nrows());
-                    working.iter().for_each(|&j| fitted.scaled_add(w[j], &x.column(j)));
                     let products = &cross - &matvec(x.t(), fitted.view())?;
                     let pull = |j: usize| penalty.violation(0.0, products[j]) / lengths[j];
                     let mut entering: Vec<usize> =
@@ -113,11 +111,15 @@ impl Descent {
                     }
                     entering.sort_by(|&a, &b| pull(b).total_cmp(&pull(a)));
                     working.extend(entering.iter().take((working.len() / 2).max(16)));
-                    memory::check(x.nrows(), working.len(), "the columns in use")?;
-                    let (gram, cross) = (gram(x.t().select(Axis(0), &working).t())?, cross.select(Axis(0), &working));
+                    let mut used = memory::zeros(x.nrows(), working.len(), "the columns in use")?;
+                    for (mut used, row) in used.rows_mut().into_iter().zip(x.rows()) {
+                        used.iter_mut().zip(&working).for_each(|(value, &j)| *value = row[j]);
+                    }
+                    let (gram, cross) = (gram(used.view())?, cross.select(Axis(0), &working));
                     let (mut part, before) = (w.select(Axis(0), &working), sweeps);
                     let quadratic = Quadratic { gram: gram.view(), cross: cross.view(), penalty, tolerance };
                     settled = quadratic.minimise(&mut part, &mut sweeps, max_iter)?;
+                    fitted = matvec(used.view(), part.view())?;
                     working.iter().zip(part).for_each(|(&j, value)| w[j] = value);
                     if !settled || sweeps == before {
                         break settled;
