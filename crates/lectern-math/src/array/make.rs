@@ -31,12 +31,11 @@ pub fn linspace(start: f64, stop: f64, count: usize, endpoint: bool) -> Result<A
 
 fn ramp(count: usize, start: f64, step: f64) -> Result<Array2<f64>> {
     memory::build((1, count), "a range", 1, &|first, block| {
-        let (first, count) = (first as f64, block.len() as i32);
         vectorize(
             #[inline(always)]
             |_| {
-                for (out, offset) in block.iter_mut().zip(0..count) {
-                    *out = (first + f64::from(offset)) * step + start;
+                for (offset, out) in block.iter_mut().enumerate() {
+                    *out = (first + offset) as i64 as f64 * step + start;
                 }
             },
         );

@@ -49,12 +49,8 @@ fn partition(keys: &mut [u64], spare: &mut [u64], pivot: u64) -> usize {
     let (mut below, mut read, pivots) = (0, 0, _mm512_set1_epi64(pivot as i64));
     while let Some(&eight) = keys[read..].first_chunk::<8>() {
         let less = _mm512_cmplt_epu64_mask(cast(eight), pivots);
-        keys[below..][..8].copy_from_slice(&cast::<_, [u64; 8]>(_mm512_mask_compress_epi64(pivots, less, cast(eight))));
-        spare[read - below..][..8].copy_from_slice(&cast::<_, [u64; 8]>(_mm512_mask_compress_epi64(
-            pivots,
-            !less,
-            cast(eight),
-        )));
+        store(&mut keys[below..], _mm512_mask_compress_epi64(pivots, less, cast(eight)));
+        store(&mut spare[read - below..], _mm512_mask_compress_epi64(pivots, !less, cast(eight)));
         (below, read) = (below + less.count_ones() as usize, read + 8);
     }
     for read in read..keys.len() {
@@ -65,6 +61,11 @@ fn partition(keys: &mut [u64], spare: &mut [u64], pivot: u64) -> usize {
     let others = keys.len() - below;
     keys[below..].copy_from_slice(&spare[..others]);
     below
+}
+
+#[inline(always)]
+fn store(keys: &mut [u64], vector: __m512i) {
+    *keys.first_chunk_mut::<8>().expect("there is room for eight") = cast(vector);
 }
 
 /// Sorts at most `8 * VECTORS` keys. Each merge first pairs a run with its mirror image, then halves the distance.
