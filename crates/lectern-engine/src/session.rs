@@ -95,6 +95,7 @@ impl Session {
     /// Runs `work`, which must not panic, as the current session and on a stack of known size.
     pub fn enter<T>(self: &Rc<Self>, work: impl FnOnce() -> T) -> T {
         let outer = CURRENT.replace(Rc::downgrade(self));
+        lectern_math::memory::forgive();
         let result = stacker::maybe_grow(STACK_SIZE / 2, STACK_SIZE, || {
             self.runtime.measure_stack();
             monitor::with_monitor(self.clone(), work)

@@ -17,14 +17,14 @@ pub(super) const LANGUAGE: Group = Group {
             print,
         ),
         Builtin::new("debug(value)", "Prints a value with its strings in quotes.", "debug(\"1\")", |call| {
-            call.session.emit(Output::Text(value::quoted(&call.take("value")?) + "\n"));
+            call.session.emit(Output::Text(value::quoted(&call.take("value")?)? + "\n"));
             Ok(Value::UNIT)
         }),
         Builtin::new("to_string(value)", "The text that `print` would write.", "to_string(1e-7)", |call| {
-            Ok(value::text(&call.take("value")?).into())
+            Ok(value::whole_text(&call.take("value")?)?.into())
         }),
         Builtin::new("to_debug(value)", "The text that `debug` would write.", "to_debug(\"1\")", |call| {
-            Ok(value::quoted(&call.take("value")?).into())
+            Ok(value::quoted(&call.take("value")?)?.into())
         }),
         Builtin::new(
             "format(value, spec)",
@@ -36,7 +36,13 @@ pub(super) const LANGUAGE: Group = Group {
             "to_json(value)",
             "One line of JSON, at full precision. A matrix is a list of rows; NaN and infinity are `null`.",
             "to_json(#{w: [0.1, nan], name: \"fit\"})",
-            |call| Ok(value::to_json(&call.take("value")?)?.to_string().into()),
+            |call| Ok(value::json_text(&call.take("value")?)?.into()),
+        ),
+        Builtin::new(
+            "parse_json(text)",
+            "The value that a JSON text spells. An object is a map, and `null` is `()`.",
+            "parse_json(`{\"w\": [0.5, 2]}`).w",
+            |call| value::from_json(&call.get::<String>("text")?),
         ),
         Builtin::new(
             "type_of(value)",
@@ -88,8 +94,10 @@ pub(super) const LANGUAGE: Group = Group {
             "for [i, name] in enumerate([\"a\", \"b\"]) { print(i, name); }",
             |call| {
                 let (items, start) = (walked(call.take("items")?)?, call.get::<i64>("start")?);
-                let pair = |(at, item)| (start.wrapping_add(at as i64), item);
-                Ok(items.into_iter().enumerate().map(pair).collect::<Vec<(i64, Value)>>().into_value())
+                let Some(stop) = start.checked_add(items.len() as i64) else {
+                    bail!("counting on from {start} overflows an integer"; "give a smaller `start`");
+                };
+                Ok((start..stop).zip(items).collect::<Vec<(i64, Value)>>().into_value())
             },
         ),
         Builtin::new(
@@ -124,9 +132,9 @@ pub(super) const LANGUAGE: Group = Group {
 };
 
 fn print(call: &mut Call) -> Result<Value> {
-    let parts: Vec<_> = call.rest::<Value>()?.iter().map(value::text).collect();
-    let end: String = call.get("end")?;
-    call.session.emit(Output::Text(parts.join(&call.get::<String>("sep")?) + &end));
+    let mut parts = call.rest::<Value>()?.iter().map(value::whole_text).collect::<Result<Vec<_>>>()?;
+    parts = vec![value::join(&parts, &call.get::<String>("sep")?)?, call.get("end")?];
+    call.session.emit(Output::Text(value::join(&parts, "")?));
     Ok(Value::UNIT)
 }
 

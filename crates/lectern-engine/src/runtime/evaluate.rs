@@ -79,12 +79,12 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         }
     }
 
-    /// Stops at `span` if the user has pressed Ctrl-C.
+    /// Stops at `span` if the user has pressed Ctrl-C, or the memory has run out.
     #[inline(always)]
     pub fn poll(&self, span: Span) -> Result<()> {
         match self.session.settings.interrupt.is_raised() {
             true => Err(Error::new("interrupted").fatal().at(self.unit.locate(span))),
-            false => Ok(()),
+            false => memory::poll().map_err(|error| self.unit.place(error.into(), span)),
         }
     }
 
@@ -197,13 +197,12 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         let mut texts = Vec::with_capacity(parts.len());
         for (part, format) in parts {
             let value = self.evaluate(part)?;
-            memory::check_bytes(value.as_immutable_string_ref().map_or(32, |text| 2 * text.len()), "a string")?;
             texts.push(match format {
                 Some((format, span)) => self.at(*span, value::format(&value, format))?,
-                None => value::text(&value),
+                None => value::whole_text(&value)?,
             });
         }
-        Ok(texts.concat().into())
+        Ok(value::join(&texts, "")?.into())
     }
 
     fn eval(&mut self, code: String, placement: Placement) -> Result<Value> {

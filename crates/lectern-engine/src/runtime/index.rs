@@ -106,6 +106,7 @@ fn get_items(runtime: &Runtime, value: &Value, keys: &[Key]) -> Result<Value> {
         return object.index(keys);
     }
     if let (Ok(text), [Key::Slice(slice)]) = (value.as_immutable_string_ref(), keys) {
+        memory::check_bytes(text.len() * (size_of::<char>() + 1), "a slice of a string")?;
         let chars: Vec<_> = text.chars().collect();
         return Ok(slice.resolve(chars.len())?.positions().map(|at| chars[at]).collect::<String>().into());
     }
@@ -123,8 +124,10 @@ fn set_items(runtime: &Runtime, target: &mut Value, keys: &[Key], item: Value) -
             return Ok(());
         }
         let positions = selection(keys, list.len())?.ok_or_else(one_index)?;
-        let items =
-            if item.is_array() || item.is::<Array>() { Vec::from_value(item)? } else { vec![item; positions.len()] };
+        let items = match item.is_array() || item.is::<Array>() {
+            true => Vec::from_value(item)?,
+            false => positions.iter().map(|_| value::copy(&item)).collect::<Result<_>>()?,
+        };
         if items.len() != positions.len() {
             bail!("cannot put {} items in {} places", items.len(), positions.len(); "`splice` changes the length of a list");
         }

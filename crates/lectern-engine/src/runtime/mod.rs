@@ -13,6 +13,7 @@ mod namespace;
 mod operators;
 mod place;
 mod property;
+mod sorting;
 mod stock;
 mod term;
 mod unit;

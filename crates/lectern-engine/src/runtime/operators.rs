@@ -153,16 +153,20 @@ fn others(runtime: &Runtime, op: BinaryOp, mut left: Value, right: Value) -> Res
         }
         _ => {}
     }
-    let mut right = [if op == BinaryOp::Add { joinable(&left, right) } else { right }];
+    let mut right = [if op == BinaryOp::Add { joinable(&left, right)? } else { right }];
     if op == BinaryOp::Add {
-        left = joinable(&right[0], left);
+        left = joinable(&right[0], left)?;
     }
     runtime.call_stock_on(op.symbol(), &mut left, &mut right)?.ok_or_else(|| mismatch(op, &left, &right[0]))
 }
 
 /// `value`, as text if it is about to be joined to a string.
-fn joinable(other: &Value, value: Value) -> Value {
-    if other.is_string() && !value.is_string() && !value.is_blob() { value::text(&value).into() } else { value }
+fn joinable(other: &Value, value: Value) -> Result<Value> {
+    Ok(if other.is_string() && !value.is_string() && !value.is_blob() {
+        value::whole_text(&value)?.into()
+    } else {
+        value
+    })
 }
 
 #[cold]
@@ -199,7 +203,7 @@ pub(super) fn update(runtime: &Runtime, op: Option<BinaryOp>, slot: &mut Value, 
         return Ok(());
     }
     if op == BinaryOp::Add && (slot.is_string() || slot.is_array() || slot.is_map() || slot.is_blob()) {
-        let mut more = [joinable(slot, value)];
+        let mut more = [joinable(slot, value)?];
         if runtime.call_stock_on("+=", slot, &mut more)?.is_some() {
             return Ok(());
         }

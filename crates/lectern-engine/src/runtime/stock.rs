@@ -27,6 +27,7 @@ impl Stock {
     pub fn new(engine: &mut Engine) -> Self {
         // `contains`, `index_of` and `dedup` compare through `==`, which would allow floats a tolerance.
         engine.register_fn("==", |a: Value, b: Value| super::compare::same(&a, &b));
+        super::sorting::register(engine);
         let names = engine.collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true);
         let names = names.into_iter().filter(|name| rhai::is_valid_identifier(name));
         Self {
@@ -63,24 +64,32 @@ pub(super) fn keeps(name: &str, first: &Value, others: &[Value], is_method: bool
         is_method && first.is_float()
     } else {
         let is_rhais = first.is_string() || first.is_char() || first.is_map() || first.is_blob();
-        is_rhais && !matches!(name, "print" | "debug" | "to_string" | "to_debug" | "to_json" | "zip")
+        is_rhais && !matches!(name, "print" | "debug" | "to_string" | "to_debug" | "to_json" | "parse_json" | "zip")
     }
 }
 
 /// About how many bytes the call will allocate.
-fn growth(name: &str, first: &Value, others: &[Value]) -> usize {
+fn growth(name: &str, first: &Value, others: &[Value]) -> Result<usize> {
     let count = |value: &Value| Number::of(value).map_or(0, |count| count.float() as usize);
-    let bytes = |value: &Value| value.as_immutable_string_ref().map_or(size_of::<char>(), |text| text.len());
-    match (name, others) {
+    let bytes = |value: &Value| {
+        let blob = |_| value.as_blob_ref().map_or(size_of::<char>(), |blob| blob.len());
+        value.as_immutable_string_ref().map_or_else(blob, |text| text.len())
+    };
+    let is_bytes = |value: &Value| value.is_string() || value.is_blob();
+    Ok(match (name, others) {
         ("blob", _) => count(first),
         ("pad", [length, item]) => {
-            count(length).saturating_mul(if first.is_array() { value::footprint(item) } else { 4 })
+            count(length).saturating_mul(if first.is_array() { value::footprint(item)? } else { 4 })
         }
         ("replace", [old, new]) if first.is_string() => {
             bytes(first).saturating_add(first.to_string().matches(&old.to_string()).count().saturating_mul(bytes(new)))
         }
         ("split" | "split_rev" | "to_chars" | "chars", _) if first.is_string() => bytes(first) * 32,
-        ("append" | "+=" | "+", [more]) if first.is_string() || more.is_string() => {
+        ("to_array", _) => bytes(first) * size_of::<Value>(),
+        ("sub_string" | "crop", _) => bytes(first) * (size_of::<char>() + 1),
+        ("to_upper" | "to_lower" | "make_upper" | "make_lower" | "to_blob" | "as_string", _) => 2 * bytes(first),
+        ("map" | "filter" | "order" | "order_by" | "order_desc" | "keys" | "values", _) => value::footprint(first)?,
+        ("append" | "+=" | "+", [more]) if is_bytes(first) || more.is_string() => {
             // Room doubles, so the cost of a large string counts in full when its length passes a power of two.
             let (old, new) = (bytes(first), bytes(first) + bytes(more));
             if name == "+" || old.leading_zeros() != new.leading_zeros() { 2 * new } else { bytes(more) }
@@ -90,7 +99,7 @@ fn growth(name: &str, first: &Value, others: &[Value]) -> usize {
             64 + if needed > list.capacity() { 2 * needed * size_of::<Value>() } else { 0 }
         }),
         _ => 0,
-    }
+    })
 }
 
 impl Runtime {
@@ -120,7 +129,7 @@ impl Runtime {
 
     /// The same for a first argument that may be changed, once there is room for the result.
     pub(super) fn call_stock_on(&self, name: &str, first: &mut Value, others: &mut [Value]) -> Result<Option<Value>> {
-        memory::check_bytes(growth(name, first, others), if first.is_string() { "a string" } else { "a list" })?;
+        memory::check_bytes(growth(name, first, others)?, if first.is_string() { "a string" } else { "a list" })?;
         // Loops are full of these two, and finding them in Rhai costs ten times what they do.
         if first.is_array() {
             match (name, &mut *others, first.as_array_mut()) {
@@ -142,8 +151,14 @@ impl Runtime {
         first: &mut Value,
         others: &mut [Value],
     ) -> Result<Option<Value>> {
+        if let ([comparer], "sort" | "sort_by" | "order" | "order_by") = (&mut *others, name) {
+            super::sorting::accept_floats(comparer);
+        }
         if let Some(result) = self.call_stock_on(name, first, others)? {
             return Ok(Some(result));
+        }
+        if let Some(comparer) = super::sorting::for_mixed_numbers(name, first).filter(|_| others.is_empty()) {
+            return self.call_stock_on(name.trim_end_matches("_desc"), first, &mut [comparer]);
         }
         let as_integer = |number: Number| number.whole().map(Value::from_int);
         let as_float = |number: Number| Some(Value::from_float(number.float()));

@@ -3,6 +3,7 @@
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use lectern_math::memory;
 use lectern_syntax::ast::Literal;
 use lectern_syntax::{Lowered, Placement, Span, Surroundings};
 use rhai::{Expr, Module, Position, Scope, StmtBlock};
@@ -10,6 +11,11 @@ use rhai::{Expr, Module, Position, Scope, StmtBlock};
 use super::function::{Routine, ScriptFunction};
 use super::{Library, Namespace, Runtime, Symbol};
 use crate::{Error, Location, Result, Source, Value};
+
+/// Code up to this length is compiled even when memory is short, since it may be what frees some.
+const SHORT_CODE: usize = 8 << 10;
+/// About what tokens, trees and lowered text take for each character of dense code.
+const BYTES_PER_CHARACTER: usize = 128;
 
 /// What the sites of one piece of code need. It lives as long as any of its functions or closures.
 pub(super) struct Unit {
@@ -71,6 +77,9 @@ impl Runtime {
         namespace: &Rc<Namespace>,
         placement: Placement,
     ) -> Result<Program> {
+        if span.range().len() > SHORT_CODE {
+            memory::check_bytes(span.range().len() * BYTES_PER_CHARACTER, "code of this length")?;
+        }
         let place = self.units.borrow_mut().vacancy();
         let global = |name: &str| namespace.find(name)?.declared();
         let surroundings = Surroundings { placement, global: &global, first_site: (place as i64) << 32 };

@@ -62,7 +62,7 @@ impl FromValue for bool {
 impl FromValue for String {
     fn from_value(value: Value) -> Result<Self> {
         if value.is_string() || value.is_char() {
-            Ok(value.to_string())
+            super::whole_text(&value)
         } else {
             Err(expected("text in double quotes", &value))
         }

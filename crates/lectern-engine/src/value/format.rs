@@ -1,8 +1,9 @@
 //! Python's format specifications, as in `${x:8.3f}`.
 
-use lectern_math::Array;
+use lectern_math::{Array, memory};
 
-use super::{Number, Value, expected, items, text};
+use super::text::check_depth;
+use super::{Number, Value, expected, items, join, text, whole_text};
 use crate::{Error, Result};
 
 const MAX_WIDTH: usize = 1000;
@@ -24,7 +25,7 @@ pub fn format(value: &Value, specification: &str) -> Result<String> {
         Error::new(format!("`{specification}` is not a format"))
             .hint("write, for example, `.3f`, `.2e`, `.4g`, `.1%`, `5d`, `,` or `>10`")
     })?;
-    format.apply(value)
+    format.apply(value, 0)
 }
 
 impl Format {
@@ -47,20 +48,29 @@ impl Format {
         chars.next().is_none().then_some(Self { fill, align, sign, width, grouped, precision, style })
     }
 
-    fn apply(self, value: &Value) -> Result<String> {
+    fn apply(self, value: &Value, depth: usize) -> Result<String> {
         if let Some(number) = Number::of(value) {
             let digits = self.digits(number, value)?;
             let (sign, digits) = digits.strip_prefix('-').map_or((self.sign, &*digits), |digits| (Some('-'), digits));
             let digits = if self.grouped { group(digits) } else { digits.to_owned() };
             Ok(self.pad(&sign.map(String::from).unwrap_or_default(), &digits, '>'))
         } else if value.is_array() || value.is::<Array>() {
-            let parts = items(value.clone())?.map(|item| self.apply(&item?)).collect::<Result<Vec<_>>>()?;
+            check_depth(depth)?;
+            let mut parts = Vec::new();
+            for item in items(super::copy(value)?)? {
+                let part = self.apply(&item?, depth + 1)?;
+                memory::check_bytes(32 + part.len(), "a string")?;
+                memory::reserve(&mut parts, 1, "a string")?;
+                parts.push(part);
+            }
             let is_matrix = value.read_lock::<Array>().map(|array| !array.is_vector());
-            Ok(format!("[{}]", parts.join(is_matrix.map_or(", ", |is_matrix| if is_matrix { "\n " } else { " " }))))
+            let inside = join(&parts, is_matrix.map_or(", ", |is_matrix| if is_matrix { "\n " } else { " " }))?;
+            join(&["[".to_owned(), inside, "]".to_owned()], "")
         } else if self.style.is_some_and(|style| style != 's') {
             Err(expected("a number for this format", value))
         } else {
-            Ok(self.pad("", &text(value).chars().take(self.precision.unwrap_or(usize::MAX)).collect::<String>(), '<'))
+            let text = whole_text(value)?;
+            Ok(self.pad("", self.precision.map_or(&*text, |characters| super::text::first(&text, characters)), '<'))
         }
     }
 

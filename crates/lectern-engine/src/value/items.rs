@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use lectern_math::array::{Index, position};
-use lectern_math::{Array, memory};
+use lectern_math::{Array, memory, monitor};
 
 use super::{IntoValue, Key, Number, Object, Value, as_object, expected, range_of, text};
 use crate::{Result, bail};
@@ -17,11 +17,17 @@ pub(crate) fn length(value: &Value) -> Option<usize> {
         .or_else(|| value.as_immutable_string_ref().ok().map(|text| text.chars().count()))
         .or_else(|| value.as_map_ref().ok().map(|map| map.len()))
         .or_else(|| value.as_blob_ref().ok().map(|blob| blob.len()))
-        .or_else(|| range_of(value).map(|(start, stop)| stop.max(start).abs_diff(start) as usize))
+        .or_else(|| range_of(value).map(|(start, stop)| stop.max(start).abs_diff(start).min(i64::MAX as u64) as usize))
         .or_else(|| as_object(value)?.length())
 }
 
+/// The items in turn, until Ctrl-C.
 pub(crate) fn items(value: Value) -> Result<Walk> {
+    let interrupt = monitor::interrupt();
+    Ok(Box::new(every_item(value)?.map(move |item| interrupt.check().map_err(Into::into).and(item))))
+}
+
+fn every_item(value: Value) -> Result<Walk> {
     let positions = |count: usize| (0..count).map(|position| position as i64);
     Ok(if value.is_array() {
         Box::new(value.cast::<super::List>().into_iter().map(Ok))
@@ -31,6 +37,7 @@ pub(crate) fn items(value: Value) -> Result<Walk> {
         let array = value.cast::<Array>();
         Box::new(positions(array.len()).map(move |at| Ok(array.item(at)?.into_value())))
     } else if let Ok(text) = value.as_immutable_string_ref() {
+        memory::check_bytes(text.len() * size_of::<char>(), "the characters of a string")?;
         Box::new(text.chars().collect::<Vec<_>>().into_iter().map(|c| Ok(c.into())))
     } else if let Some((object, count)) = as_object(&value).zip(length(&value)) {
         Box::new(positions(count).map(move |at| object.index(&[Key::Value(at.into())])))
@@ -49,11 +56,11 @@ pub(crate) struct Items(Rc<Cell<Option<Walk>>>);
 
 impl Items {
     pub fn of(value: Value) -> Result<Value> {
-        let is_rhais_own = value.is_array() || value.is_blob() || value.is_string() || value.is_variant();
+        let is_rhais_own = value.is_array() || value.is_blob() || value.is_variant();
         if is_rhais_own && !value.is::<Array>() && as_object(&value).is_none() {
             return Ok(value);
         }
-        Ok(Value::from(Self(Rc::new(Cell::new(Some(items(value)?))))))
+        Ok(Value::from(Self(Rc::new(Cell::new(Some(every_item(value)?))))))
     }
 
     pub fn walk(self) -> impl Iterator<Item = Result<Value>> {

@@ -1,6 +1,7 @@
 //! A script's values: Rhai's own, [`Array`]s, and [`Object`]s.
 
 mod convert;
+mod copy;
 mod format;
 mod function;
 mod html;
@@ -10,22 +11,24 @@ mod numeric;
 mod object;
 mod text;
 
-use lectern_math::{Array, memory};
+use lectern_math::Array;
 
 pub use convert::{FromValue, IntoValue};
+pub(crate) use copy::{copy, footprint};
 pub use format::format;
 pub use function::Function;
 pub use html::{array_html, escape_html, html_table};
 pub(crate) use items::{Items, Steps, items, length};
 pub use json::to_json;
+pub(crate) use json::{from_json, json_text};
 pub(crate) use numeric::{Number, range_of};
 pub use object::{Key, Object, downcast, object};
 pub(crate) use object::{NewAxis, as_object};
 pub use rhai::{Array as List, Dynamic as Value, Map};
-pub(crate) use text::{quoted, summary};
+pub(crate) use text::{join, quoted, summary, whole_text};
 pub use text::{show, text};
 
-use crate::{Error, Result};
+use crate::Error;
 
 /// What `type_of` says.
 pub fn type_name(value: &Value) -> String {
@@ -64,28 +67,4 @@ pub fn describe(value: &Value) -> String {
 #[cold]
 pub fn expected(what: &str, found: &Value) -> Error {
     Error::new(format!("expected {what}, not {}", describe(found)))
-}
-
-/// A copy of `value`, if there is memory for it. Only lists, maps and blobs cost any.
-#[inline]
-pub(crate) fn copy(value: &Value) -> Result<Value> {
-    if value.is_array() || value.is_map() || value.is_blob() {
-        memory::check_bytes(footprint(value), "a copy of this list or map")?;
-    }
-    Ok(value.flatten_clone())
-}
-
-/// About how many bytes a copy of `value` takes.
-pub(crate) fn footprint(value: &Value) -> usize {
-    const BOX: usize = 48;
-    size_of::<Value>()
-        + if value.is_array() {
-            value.as_array_ref().map_or(0, |list| BOX + list.iter().map(footprint).sum::<usize>())
-        } else if value.is_map() {
-            value.as_map_ref().map_or(0, |map| 10 * BOX + map.values().map(|item| BOX + footprint(item)).sum::<usize>())
-        } else if value.is_blob() {
-            value.as_blob_ref().map_or(0, |blob| BOX + blob.len())
-        } else {
-            usize::from(value.is_variant()) * 2 * BOX
-        }
 }

@@ -1,32 +1,48 @@
 //! Values as text.
 
-use lectern_math::{Array, scalar};
+use lectern_math::monitor::{self, Interrupt};
+use lectern_math::{Array, memory, scalar};
 use rhai::FnPtr;
 
 use super::{NewAxis, Value, array_html, as_object, describe};
-use crate::Shown;
+use crate::{Result, Shown, bail};
 
 /// A cell's value shows this many items of a list or map, and this many characters of a string. `print` shows all.
 const SHOWN_ITEMS: usize = 1000;
 const SHOWN_CHARACTERS: usize = 100_000;
 const SUMMARY_CHARACTERS: usize = 48;
+/// How deep lists and maps may lie inside one another, to be written.
+const MAX_DEPTH: usize = 1000;
 
-/// What `print` and `${…}` write.
-pub fn text(value: &Value) -> String {
-    if value.is_string() || value.is_unit() { value.to_string() } else { quoted(value) }
+/// What `print` and `${…}` write, if there is memory for it.
+pub(crate) fn whole_text(value: &Value) -> Result<String> {
+    if let Ok(text) = value.as_immutable_string_ref() {
+        memory::check_bytes(text.len(), "a string")?;
+        return Ok(text.to_string());
+    }
+    if value.is_unit() || value.is_char() { Ok(value.to_string()) } else { quoted(value) }
 }
 
 /// The same, with strings in quotes.
-pub(crate) fn quoted(value: &Value) -> String {
-    written(value, &mut { usize::MAX })
+pub(crate) fn quoted(value: &Value) -> Result<String> {
+    Writer { items: usize::MAX, characters: usize::MAX, interrupt: None }.write(value, 0)
+}
+
+/// The text of a value for a message or a label, where a huge one is cut short.
+pub fn text(value: &Value) -> String {
+    match value.as_immutable_string_ref() {
+        Ok(text) => shorten(&text, SHOWN_CHARACTERS),
+        Err(_) if value.is_unit() => String::new(),
+        Err(_) => abridged(value, SHOWN_ITEMS, SHOWN_CHARACTERS),
+    }
 }
 
 /// A cell's value.
 pub fn show(value: &Value, with_html: bool) -> Shown {
     let html = || value.read_lock::<Array>().map(|array| array_html(&array)).or_else(|| as_object(value)?.html());
     let is_prose = value.as_immutable_string_ref().is_ok_and(|text| text.contains('\n'));
-    let text = if is_prose { text(value) } else { written(value, &mut { SHOWN_ITEMS }) };
-    Shown { text: shorten(text, SHOWN_CHARACTERS), html: with_html.then(html).flatten() }
+    let text = if is_prose { text(value) } else { abridged(value, SHOWN_ITEMS, SHOWN_CHARACTERS) };
+    Shown { text, html: with_html.then(html).flatten() }
 }
 
 /// A few words on one line.
@@ -34,62 +50,113 @@ pub(crate) fn summary(value: &Value) -> String {
     if value.is::<Array>() {
         return describe(value);
     }
-    let text = written(value, &mut { SUMMARY_CHARACTERS });
-    if text.contains('\n') { describe(value) } else { shorten(text, SUMMARY_CHARACTERS) }
-}
-
-fn shorten(mut text: String, characters: usize) -> String {
-    if let Some((end, _)) = text.char_indices().nth(characters) {
-        text.replace_range(end.., "…");
+    if let Ok(character) = value.as_char() {
+        return format!("{character:?}");
     }
-    text
+    let text = abridged(value, SUMMARY_CHARACTERS, SUMMARY_CHARACTERS);
+    if text.contains('\n') { describe(value) } else { text }
 }
 
-/// `budget` is how many more items of lists and maps may be written.
-fn written(value: &Value, budget: &mut usize) -> String {
-    if let Ok(float) = value.as_float() {
-        scalar::float_text(float)
-    } else if let Ok(list) = value.as_array_ref() {
-        enclose("[", list.iter().map(|item| (String::new(), item)), "]", budget)
-    } else if let Ok(map) = value.as_map_ref() {
-        enclose("#{", map.iter().map(|(key, item)| (format!("{key:?}: "), item)), "}", budget)
-    } else if let Some(array) = value.read_lock::<Array>() {
-        array.to_string()
-    } else if let Some(function) = value.read_lock::<FnPtr>() {
-        match function.is_anonymous() {
-            true => "Fn(closure)".to_owned(),
-            false => format!("Fn({})", lectern_syntax::written_name(function.fn_name())),
+fn abridged(value: &Value, items: usize, characters: usize) -> String {
+    let text = Writer { items, characters, interrupt: Some(Interrupt::default()) }.write(value, 0);
+    text.map_or_else(|_| "…".to_owned(), |text| shorten(&text, characters))
+}
+
+fn shorten(text: &str, characters: usize) -> String {
+    let start = first(text, characters);
+    if start.len() < text.len() { format!("{start}…") } else { text.to_owned() }
+}
+
+pub(super) fn first(text: &str, characters: usize) -> &str {
+    let end = if characters < text.len() { text.char_indices().nth(characters) } else { None };
+    end.map_or(text, |(end, _)| &text[..end])
+}
+
+/// Fails for a list or map that lies too deep inside others to be written.
+pub(super) fn check_depth(depth: usize) -> Result<()> {
+    if depth >= MAX_DEPTH {
+        bail!("lists and maps that are nested more than {MAX_DEPTH} deep cannot be written";
+            "add to a list with `a.push(x)`: `a = [a, x]` nests it");
+    }
+    Ok(())
+}
+
+/// Joins texts, if there is memory for the result.
+pub(crate) fn join(parts: &[String], separator: &str) -> Result<String> {
+    memory::check_bytes(parts.iter().map(|part| part.len() + separator.len()).sum(), "a string")?;
+    Ok(parts.join(separator))
+}
+
+struct Writer {
+    /// How many more items of lists and maps may be written.
+    items: usize,
+    /// How many characters of one string may be.
+    characters: usize,
+    /// Fetched at the first list or map, since a number needs none.
+    interrupt: Option<Interrupt>,
+}
+
+impl Writer {
+    fn write(&mut self, value: &Value, depth: usize) -> Result<String> {
+        Ok(if let Ok(float) = value.as_float() {
+            scalar::float_text(float)
+        } else if let Ok(text) = value.as_immutable_string_ref() {
+            let text = first(&text, self.characters);
+            memory::check_bytes(2 * text.len(), "a string")?;
+            format!("{text:?}")
+        } else if let Ok(list) = value.as_array_ref() {
+            self.enclose(["[", "]"], list.iter().map(|item| (String::new(), item)), depth)?
+        } else if let Ok(map) = value.as_map_ref() {
+            self.enclose(["#{", "}"], map.iter().map(|(key, item)| (format!("{key:?}: "), item)), depth)?
+        } else if let Ok(blob) = value.as_blob_ref() {
+            let bytes = &blob[..blob.len().min(self.characters)];
+            memory::check_bytes(6 * bytes.len(), "a string")?;
+            format!("{:?}", Value::from_blob(bytes.to_vec()))
+        } else if let Some(array) = value.read_lock::<Array>() {
+            array.to_string()
+        } else if let Some(function) = value.read_lock::<FnPtr>() {
+            match function.is_anonymous() {
+                true => "Fn(closure)".to_owned(),
+                false => format!("Fn({})", lectern_syntax::written_name(function.fn_name())),
+            }
+        } else if value.is_char() {
+            value.to_string()
+        } else if value.is::<NewAxis>() {
+            "newaxis".to_owned()
+        } else {
+            as_object(value).map_or_else(|| format!("{value:?}"), |object| object.text())
+        })
+    }
+
+    fn enclose<'a>(
+        &mut self,
+        [open, close]: [&str; 2],
+        items: impl ExactSizeIterator<Item = (String, &'a Value)>,
+        depth: usize,
+    ) -> Result<String> {
+        check_depth(depth)?;
+        let (count, mut parts, mut length) = (items.len(), Vec::new(), 0);
+        for (label, item) in items {
+            if self.items == 0 || length / 4 > self.characters {
+                parts.push(format!("… {} more", count - parts.len()));
+                break;
+            }
+            self.items -= 1;
+            self.interrupt.get_or_insert_with(monitor::interrupt).check()?;
+            let text = self.write(item, depth + 1)?;
+            length += text.len();
+            memory::check_bytes(32 + label.len() + text.len(), "a string")?;
+            memory::reserve(&mut parts, 1, "a string")?;
+            parts.push(if label.is_empty() { text } else { hang([&label, &text, ""])? });
         }
-    } else if value.is_char() {
-        value.to_string()
-    } else if value.is::<NewAxis>() {
-        "newaxis".to_owned()
-    } else {
-        as_object(value).map_or_else(|| format!("{value:?}"), |object| object.text())
+        let separator = if parts.iter().any(|part| part.contains('\n')) { ",\n" } else { ", " };
+        hang([open, &join(&parts, separator)?, close])
     }
 }
 
-fn enclose<'a>(
-    open: &str,
-    items: impl ExactSizeIterator<Item = (String, &'a Value)>,
-    close: &str,
-    budget: &mut usize,
-) -> String {
-    let (count, mut parts) = (items.len(), Vec::new());
-    for (label, item) in items {
-        if *budget == 0 {
-            parts.push(format!("… {} more", count - parts.len()));
-            break;
-        }
-        *budget -= 1;
-        let text = written(item, budget);
-        parts.push(if label.is_empty() { text } else { format!("{label}{}", hang(&text, label.len())) });
-    }
-    let separator = if parts.iter().any(|part| part.contains('\n')) { ",\n" } else { ", " };
-    format!("{open}{}{close}", hang(&parts.join(separator), open.len()))
-}
-
-/// Indents every line but the first.
-fn hang(text: &str, indent: usize) -> String {
-    text.replace('\n', &format!("\n{:indent$}", ""))
+/// Joins the three, with every later line of `text` indented as far as its first.
+fn hang([before, text, after]: [&str; 3]) -> Result<String> {
+    let indent = before.chars().count();
+    memory::check_bytes(2 * (text.len() + indent * text.matches('\n').count()), "a string")?;
+    Ok([before, &text.replace('\n', &("\n".to_owned() + &" ".repeat(indent))), after].concat())
 }

@@ -4,6 +4,7 @@ mod cells;
 mod completion;
 mod errors;
 mod language;
+mod limits;
 mod properties;
 mod stock_rhai;
 

@@ -1,6 +1,7 @@
 //! Checks the size of an allocation before making it.
 
 mod buffer;
+mod meter;
 mod recycler;
 mod room;
 
@@ -10,6 +11,7 @@ use ndarray::Array2;
 
 pub(crate) use buffer::{BLOCK, build, scratch, task_length, unwritten};
 pub use buffer::{filled, reserve, with_capacity};
+pub use meter::{forgive, poll};
 pub use recycler::{Recycler, release_kept};
 pub use room::{Room, room};
 
@@ -32,7 +34,7 @@ pub fn check(rows: usize, columns: usize, what: &str) -> Result<()> {
 /// Fails unless `bytes` more fit in memory. `what` names them, as in "a string".
 #[inline]
 pub fn check_bytes(bytes: usize, what: &str) -> Result<()> {
-    if spend(bytes) { Ok(()) } else { look(bytes as f64, &|| what.to_owned()) }
+    if spend(bytes) { Ok(()) } else { look(bytes as f64, &|| what.to_owned()).map(drop) }
 }
 
 #[inline]
@@ -45,6 +47,7 @@ pub(crate) fn check_items<T>(rows: usize, columns: usize, what: &str) -> Result<
         (1, count) | (count, 1) => format!("{what} of {count} values"),
         _ => format!("{what} of {rows} × {columns}"),
     })
+    .map(drop)
 }
 
 /// A row-major matrix of zeros, if it fits.
@@ -58,8 +61,9 @@ fn spend(bytes: usize) -> bool {
     CREDIT.get().checked_sub(bytes).map(|left| CREDIT.set(left)).is_some()
 }
 
+/// The bytes that will be free after the request.
 #[cold]
-fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<()> {
+fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<usize> {
     let mut room = room();
     if bytes > room.free as f64 {
         release_kept();
@@ -77,8 +81,9 @@ fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<()> {
         );
         return Err(Error::new(message).hint("use smaller sizes, or free a large variable by setting it to ()"));
     }
-    CREDIT.set(((room.free - bytes as usize) / 8).min(LARGEST_CREDIT));
-    Ok(())
+    let left = room.free - bytes as usize;
+    CREDIT.set((left / 8).min(LARGEST_CREDIT));
+    Ok(left)
 }
 
 /// A number of bytes as people say it: `7.28 TiB`.

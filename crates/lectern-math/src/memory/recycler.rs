@@ -38,6 +38,7 @@ pub fn release_kept() {
 
 #[inline]
 fn before_fresh(size: usize) {
+    super::meter::count(size);
     if size >= LARGE {
         release_kept();
     }

@@ -30,15 +30,15 @@ struct Reader<'a> {
 impl Reader<'_> {
     /// Reads up to a closing brace or the end.
     fn sequence(&mut self) -> String {
-        let mut text = String::new();
+        let (mut text, mut in_norm) = (String::new(), false);
         while self.chars.next_if_eq(&'}').is_none() && self.chars.peek().is_some() {
             let atom = self.atom();
             // TeX ignores the space after an opening bar or bracket, and before a closing one.
-            let opens = text.ends_with(['⟨', '(', '[']) || text.ends_with('‖') && text.matches('‖').count() % 2 == 1;
-            if atom.starts_with(['⟩', ')', ']', ',']) || atom.starts_with('‖') && text.matches('‖').count() % 2 == 1
-            {
+            let opens = text.ends_with(['⟨', '(', '[']) || text.ends_with('‖') && in_norm;
+            if atom.starts_with(['⟩', ')', ']', ',']) || atom.starts_with('‖') && in_norm {
                 text.truncate(text.trim_end_matches(' ').len());
             }
+            in_norm ^= atom.matches('‖').count() % 2 == 1;
             text += if opens { atom.trim_start_matches(' ') } else { &atom };
         }
         text
