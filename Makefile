@@ -83,3 +83,9 @@ test-install: wheel
 test-hub: wheel
 	@tools/setup.sh hub
 	$(PYTHON) -m pytest -v -s tests/check_hub.py
+
+# Ten minutes for each parser, then every hostile call in place of the sample that `make test` tries.
+.PHONY: fuzz
+fuzz: build .venv/installed
+	tests/fuzz/run $(or $(FUZZ_SECONDS),600) $(or $(FUZZ_TARGETS),lowering cells csv notebook tex)
+	LECTERN_HOSTILE=all $(PYTHON) -m pytest tests/test_hostile.py
