@@ -6,6 +6,7 @@ The routes by URL build the last commit. All share the wheel's build folder, so 
 import json
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -17,9 +18,20 @@ TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 BASE_SYSTEM = {"libc", "libm", "libdl", "libpthread", "librt", "libgcc_s", "libstdc++"}
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def shared_build_folder(monkeypatch):
+    """Cargo would take one copy's build of Lectern's own crates for another's, so it is made to forget them."""
     monkeypatch.setenv("CARGO_TARGET_DIR", str(TARGET))
+    fingerprints = TARGET / "wheel/release/.fingerprint"
+    assert fingerprints.is_dir(), "run `make wheel`"
+
+    def forget():
+        for folder in fingerprints.glob("lectern-*"):
+            shutil.rmtree(folder)
+
+    forget()
+    yield
+    forget()
 
 
 def as_student(home, *command):
@@ -73,9 +85,7 @@ def test_the_wheel(tmp_path):
     check_environment(tmp_path, wheel())
 
 
-def test_pip_from_a_url(tmp_path):
-    # Otherwise Cargo would take this build of the last commit for a build of the checkout, in the next wheel.
-    assert not subprocess.check_output(["git", "diff", "--name-only", "HEAD"], cwd=ROOT), "commit your changes first"
+def test_pip_from_a_url(tmp_path, shared_build_folder):
     check_environment(tmp_path, f"git+{URL}")
 
 
@@ -83,13 +93,13 @@ def cargo_install(root):
     return ["cargo", "install", "--locked", "--git", URL, "lectern", "--root", root, "--target-dir", TARGET / "wheel"]
 
 
-def test_cargo_without_openblas(tmp_path):
+def test_cargo_without_openblas(tmp_path, shared_build_folder):
     environment = {**os.environ, "PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
     result = subprocess.run(cargo_install(tmp_path), cwd=tmp_path, env=environment, stderr=subprocess.PIPE, check=False)
     assert result.returncode != 0 and b"sudo apt-get install libopenblas-dev pkg-config" in result.stderr
 
 
-def test_cargo(tmp_path):
+def test_cargo(tmp_path, shared_build_folder):
     subprocess.run(cargo_install(tmp_path), cwd=tmp_path, check=True)
     use_the_command(tmp_path, tmp_path / "bin/lectern")
     programs = new_environment(tmp_path / "environment", "nbclient")
