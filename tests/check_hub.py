@@ -62,6 +62,7 @@ class Hub:
                 "environment": {"LECTERN_THREADS": "1", "LECTERN_MEMORY": "1G"},
                 "args": [
                     *("--ServerApp.log_level=WARN", "--LabApp.news_url=None", "--LabApp.extension_manager=readonly"),
+                    "--LabApp.expose_app_in_browser=True",
                     "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
                     *(["--allow-root"] if os.geteuid() == 0 else []),
                 ],
@@ -116,9 +117,6 @@ def hub(tmp_path_factory):
     subprocess.run(["npm", "install", "--no-audit", "--prefix", folder, "configurable-http-proxy@5"], check=True)
     hub = Hub(folder)
     subprocess.run([programs / "lectern", "lessons", hub.home], check=True, stdout=subprocess.DEVNULL)
-    settings = hub.home / ".jupyter/lab/user-settings/@jupyterlab/notebook-extension"
-    settings.mkdir(parents=True)
-    (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
     (folder / "hub.json").write_text(json.dumps(hub.config))
     environment = {"PATH": f"{programs}:{folder}/node_modules/.bin:{os.environ['PATH']}", "HOME": str(folder)}
     with subprocess.Popen([programs / "jupyterhub", "-f", "hub.json"], cwd=folder, env=environment) as hub.process:

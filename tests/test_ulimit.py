@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from conftest import BINARY
+from kernels import private_jupyter, running_kernel
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces these limits")
 
@@ -67,6 +68,15 @@ def test_address_space(kind):
     for mebibytes in [640, 2048]:
         result = run_limited(kind, mebibytes * MIB, FILL + WORK)
         assert (result.stdout, result.stderr) == ("worked\n", "")
+
+
+def test_a_kernel_in_the_least_address_space(tmp_path):
+    with private_jupyter(tmp_path):
+        spec = Path(os.environ["JUPYTER_DATA_DIR"], "kernels/lectern/kernel.json")
+        spec.write_text(spec.read_text().replace('"argv": [', f'"argv": ["prlimit", "--as={640 * MIB}", '))
+        with running_kernel() as kernel:
+            assert "640 MiB that ulimit allows" in kernel.run("ones(10000, 10000)")[0]["evalue"]
+            assert kernel.value(FILL + WORK + "6 * 7") == "42"
 
 
 def test_too_few_processes():
