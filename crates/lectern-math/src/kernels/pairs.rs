@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 
+use crate::linalg::columns::{centring, column_means};
+use crate::linalg::vector_norms;
 use crate::simd::{Math, vectorize};
 use crate::{Result, lapack, memory};
 
@@ -40,10 +42,8 @@ enum Layout {
 }
 
 fn centre(points: ArrayView2<f64>, mean: &Array1<f64>) -> Result<(Array2<f64>, Array1<f64>)> {
-    let mut centred = memory::zeros(points.nrows(), points.ncols(), "a centred copy")?;
-    lapack::copy_tiled(points, centred.view_mut());
-    centred -= mean;
-    let squares = centred.map_axis(Axis(1), |point| point.dot(&point));
+    let centred = centring(mean.view()).of(points, "a centred copy")?;
+    let squares = vector_norms(centred.view(), Axis(1), 2.0)?.pow2();
     Ok((centred, squares))
 }
 
@@ -52,8 +52,8 @@ impl<'a> Columns<'a> {
         let (count, features) = points.dim();
         let layout = match measure {
             Measure::InnerProduct if features > MANY_FEATURES => Layout::AsGiven,
-            Measure::SquaredDistance if features > MANY_FEATURES => {
-                let mean = points.sum_axis(Axis(0)) / count.max(1) as f64;
+            Measure::SquaredDistance if features > MANY_FEATURES && count > 0 => {
+                let mean = column_means(points, None)?;
                 let (points, squares) = centre(points, &mean)?;
                 Layout::Centred { mean, points, squares }
             }
@@ -85,15 +85,18 @@ impl<'a> Columns<'a> {
             Layout::Centred { mean, points, squares } => {
                 let (centred, own_squares) = centre(x, mean)?;
                 lapack::gemm(-2.0, centred.view(), points.slice(s![range.clone(), ..]).t(), 0.0, out.view_mut())?;
-                Zip::from(out.rows_mut()).and(x.rows()).and(&own_squares).for_each(|out, point, own| {
-                    Zip::indexed(out).and(squares.slice(s![range.clone()])).for_each(|other, out, square| {
-                        *out += own + square;
+                let squares = &squares.as_slice().expect("contiguous")[range];
+                for ((out, point), &own) in out.rows_mut().into_iter().zip(x.rows()).zip(&own_squares) {
+                    let out = &mut out.into_slice().expect("contiguous")[..squares.len()];
+                    (0..out.len()).for_each(|other| out[other] += own + squares[other]);
+                    for other in 0..out.len() {
                         // Near neighbours have cancelled most of their digits.
-                        if out.is_nan() || *out <= (own + square) / 512.0 {
-                            *out = Zip::from(point).and(others.row(other)).fold(0.0, |sum, a, b| sum + (a - b).powi(2));
+                        if out[other].is_nan() || 512.0 * out[other] <= own + squares[other] {
+                            out[other] =
+                                Zip::from(point).and(others.row(other)).fold(0.0, |sum, a, b| sum + (a - b).powi(2));
                         }
-                    });
-                });
+                    }
+                }
             }
             Layout::Panels(panels) => {
                 let panels = &panels.as_slice().expect("contiguous")[range.start * x.ncols()..];
