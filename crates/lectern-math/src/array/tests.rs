@@ -66,9 +66,10 @@ fn an_interrupt_stops_large_work_but_never_half_way_through_a_variable() {
         }
     }
     let mut large = Array::full(&[1 << 20], 3.0).unwrap();
+    let descending = arange(1e6, 0.0, -1.0).unwrap();
     with_monitor(Rc::new(Impatient), || {
         assert!(SUBTRACT.apply(large.clone().into(), 1.0.into()).is_err());
-        assert!(large.sort(None).is_err());
+        assert!(descending.sort(None).is_err());
         assert_eq!(SUBTRACT.update(&mut large, 1.0.into()), Ok(None));
     });
     assert_eq!(large, Array::full(&[1 << 20], 2.0).unwrap());
