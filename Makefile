@@ -36,7 +36,8 @@ lint: .venv/installed
 	$(PYTHON) -m mypy --strict --ignore-missing-imports bench tools
 
 bench: build .venv/installed
-	$(PYTHON) -m bench
+	cargo build --release --locked --example timed_fit
+	$(PYTHON) -m bench $(ROWS)
 
 reference: build
 	$(LECTERN) reference > docs/reference.md.new

@@ -1,4 +1,6 @@
-"""Whole lessons, sweeps, and loops in the script itself."""
+"""Whole lessons, sweeps, the Rust library, and loops in the script itself."""
+
+from pathlib import Path
 
 from .harness import LECTERN, PYTHON, ROOT, Code, Command, Row
 
@@ -48,6 +50,16 @@ ROWS = [
         "Sweep of 100 combinations, beside a warm process",
         Command(("env", f"PYTHONPATH={ROOT}", PYTHON, "-m", "bench.sweep"), times_itself=True),
         Code(SWEEP, "r = [run(gamma, n) for gamma in logspace(-2, 2, 20) for n in (25, 50, 100, 150, 200)]", "r"),
+    ),
+    Row(
+        "Rust library: KernelRidge fit, 4,000 points",
+        Command((str(Path(LECTERN).parent / "examples/timed_fit"),), times_itself=True),
+        Code(
+            "from sklearn.kernel_ridge import KernelRidge\nX = rand(4000, 10); y = sin(6 * X[:, 0])",
+            'model = KernelRidge(kernel="rbf", gamma=0.5).fit(X, y)',
+            "model.predict(X[:2])",
+        ),
+        repeats=3,
     ),
     loop(
         "200,000 steps of `w = w - a * (P @ w - q)`, 10 × 10",
