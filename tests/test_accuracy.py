@@ -111,3 +111,11 @@ def test_summaries_of_exact_and_tiny_data(lectern):
     setup = "fn table_of(y) { LinearRegression().fit([1, 2, 3, 4], y).summary() } let y = array([2, 4, 6, 9]);"
     exact_se, tiny, usual = lectern.value("[table_of([2, 4, 6, 8]).se, table_of(1e-200 * y).r2, table_of(y).r2]", setup)
     assert exact_se == [0, 0] and tiny == pytest.approx(usual, rel=1e-14)
+
+
+@pytest.mark.parametrize("unit", ["1e-200", "1e200"])
+def test_units_whose_squares_are_out_of_range(lectern, unit):
+    setup = f"let X = array([[1, 5], [2, 5], [6, 5]]) * {unit};"
+    scaled = lectern.value("StandardScaler().fit_transform(X)[:, 0]", setup)
+    np.testing.assert_allclose(scaled, np.array([-2, -1, 3]) / np.std([1, 2, 6]), rtol=1e-14)
+    assert "change its units" in lectern.error(setup + "PCA(1).fit(X)")

@@ -24,7 +24,7 @@ assert_close(exp(A[0]), A[0].tolist().map(|x| exp(x)), rtol = 1e-14);
 ";
 
 pub fn examine() -> Result<()> {
-    let (blas, room) = (linalg::blas_info(), memory::room());
+    let (blas, room, threads) = (linalg::blas_info(), memory::room(), parallel::threads());
     let kernels: Vec<_> =
         lectern_jupyter::kernelspec::installed().iter().map(|folder| folder.display().to_string()).collect();
     let self_test = Interpreter::new(Settings::default(), drop).evaluate(SELF_TEST);
@@ -32,7 +32,7 @@ pub fn examine() -> Result<()> {
         ("Lectern", env!("CARGO_PKG_VERSION").to_owned()),
         ("BLAS", format!("{}, core {}", blas.config, blas.core)),
         ("Vector code", simd::instruction_set().to_owned()),
-        ("Threads", parallel::threads().to_string()),
+        ("Threads", threads.to_string()),
         ("Memory", format!("{}, set by {}", memory::size_text(room.limit as f64), room.set_by)),
         (
             "Jupyter kernel",

@@ -38,6 +38,11 @@ impl Estimator for PCA {
                 "ask for 1 to {most} of them, or for a fraction of the variance, such as 0.95");
         }
         let mut spectrum = Spectrum::new(sample.x.view(), true, if wanted < 1.0 { most } else { wanted as usize })?;
+        let largest = spectrum.values[0];
+        if largest != 0.0 && !(1e-140..1e140).contains(&largest) {
+            bail!("the data varies by about {largest:.0e}, and its variance is beyond what a float can hold";
+                "change its units, or put StandardScaler() before PCA");
+        }
         let ratio = |values: &Array1<f64>| values.pow2() / spectrum.sum_of_squares.max(f64::MIN_POSITIVE);
         if wanted < 1.0 {
             let before =

@@ -1,8 +1,9 @@
-use ndarray::{Array1, Array2, ArrayView2, Zip};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Zip};
 
 use super::value::settings;
 use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
 use crate::linalg::columns::{ColumnMap, column_moments};
+use crate::linalg::vector_norm;
 use crate::{Result, bail};
 
 settings! {
@@ -25,13 +26,22 @@ impl Estimator for StandardScaler {
 
     fn learn(&self, sample: &Sample) -> Result<Fit> {
         let [mean, variance] = column_moments(sample.x.view(), sample.weights())?;
-        let scale = Zip::from(&mean).and(&variance).map_collect(|mean, variance| {
-            let varies = variance.sqrt() > 2.0 * f64::EPSILON * mean.abs();
-            if self.with_std && varies { variance.sqrt() } else { 1.0 }
+        let x = sample.x.view();
+        let scale = Zip::from(x.columns()).and(&mean).and(&variance).map_collect(|column, &mean, &variance| {
+            let in_range = (1e-280..1e280).contains(&variance);
+            let spread =
+                if in_range { variance.sqrt() } else { spread_without_squares(column, mean, sample.weights()) };
+            if self.with_std && spread > 2.0 * f64::EPSILON * mean.abs() { spread } else { 1.0 }
         });
         let scaling = Scaling { shift: &mean * f64::from(self.with_mean), scale: scale.clone() };
         Ok(Fit::new(scaling).with("mean_", mean).with("var_", variance).with("scale_", scale))
     }
+}
+
+/// The standard deviation of a column whose variance underflows or overflows.
+fn spread_without_squares(column: ArrayView1<f64>, mean: f64, weights: Option<ArrayView1<f64>>) -> f64 {
+    let weights = weights.map_or_else(|| Array1::ones(column.len()), |weights| weights.to_owned());
+    vector_norm(((&column - mean) * (&weights / weights.sum()).sqrt()).view(), 2.0)
 }
 
 impl Scaling {
