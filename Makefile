@@ -24,7 +24,7 @@ build:
 
 test: build .venv/installed
 	@tools/setup.sh test
-	cargo test --workspace --locked
+	cargo test --release --workspace --locked
 	$(PYTHON) -m pytest tests
 
 lint: .venv/installed

@@ -14,7 +14,9 @@ fn main() -> io::Result<()> {
             .collect::<io::Result<Vec<_>>>()?;
         names.sort();
         for name in names.iter().filter(|name| name.extension().is_some_and(|extension| extension == "rhai")) {
-            entries += &format!("({name:?}, include_str!({:?})),", root.join(name));
+            // Cargo may reuse this list for a checkout in another place, so it holds no full path.
+            let path = format!("concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/../../scripts/\", {name:?})");
+            entries += &format!("({name:?}, include_str!({path})),");
         }
     }
     fs::write(variable("OUT_DIR").join("scripts.rs"), format!("&[{entries}]"))
