@@ -58,7 +58,7 @@ def check(lectern, code, problems, reference, silent=True):
         np.testing.assert_allclose(got, reference(X, y), rtol=1e-15, err_msg=f"seed {seed}")
 
 
-@pytest.mark.parametrize("simd", ["on", "off"])
+@pytest.mark.parametrize("simd", ["on", "avx2", "off"])
 @pytest.mark.parametrize(
     ("code", "options"),
     [

@@ -173,9 +173,10 @@ def test_every_layout(lectern, expressions):
     compare(lectern, expressions, SMALL)
 
 
-def test_without_vector_instructions(lectern):
+@pytest.mark.parametrize("simd", ["avx2", "off"])
+def test_with_narrower_vector_instructions(lectern, simd):
     inputs = ["randn(300)", "randn(40, 33).T", *AWKWARD]
-    compare(lectern, ELEMENTWISE + REDUCTIONS, inputs, env={"LECTERN_SIMD": "off"})
+    compare(lectern, ELEMENTWISE + REDUCTIONS, inputs, env={"LECTERN_SIMD": simd})
 
 
 def test_large_arrays(lectern):

@@ -49,7 +49,7 @@ def test_norms_and_products(lectern):
     compare(lectern, snippets + each(SQUARE + OBLONG + EMPTY, *axes, "dot(A, A.T)", "dot(A.T, randn(len(A)))"))
 
 
-@pytest.mark.parametrize("simd", ["on", "off"])
+@pytest.mark.parametrize("simd", ["on", "avx2", "off"])
 def test_kernels(lectern, monkeypatch, simd):
     monkeypatch.setenv("LECTERN_SIMD", simd)
     kernels = ["linear_kernel({})", "polynomial_kernel({})", "polynomial_kernel({}, degree = 2.5, coef0 = 90)"]

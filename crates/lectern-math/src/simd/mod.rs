@@ -74,10 +74,12 @@ const fn odd_series<const N: usize>(sign: f64) -> [f64; N] {
 
 pub(crate) static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("LECTERN_SIMD").as_deref() {
     Ok("off") => Arch::Scalar,
+    #[cfg(target_arch = "x86_64")]
+    Ok("avx2") => pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
     _ => Arch::new(),
 });
 
-/// Runs `work` compiled for this processor's widest vectors, or portably if `LECTERN_SIMD` is `off`.
+/// Runs `work` compiled for this processor's widest vectors, unless `LECTERN_SIMD` is `avx2` or `off`.
 /// The closure, and whatever it calls in its loops, must be `#[inline(always)]`.
 ///
 /// ```
