@@ -74,8 +74,10 @@ impl Column {
     /// Each distinct value with its count, the commonest first.
     pub fn value_counts(&self) -> Result<Table> {
         let Categories { first, counts, .. } = Categories::of(&self.values)?;
-        let mut order: Vec<_> = (0..first.len()).collect();
-        order.sort_by_key(|&code| (std::cmp::Reverse(counts[code]), first[code]));
+        // The commonest first, and ties as they first appear. An array's sort can be interrupted.
+        let rows = self.values.len() as f64;
+        let keys: Vec<_> = first.iter().zip(&counts).map(|(&row, &count)| row as f64 - count as f64 * rows).collect();
+        let order = Array::from(keys).argsort(None)?.positions(first.len(), "values")?;
         let name = if self.name == "count" { "value" } else { &self.name };
         let counts = Values::Numbers(Array::from_counts(counts));
         Table::new(vec![(name.to_owned(), self.values.take(&first)?), ("count".to_owned(), counts)])?.take(&order)

@@ -77,6 +77,12 @@ fn growth(name: &str, first: &Value, others: &[Value]) -> Result<usize> {
     };
     let is_bytes = |value: &Value| value.is_string() || value.is_blob();
     Ok(match (name, others) {
+        ("push" | "append" | "+=" | "+" | "insert", [.., more]) if first.is_array() => {
+            first.as_array_ref().map_or(64, |list| {
+                let needed = list.len() + more.as_array_ref().map_or(1, |more| more.len());
+                64 + if needed > list.capacity() { 2 * needed * size_of::<Value>() } else { 0 }
+            })
+        }
         ("blob", _) => count(first),
         ("pad", [length, item]) => {
             count(length).saturating_mul(if first.is_array() { value::footprint(item)? } else { 4 })
@@ -94,10 +100,6 @@ fn growth(name: &str, first: &Value, others: &[Value]) -> Result<usize> {
             let (old, new) = (bytes(first), bytes(first) + bytes(more));
             if name == "+" || old.leading_zeros() != new.leading_zeros() { 2 * new } else { bytes(more) }
         }
-        ("append" | "+=" | "+" | "push" | "insert", [.., more]) => first.as_array_ref().map_or(64, |list| {
-            let needed = list.len() + more.as_array_ref().map_or(1, |more| more.len());
-            64 + if needed > list.capacity() { 2 * needed * size_of::<Value>() } else { 0 }
-        }),
         _ => 0,
     })
 }

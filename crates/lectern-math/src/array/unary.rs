@@ -4,7 +4,7 @@ use super::layout;
 use super::operand::Values;
 use super::{Function, Logic, Operand};
 use crate::simd::{replace_each, vectorize};
-use crate::{Result, bail, scalar};
+use crate::{Result, bail, memory, parallel, scalar};
 
 /// An operation on one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +53,12 @@ pub(super) fn transform(operand: Operand, cost: usize, kernel: Kernel) -> Result
     match &mut values {
         Values::One(x) => kernel(None, std::slice::from_mut(x)),
         Values::Many(values) => match layout::writable(values) {
-            Some((values, _)) => layout::update(values, cost, &|_, block| kernel(None, block)),
+            Some((values, _)) => {
+                let (work, length) = (values.len().saturating_mul(cost), memory::task_length(values.len()));
+                let run = |part: &mut [f64]| part.chunks_mut(memory::BLOCK).for_each(|block| kernel(None, block));
+                // No variable holds this buffer, so it may be left half changed.
+                parallel::try_for_each(work, values.chunks_mut(length), run)?;
+            }
             None => *values = layout::map(values.view(), cost, &|from, out| kernel(Some(from), out))?,
         },
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lectern_math::{Error, Result, bail};
+use lectern_math::{Error, Result};
 
 use super::cells::{Mark, proves};
 use super::records::{Records, Separator};
@@ -41,7 +41,7 @@ impl Layout {
         };
         let single = Sample::new(text, Separator::None, options);
         if single.rows.is_empty() {
-            bail!("the file has no rows"; "check that it was saved in full, and that skiprows is not too large");
+            return Err(no_rows());
         }
         if let Some(separator) = options.separator {
             return layout(&Sample::new(text, separator, options)).map_err(settled);
@@ -77,6 +77,10 @@ impl Layout {
     }
 }
 
+fn no_rows() -> Error {
+    Error::new("the file has no rows").hint("check that it was saved in full, and that skiprows is not too large")
+}
+
 /// Whether every row fits, from the first that does.
 fn is_even(sample: &Sample) -> bool {
     sample.rows.iter().skip_while(|row| !sample.fits(row)).all(|row| sample.fits(row))
@@ -108,6 +112,9 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn layout(&self) -> Result<Layout, Flaw> {
         let sample = self.sample;
+        if sample.rows.is_empty() {
+            return Err(Flaw::Uneven(no_rows()));
+        }
         let first_full = sample.rows.iter().position(|row| self.is_full(row)).unwrap_or(0);
         let (header, data) = match self.options.header {
             Header::Find => self.find_header()?,

@@ -115,3 +115,10 @@ fn the_quick_way_and_the_general_way_agree() {
         assert_eq!(quick, general, "{rows:?}");
     }
 }
+
+#[test]
+fn a_file_of_nothing_but_separators_has_no_rows() {
+    for text in ["sep=;\n;\n", "sep=,\n,,\n,,\n"] {
+        assert_eq!(parsed(text).unwrap_err().message(), "the file has no rows");
+    }
+}
