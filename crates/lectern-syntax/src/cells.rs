@@ -43,10 +43,16 @@ fn marked_kind(comment: &str) -> Option<CellKind> {
     })
 }
 
-/// Splits at `// %%` comments that start a line. One inside a string or a block comment is only text.
+/// Splits at `// %%` comments that start a line. One inside a string, a template or a block comment is only text.
 pub fn split_cells(source: &str) -> Vec<Cell> {
     let mut cells = vec![Cell { kind: CellKind::Code, header: Span::default(), body: Span::of(source) }];
-    for token in lexer::tokens(source, Span::of(source)).iter().filter(|token| token.kind == Kind::Comment) {
+    let mut open_templates = 0;
+    for [token, next] in lexer::tokens(source, Span::of(source)).array_windows() {
+        open_templates += usize::from(token.is("${"));
+        open_templates -= usize::from(token.is("}") && matches!(next.kind, Kind::Piece(_)));
+        if token.kind != Kind::Comment || open_templates > 0 {
+            continue;
+        }
         let before = source[..token.span.start].trim_end_matches([' ', '\t']);
         let Some(kind) = marked_kind(token.text).filter(|_| before.is_empty() || before.ends_with(['\n', '\r'])) else {
             continue;

@@ -109,6 +109,8 @@ mod tests {
         "// text",
         "let a = 1;",
         "`",
+        "${",
+        "}",
         "\"",
         "/*",
         "*/",
@@ -142,6 +144,13 @@ mod tests {
             let cells = Notebook::from_script(&notebook.to_script()).cells;
             prop_assert_eq!(cells.iter().map(|cell| cell.kind).collect::<Vec<_>>(), [CellKind::Markdown]);
         }
+    }
+
+    #[test]
+    fn a_marker_inside_a_template_starts_no_cell() {
+        let script = "`${1\n// %%\n}\n// %% [md]\nword`;\n// %%\n2";
+        let notebook = Notebook::from_script(script);
+        assert_eq!((notebook.cells.len(), &*notebook.to_script()), (2, script));
     }
 
     #[test]
