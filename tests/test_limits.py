@@ -97,6 +97,7 @@ def test_ctrl_c_stops_long_work(tmp_path):
         "gradient_descent(HX, Hy, iterations = 1e15)",
         "polyval(rand(100000), rand(1000000))",
         "diff(rand(1000000), 900000)",
+        "searchsorted(arange(1e6), rand(15000000) * 1e6)",
         "laplacian_kernel(rand(2000, 3000))",
     ]
     assert list(hostile.run(BINARY, tmp_path, cases)) == [(case, "interrupted") for case in cases]
