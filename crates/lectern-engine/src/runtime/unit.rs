@@ -100,7 +100,9 @@ impl Runtime {
                 .lines
                 .get(position.line().unwrap_or(1) - 1)
                 .filter(|_| position.line() != Some(u16::MAX.into()));
-            Error::from_rhai(cause).at(unit.locate(*line.unwrap_or(&span)))
+            Error::from_rhai(cause)
+                .hint("this breaks one of Rhai's rules: see https://rhai.rs/book/ref/")
+                .at(unit.locate(*line.unwrap_or(&span)))
         })?;
         let mut module = Module::clone(tree.shared_lib());
         module.set_var("unit", unit.clone());
