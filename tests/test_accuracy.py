@@ -113,9 +113,9 @@ def test_summaries_of_exact_and_tiny_data(lectern):
     assert exact_se == [0, 0] and tiny == pytest.approx(usual, rel=1e-14)
 
 
-@pytest.mark.parametrize("unit", ["1e-200", "1e200"])
-def test_units_whose_squares_are_out_of_range(lectern, unit):
-    setup = f"let X = array([[1, 5], [2, 5], [6, 5]]) * {unit};"
-    scaled = lectern.value("StandardScaler().fit_transform(X)[:, 0]", setup)
+def test_units_whose_squares_are_out_of_range(lectern):
+    setup = "let X = array([[1, 5], [2, 5], [6, 5]]);"
+    scaled = lectern.value("StandardScaler().fit_transform(1e-200 * X)[:, 0]", setup)
     np.testing.assert_allclose(scaled, np.array([-2, -1, 3]) / np.std([1, 2, 6]), rtol=1e-14)
-    assert "change its units" in lectern.error(setup + "PCA(1).fit(X)")
+    for fit in ["StandardScaler().fit(1e200 * X)", "PCA(1).fit(1e-200 * X)", "PCA(1).fit(1e200 * X)"]:
+        assert "change its units" in lectern.error(setup + fit)

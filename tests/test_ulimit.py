@@ -55,9 +55,13 @@ def test_two_threads_start_both_pools():
 
 def test_lectern_memory_bounds_what_is_resident():
     environment = {**os.environ, "LECTERN_MEMORY": "200M"}
-    with subprocess.Popen([BINARY, "-e", FILL + WORK], stdout=subprocess.PIPE, env=environment) as process:
-        assert process.stdout.read() == b"worked\n"
-        assert 150 * MIB < os.wait4(process.pid, 0)[2].ru_maxrss * 1024 <= 200 * MIB
+    with subprocess.Popen([BINARY, "-e", FILL + WORK + "loop {}"], stdout=subprocess.PIPE, env=environment) as process:
+        said = process.stdout.readline()
+        # The peak that wait4 reports starts from this test process's own.
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        process.kill()
+    assert said == b"worked\n"
+    assert 150 * MIB < int(status.split("VmHWM:")[1].split()[0]) * 1024 <= 200 * MIB
 
 
 @pytest.mark.parametrize("kind", [resource.RLIMIT_AS, resource.RLIMIT_DATA], ids=["-v", "-d"])

@@ -28,7 +28,7 @@ impl Estimator for StandardScaler {
         let [mean, variance] = column_moments(sample.x.view(), sample.weights())?;
         let x = sample.x.view();
         let scale = Zip::from(x.columns()).and(&mean).and(&variance).map_collect(|column, &mean, &variance| {
-            let in_range = (1e-280..1e280).contains(&variance);
+            let in_range = variance > 1e-280;
             let spread =
                 if in_range { variance.sqrt() } else { spread_without_squares(column, mean, sample.weights()) };
             if self.with_std && spread > 2.0 * f64::EPSILON * mean.abs() { spread } else { 1.0 }
@@ -38,7 +38,7 @@ impl Estimator for StandardScaler {
     }
 }
 
-/// The standard deviation of a column whose variance underflows or overflows.
+/// The standard deviation of a column whose variance underflows.
 fn spread_without_squares(column: ArrayView1<f64>, mean: f64, weights: Option<ArrayView1<f64>>) -> f64 {
     let weights = weights.map_or_else(|| Array1::ones(column.len()), |weights| weights.to_owned());
     vector_norm(((&column - mean) * (&weights / weights.sum()).sqrt()).view(), 2.0)
