@@ -59,6 +59,11 @@ def test_a_script_reads_the_same_however_it_is_saved(lectern, saved):
     assert shown(saved) == shown(LESSON)
 
 
+def test_code_in_a_cell_of_prose_is_pointed_out(lectern):
+    result = lectern.run("// %% [markdown]\n// Words.\nprint(1);")
+    assert result.stdout == "" and "script.rhai:3:1" in result.stderr and "`// %%`" in result.stderr
+
+
 def test_figures_are_written(lectern):
     assert lectern.run("plot([1, 2]); show(); bar([1], [2]);", "--figures", "out/figures").returncode == 0
     folder = lectern.folder / "out/figures"

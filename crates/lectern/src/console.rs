@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anstyle::Style;
-use lectern_engine::{Interpreter, Interrupt, Outcome, Settings, Source};
+use lectern_engine::{Diagnostic, Interpreter, Interrupt, Location, Outcome, Settings, Source};
+use lectern_syntax::lexer::{self, Kind};
 use lectern_syntax::{Cell, CellKind, split_cells};
 use rustyline::error::ReadlineError;
 
@@ -61,6 +62,7 @@ impl Console {
                 ));
             }
             if cell.kind != CellKind::Code {
+                stray_code(cell, source).iter().for_each(terminal::diagnose);
                 continue;
             }
             let stop = if showing == Showing::Steps { pause() } else { None };
@@ -76,6 +78,19 @@ impl Console {
     pub fn conclude(&self, outcome: Outcome) -> Result<()> {
         Failure::of(outcome).and(if self.screen.borrow().has_failed { Err(Failure::SCRIPT) } else { Ok(()) })
     }
+}
+
+/// A warning for code that was added after prose, with no `// %%` of its own.
+fn stray_code(cell: &Cell, source: &Arc<Source>) -> Option<Diagnostic> {
+    let tokens = lexer::tokens(&source.text, cell.body);
+    let first = tokens.iter().find(|token| !matches!(token.kind, Kind::Comment | Kind::End))?;
+    Some(Diagnostic {
+        message: "this line is in a cell of prose, so it does not run".to_owned(),
+        hint: Some("put a `// %%` line above it, or start it with `//`".to_owned()),
+        location: Some(Location { source: source.clone(), span: first.span }),
+        is_warning: true,
+        ..Diagnostic::default()
+    })
 }
 
 fn page(cell: &Cell, source: &str) -> String {
