@@ -18,7 +18,6 @@ pub(crate) struct Arguments<'a> {
 pub(crate) struct Call<'a> {
     pub session: &'a Session,
     /// See [`Builtin::optional_receiver`](super::Builtin::optional_receiver).
-    #[allow(dead_code)]
     pub receiver: Option<Value>,
     declared: &'static Declared,
     arguments: Arguments<'a>,
@@ -150,7 +149,6 @@ impl<'a> Call<'a> {
     }
 
     /// The arguments of `**options`, in their order.
-    #[allow(dead_code)]
     pub fn options(&self) -> Vec<(&'a str, Value)> {
         let is_option = |name: &str| self.declared.parameters.iter().all(|parameter| parameter.name != name);
         self.arguments.named.iter().filter(|argument| is_option(argument.0)).cloned().collect()

@@ -33,7 +33,6 @@ impl Builtin {
     }
 
     /// A first argument that passes `test` is not a parameter, but the call's [`Call::receiver`].
-    #[allow(dead_code)]
     pub const fn optional_receiver(self, test: Test) -> Self {
         Self { receiver: Some(test), ..self }
     }

@@ -151,10 +151,6 @@ impl Sample {
         Self { x: x.into(), y: Some(y.into()), weights: None }
     }
 
-    pub fn unlabelled(x: impl Into<Data>) -> Self {
-        Self { x: x.into(), y: None, weights: None }
-    }
-
     pub fn targets(&self) -> Result<&Data> {
         match &self.y {
             Some(y) => Ok(y),
