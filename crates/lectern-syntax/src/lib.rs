@@ -15,8 +15,6 @@ pub mod tex;
 
 pub use cells::{Cell, CellKind, split_cells};
 pub use error::{Error, Result, Span};
-pub use lower::{
-    EVAL_SITE, Function, Global, Lowered, Placement, SITE, Surroundings, lower, module_key, rhai_name, written_name,
-};
+pub use lower::{Function, Global, Lowered, Placement, SITE, Surroundings, lower, module_key, rhai_name, written_name};
 pub use operator::{BinaryOp, Comparison, LogicOp, UnaryOp};
 pub use parser::{is_incomplete, parse};

@@ -35,11 +35,14 @@ pub enum NodeKind {
     Assign(Box<Assignment>),
     /// Each condition with its body, and the body for when none holds.
     If(Vec<[Node; 2]>, Box<Node>),
-    /// Statements that declare nothing. The last gives the value.
+    /// Statements. The last gives the value.
     Sequence(Vec<Node>),
-    /// The closure that a leaf makes, once these top-level variables are tied to the locals of the same names.
+    /// The locals that the node declares end with it.
+    Block(Box<Node>),
+    /// The closure that a leaf makes. Its first parameters are the `captured` variables and, if there are any, one
+    /// for whatever frees them.
     Closure {
-        globals: Vec<NameId>,
+        captured: Vec<Variable>,
         leaf: usize,
     },
     /// A condition, which must be `true` or `false`.
@@ -135,6 +138,11 @@ pub enum Target {
     Global {
         name: NameId,
         constant: bool,
+    },
+    /// A new local, which `replaces` one of the same name if its block has one.
+    Local {
+        name: NameId,
+        replaces: bool,
     },
     List(Vec<Target>, Span),
 }

@@ -20,23 +20,24 @@ pub(crate) struct Call<'a> {
     /// See [`Builtin::optional_receiver`](super::Builtin::optional_receiver).
     pub receiver: Option<Value>,
     declared: &'static Declared,
-    arguments: Arguments<'a>,
+    positional: &'a mut [Value],
+    named: Vec<(&'a str, Value)>,
     /// The position of the first argument after the receiver.
     first: usize,
 }
 
 impl<'a> Call<'a> {
-    pub fn run(session: &'a Session, declared: &'static Declared, mut arguments: Arguments<'a>) -> Result<Value> {
-        let test = declared.builtin.receiver;
-        let receiver =
-            arguments.positional.first_mut().filter(|first| test.is_some_and(|test| test(first))).map(Value::take);
-        let mut call = Self { session, first: usize::from(receiver.is_some()), receiver, declared, arguments };
+    pub fn run(session: &'a Session, declared: &'static Declared, arguments: &'a mut Arguments) -> Result<Value> {
+        let (test, positional, named) =
+            (declared.builtin.receiver, &mut *arguments.positional, std::mem::take(&mut arguments.named));
+        let receiver = positional.first_mut().filter(|first| test.is_some_and(|test| test(first))).map(Value::take);
+        let mut call = Self { session, first: usize::from(receiver.is_some()), receiver, declared, positional, named };
         call.check()?;
         (declared.builtin.body)(&mut call)
     }
 
     fn unnamed(&self) -> usize {
-        self.arguments.positional.len() - self.first
+        self.positional.len() - self.first
     }
 
     fn check(&self) -> Result<()> {
@@ -51,7 +52,7 @@ impl<'a> Call<'a> {
             ));
             return Err(error.blame(Blame::Position(self.first + positional)));
         }
-        for &(name, _) in &self.arguments.named {
+        for &(name, _) in &self.named {
             let error = if given.iter().any(|parameter| parameter.name == name) {
                 usage(format!("`{name}` is given twice: by its position and by its name"))
             } else if !takes_options && !open.iter().any(|parameter| parameter.name == name) {
@@ -75,7 +76,7 @@ impl<'a> Call<'a> {
     }
 
     fn named(&self, name: &str) -> Option<usize> {
-        self.arguments.named.iter().position(|argument| argument.0 == name)
+        self.named.iter().position(|argument| argument.0 == name)
     }
 
     fn parameter(&self, name: &str) -> usize {
@@ -93,8 +94,8 @@ impl<'a> Call<'a> {
     /// The argument as it is, or `None` if the script left it to its default.
     pub fn given(&self, name: &str) -> Option<&Value> {
         match self.position(name) {
-            Some(at) => Some(&self.arguments.positional[at]),
-            None => self.named(name).map(|at| &self.arguments.named[at].1),
+            Some(at) => Some(&self.positional[at]),
+            None => self.named(name).map(|at| &self.named[at].1),
         }
     }
 
@@ -106,8 +107,8 @@ impl<'a> Call<'a> {
     /// Like [`Call::get`], but once only: the argument is moved, so a temporary's buffer can be reused.
     pub fn take<T: FromValue>(&mut self, name: &str) -> Result<T> {
         let value = match self.position(name) {
-            Some(at) => Some(self.arguments.positional[at].take()),
-            None => self.named(name).map(|at| self.arguments.named[at].1.take()),
+            Some(at) => Some(self.positional[at].take()),
+            None => self.named(name).map(|at| self.named[at].1.take()),
         };
         self.convert(name, value)
     }
@@ -139,18 +140,12 @@ impl<'a> Call<'a> {
         let convert = |(at, value): (usize, &mut Value)| {
             T::from_value(value.take()).map_err(|error| error.context(name).blame(Blame::Position(at)))
         };
-        self.arguments
-            .positional
-            .iter_mut()
-            .enumerate()
-            .skip(self.first + self.declared.positional)
-            .map(convert)
-            .collect()
+        self.positional.iter_mut().enumerate().skip(self.first + self.declared.positional).map(convert).collect()
     }
 
     /// The arguments of `**options`, in their order.
     pub fn options(&self) -> Vec<(&'a str, Value)> {
         let is_option = |name: &str| self.declared.parameters.iter().all(|parameter| parameter.name != name);
-        self.arguments.named.iter().filter(|argument| is_option(argument.0)).cloned().collect()
+        self.named.iter().filter(|argument| is_option(argument.0)).cloned().collect()
     }
 }

@@ -5,7 +5,7 @@ use lectern_syntax::node::{Assignment, Node, NodeKind, StepKind, Target};
 use lectern_syntax::{BinaryOp, Span};
 
 use super::evaluate::Site;
-use super::place::Intent;
+use super::place::{Intent, Path};
 use super::term::Held;
 use super::{Runtime, operators};
 use crate::value::{self, IntoValue, Number, Value};
@@ -28,6 +28,11 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             };
             return self.at(span, result);
         }
+        if let (Target::Place(place), Some(number)) = (target, term.number())
+            && self.write_element(place, *op, number).is_some()
+        {
+            return Ok(());
+        }
         let result = self.value_of(term).and_then(|value| self.store(target, *op, value));
         self.at(span, result)
     }
@@ -37,6 +42,14 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             Target::Place(place) => self.store_at(place, op, value),
             Target::Global { name, constant } => {
                 self.symbol(*name).define(value, *constant);
+                Ok(())
+            }
+            &Target::Local { name, replaces } => {
+                let (name, scope) = (self.symbol(name).spelt.as_str(), self.context.scope_mut());
+                match replaces.then(|| scope.get_mut(name)).flatten() {
+                    Some(slot) => *slot = value,
+                    None => _ = scope.push(name, value),
+                }
                 Ok(())
             }
             Target::List(targets, span) => {
@@ -50,7 +63,8 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         if let (Node { kind: NodeKind::Variable(variable), span }, _) = place.path() {
             self.at(*span, self.refusal(*variable).map_or(Ok(()), Err))?;
         }
-        let (path, runtime) = (self.path(place)?, &self.session.runtime);
+        let (mut path, runtime) = (Path::to(place), &self.session.runtime);
+        self.prepare(&mut path)?;
         let Some((last, before)) = path.steps.split_last().filter(|_| op.is_none()) else {
             let route = self.route(path.steps, &path.keys);
             let update = |slot: &mut Value| operators::update(runtime, op, slot, value);

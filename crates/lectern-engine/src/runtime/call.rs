@@ -11,7 +11,7 @@ use super::place::{Intent, Path, owned};
 use super::{Symbol, stock};
 use crate::builtins::{Arguments, Call, Declared};
 use crate::error::Blame;
-use crate::value::{self, FromValue, Value, describe, expected};
+use crate::value::{self, FromValue, Number, Value, describe, expected};
 use crate::{Error, Result, bail};
 
 /// What a call turns out to be, once its first argument is seen.
@@ -30,27 +30,28 @@ enum Choice {
 impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
     #[inline(never)]
     pub fn call(&mut self, call: &'s node::Call, span: Span) -> Result<Value> {
-        let (first, others) = match (&call.callee, call.positional.split_first()) {
-            (Callee::Method { .. }, Some((receiver, others))) => (Some(self.path(receiver)?), others),
-            // Rhai's functions may change a variable that is their first argument.
-            (
-                Callee::Function { name, .. },
-                Some((first @ Node { kind: NodeKind::Variable(_) | NodeKind::This, .. }, others)),
-            ) if self.is_for_library(*name, call) => (Some(self.path(first)?), others),
-            _ => (None, &call.positional[..]),
-        };
+        let first = call.positional.first().filter(|first| match call.callee {
+            Callee::Method { .. } => true,
+            Callee::Function { name, .. } => self.is_for_library(name, first, call),
+            _ => false,
+        });
+        let mut path = first.map(Path::to);
+        if let Some(path) = &mut path {
+            self.prepare(path)?;
+        }
         let target = match &call.callee {
             Callee::Value(callee) | Callee::Member(callee, _) => self.evaluate(callee)?,
             _ => Value::UNIT,
         };
-        let mut arguments = Arguments::default();
-        for argument in others {
-            arguments.positional.push(self.operand(argument)?);
+        let arguments = &mut Arguments::default();
+        for argument in &call.positional[usize::from(first.is_some())..] {
+            let term = self.term(argument);
+            arguments.positional.push(self.value_of(term)?);
         }
         for named in &call.named {
             arguments.named.push((&named.name, self.evaluate(&named.value)?));
         }
-        let result = match (&call.callee, first) {
+        let result = match (&call.callee, &mut path) {
             (&Callee::Method { name, optional }, Some(path)) => {
                 self.call_on(self.symbol(name), path, arguments, Some(optional))
             }
@@ -67,10 +68,17 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         })
     }
 
-    /// Whether a plain call reaches a name of Rhai's library that the script has not taken.
-    fn is_for_library(&self, name: Variable, call: &node::Call) -> bool {
+    /// Whether a plain call may reach Rhai's library, which borrows a variable that is the first argument.
+    fn is_for_library(&self, name: Variable, first: &Node, call: &node::Call) -> bool {
         let symbol = self.symbol(name.name);
+        let is_numeric = |variable| {
+            matches!(self.look(variable, |value| Ok(Number::of(value).is_some() || value.is_variant())), Some(Ok(true)))
+        };
         symbol.is_stock
+            && match first.kind {
+                NodeKind::Variable(variable) => symbol.builtins.is_empty() || !is_numeric(variable),
+                ref other => matches!(other, NodeKind::This),
+            }
             && !self.is_defined(name)
             && symbol.script_function(call.positional.len() + call.named.len()).is_none()
     }
@@ -88,7 +96,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         comes_first.then_some(held)
     }
 
-    fn call_function(&mut self, name: Variable, shares_scope: bool, mut arguments: Arguments) -> Result<Value> {
+    fn call_function(&mut self, name: Variable, shares_scope: bool, arguments: &mut Arguments) -> Result<Value> {
         let (symbol, runtime) = (self.symbol(name.name), &self.session.runtime);
         if let Some(held) = self.held_function(name) {
             return self.call_value(held, arguments);
@@ -104,7 +112,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         }
         if symbol.is_stock
             && symbol.builtins.is_empty()
-            && let Some(result) = self.call_keyword(&symbol.name, &mut arguments)
+            && let Some(result) = self.call_keyword(&symbol.name, arguments)
         {
             return result;
         }
@@ -123,7 +131,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             ("Fn", [name]) => {
                 String::from_value(name.take()).map(|name| self.session.runtime.pointer(&self.unit.namespace, &name))
             }
-            ("call", [_, ..]) => self.call_value(arguments.positional.remove(0), std::mem::take(arguments)),
+            ("call", [_, ..]) => self.call_value(arguments.positional.remove(0), arguments),
             ("curry", [function, fixed @ ..]) => pointer(function.take()).map(|mut function| {
                 function.extend(fixed.iter_mut().map(Value::take));
                 function.into()
@@ -143,7 +151,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         })
     }
 
-    fn call_member(&self, module: &super::import::Module, name: &str, arguments: Arguments) -> Result<Value> {
+    fn call_member(&self, module: &super::import::Module, name: &str, arguments: &mut Arguments) -> Result<Value> {
         match (module.function(name), module.variable(name)) {
             (Some(symbol), _) => call_named(self.session, &module.0, &symbol, arguments),
             (None, Some(held)) => self.call_value(held, arguments),
@@ -151,27 +159,27 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         }
     }
 
-    fn call_value(&self, function: Value, arguments: Arguments) -> Result<Value> {
+    fn call_value(&self, function: Value, arguments: &mut Arguments) -> Result<Value> {
         let (function, namespace) = (pointer(function)?, &self.unit.namespace);
         if !arguments.named.is_empty() && !function.is_anonymous() && !function.is_curried() {
             let symbol = self.session.runtime.symbol(namespace, &lectern_syntax::written_name(function.fn_name()));
             return call_named(self.session, namespace, &symbol, arguments);
         }
         arguments.refuse_names("a closure")?;
-        self.session.runtime.call_pointer(&function, None, arguments.positional)
+        self.session.runtime.call_pointer(&function, None, &mut arguments.positional)
     }
 
     /// A call whose first argument is a place. `optional` is there for a method, and true after `?.`.
     fn call_on(
         &mut self,
         symbol: &Symbol,
-        mut path: Path<'s>,
-        mut arguments: Arguments,
+        path: &mut Path<'s>,
+        arguments: &mut Arguments,
         optional: Option<bool>,
     ) -> Result<Value> {
         let (runtime, is_method) = (&self.session.runtime, optional.is_some());
         let can_move = path.temporary.is_some() && path.steps.is_empty();
-        let choice = self.peek(&path, |first| {
+        let choice = self.peek(path, |first| {
             let held = || first.as_map_ref().ok()?.get(symbol.name.as_str())?.flatten_clone().try_cast();
             Ok(if optional == Some(true) && first.is_unit() {
                 Choice::Nothing
@@ -193,19 +201,19 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         match choice {
             Choice::Nothing => Ok(Value::UNIT),
             Choice::Builtin(declared, first) => {
-                arguments.positional.insert(0, first.or(path.temporary).expect("it is copied or moved"));
+                arguments.positional.insert(0, first.or(path.temporary.take()).expect("it is copied or moved"));
                 Call::run(self.session, declared, arguments)
             }
             Choice::Pointer(function) => {
                 arguments.positional.insert(0, function.into());
-                self.call_keyword(&symbol.name, &mut arguments).expect("it is `call` or `curry`")
+                self.call_keyword(&symbol.name, arguments).expect("it is `call` or `curry`")
             }
             Choice::Script(function) => {
-                self.lend(&mut path, |this| runtime.call_script(symbol, &function, Some(this), arguments, None))
+                self.lend(path, |this| runtime.call_script(symbol, &function, Some(this), arguments, None))
             }
             Choice::Bound(function) => {
                 arguments.refuse_names("a closure")?;
-                self.lend(&mut path, |this| runtime.call_pointer(&function, Some(this), arguments.positional))
+                self.lend(path, |this| runtime.call_pointer(&function, Some(this), &mut arguments.positional))
             }
             Choice::Stock(intent) => self.call_stock_on(symbol, path, arguments, intent, is_method),
         }
@@ -248,8 +256,8 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
     fn call_stock_on(
         &mut self,
         symbol: &Symbol,
-        mut path: Path,
-        mut arguments: Arguments,
+        path: &mut Path,
+        arguments: &mut Arguments,
         intent: Intent,
         is_method: bool,
     ) -> Result<Value> {
@@ -259,20 +267,20 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         } else if let Err(error) = arguments.refuse_names(format_args!("`{name}`")) {
             return Err(error);
         } else if stock::calls_back(name, &arguments.positional) {
-            let mut first = self.peek(&path, owned)?;
+            let mut first = self.peek(path, owned)?;
             let result = runtime.call_stock_coercing(name, &mut first, &mut arguments.positional)?;
             if intent == Intent::Change {
-                self.put(&mut path, first)?;
+                self.put(path, first)?;
             }
             result
         } else {
-            self.change(&mut path, intent, |first| runtime.call_stock_coercing(name, first, &mut arguments.positional))?
+            self.change(path, intent, |first| runtime.call_stock_coercing(name, first, &mut arguments.positional))?
         };
         if let Some(result) = result {
             return Ok(result);
         }
-        arguments.positional.insert(0, self.peek(&path, owned)?);
-        self.call_keyword(name, &mut arguments).unwrap_or_else(|| Err(self.no_such_call(symbol, &arguments, is_method)))
+        arguments.positional.insert(0, self.peek(path, owned)?);
+        self.call_keyword(name, arguments).unwrap_or_else(|| Err(self.no_such_call(symbol, arguments, is_method)))
     }
 
     #[cold]

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use rhai::{EvalAltResult, FnPtr, Position, Scope};
-use smallvec::SmallVec;
 
 use super::function::ScriptFunction;
 use super::{Namespace, Runtime, Symbol, stock};
@@ -116,11 +115,13 @@ impl Runtime {
         symbol: &Symbol,
         function: &ScriptFunction,
         this: Option<&mut Value>,
-        arguments: Arguments,
+        arguments: &mut Arguments,
         scope: Option<&mut Scope>,
     ) -> Result<Value> {
-        let mut values = in_order(symbol, &function.declared.parameters, arguments)?;
-        self.enter_call(scope.is_some(), || function.routine.call(&self.engine, this, &mut values, scope))
+        if !arguments.named.is_empty() {
+            put_in_order(symbol, &function.declared.parameters, arguments)?;
+        }
+        self.enter_call(scope.is_some(), || function.routine.call(&self.engine, this, &mut arguments.positional, scope))
     }
 
     /// A function as a value.
@@ -141,8 +142,10 @@ impl Runtime {
                 // This makes `map` and its kin try again with the item's position.
                 return Err(EvalAltResult::ErrorFunctionNotFound(symbol.spelt.clone(), Position::NONE).into());
             }
-            let arguments =
-                Arguments { positional: values.iter().map(|value| value.flatten_clone()).collect(), named: Vec::new() };
+            let arguments = &mut Arguments {
+                positional: values.iter().map(|value| value.flatten_clone()).collect(),
+                named: Vec::new(),
+            };
             Ok(call_named(&*Session::current()?, &namespace, &symbol, arguments)
                 .map_err(|error| error.edit(|failure| failure.blame = None))?)
         });
@@ -151,12 +154,11 @@ impl Runtime {
 }
 
 /// Puts named arguments in their places.
-#[inline]
-fn in_order(symbol: &Symbol, parameters: &[String], arguments: Arguments) -> Result<SmallVec<[Value; 4]>> {
-    let Arguments { positional: mut values, named } = arguments;
+fn put_in_order(symbol: &Symbol, parameters: &[String], arguments: &mut Arguments) -> Result<()> {
+    let Arguments { positional: values, named } = arguments;
     let given = values.len();
     values.resize(parameters.len(), Value::UNIT);
-    for (name, value) in named {
+    for (name, value) in named.drain(..) {
         match parameters.iter().position(|parameter| parameter == name) {
             Some(at) if at >= given => values[at] = value,
             found => {
@@ -170,7 +172,7 @@ fn in_order(symbol: &Symbol, parameters: &[String], arguments: Arguments) -> Res
             }
         }
     }
-    Ok(values)
+    Ok(())
 }
 
 /// A plain call that changes no variable: the script's function, else a built-in, else one of Rhai's.
@@ -178,7 +180,7 @@ pub(super) fn call_named(
     session: &Session,
     namespace: &Namespace,
     symbol: &Symbol,
-    mut arguments: Arguments,
+    arguments: &mut Arguments,
 ) -> Result<Value> {
     if let Some(function) = symbol.script_function(arguments.count()) {
         return session.runtime.call_script(symbol, &function, None, arguments, None);

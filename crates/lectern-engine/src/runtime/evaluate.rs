@@ -3,15 +3,16 @@
 use lectern_math::{Array, memory};
 use lectern_syntax::node::{NameId, Node, NodeKind};
 use lectern_syntax::{BinaryOp, LogicOp, Placement, Span};
-use rhai::{EvalContext, Expression};
+use rhai::{EvalContext, Expression, FnPtr};
 
 use super::import::{self, Module};
+use super::place::Path;
 use super::term::Held;
 use super::unit::Unit;
 use super::{Symbol, compare, operators};
 use crate::error::Failure;
 use crate::session::Session;
-use crate::value::{self, FromValue, Items, Map, Number, Value, expected};
+use crate::value::{self, Anchor, FromValue, Items, Map, Number, Value, expected};
 use crate::{Error, Result, Source};
 
 /// One run of a site.
@@ -75,6 +76,12 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
                 }
                 self.evaluate(last)
             }
+            NodeKind::Block(body) => {
+                let locals = self.context.scope().len();
+                let result = self.evaluate(body);
+                self.context.scope_mut().rewind(locals);
+                result
+            }
             _ => self.evaluate_rare(node),
         }
     }
@@ -132,7 +139,8 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             NodeKind::Unary(op, operand) => operators::unary(*op, self.operand(operand)?),
             NodeKind::Binary(op, operands) => {
                 let (item, runtime) = (self.evaluate(&operands[0])?, &self.session.runtime);
-                let path = self.path(&operands[1])?;
+                let mut path = Path::to(&operands[1]);
+                self.prepare(&mut path)?;
                 let found = self.peek(&path, |container| compare::contains(runtime, &container, item))?;
                 Ok((found == (*op == BinaryOp::In)).into())
             }
@@ -149,9 +157,14 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
                     || module.function(name).map(|symbol| self.session.runtime.pointer(&module.0, &symbol.name));
                 module.variable(name).or_else(function).ok_or_else(|| module.lacks(name))
             }
-            NodeKind::Closure { globals, leaf } => {
-                globals.iter().try_for_each(|name| self.capture(*name))?;
-                self.leaf(*leaf)
+            NodeKind::Closure { captured, leaf } => {
+                let shared: Vec<_> = captured.iter().map(|variable| self.share(*variable)).collect::<Result<_>>()?;
+                let mut closure = self.leaf(*leaf)?.cast::<FnPtr>();
+                if !shared.is_empty() {
+                    closure.extend(shared.iter().cloned());
+                    closure.add_curry(Value::from(Anchor::new(shared)).into_shared());
+                }
+                Ok(closure.into())
             }
             NodeKind::Items(items) => Items::of(self.evaluate(items)?),
             NodeKind::Subject(subject) => {
@@ -213,7 +226,6 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         let scope = self.context.scope_mut();
         let result = runtime.enter_call(runtime.shares_scope.get(), || program.run(runtime, scope, this.as_mut()));
         self.context.this_ptr_mut().into_iter().zip(this).for_each(|(slot, this)| *slot = this);
-        self.context.global_runtime_state_mut().always_search_scope = true;
         result.or_else(import::returned)
     }
 }

@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use lectern_syntax::Function;
-use rhai::{Engine, EvalAltResult, Expr, FnPtr, NativeCallContext, Position, Scope, ScriptFuncDef, ScriptFuncPayload};
+use rhai::{
+    Engine, EvalAltResult, Expr, FnPtr, NativeCallContext, Position, Scope, ScriptFuncDef, ScriptFuncPayload, Stmt,
+};
 use smallvec::SmallVec;
 
 use super::{Library, Runtime};
@@ -33,7 +35,7 @@ impl Runtime {
         &self,
         pointer: &FnPtr,
         this: Option<&mut Value>,
-        mut arguments: SmallVec<[Value; 4]>,
+        arguments: &mut SmallVec<[Value; 4]>,
     ) -> Result<Value> {
         self.enter_call(false, || {
             let Some(closure) = pointer.is_anonymous().then(|| self.closure(pointer.fn_name())).flatten() else {
@@ -46,8 +48,11 @@ impl Runtime {
             if arguments.len() + pointer.curry().len() != closure.definition.params.len() {
                 bail!("the closure is given the wrong number of arguments: {}", arguments.len(); "it takes {wanted}");
             }
-            pointer.iter_curry().enumerate().for_each(|(at, captured)| arguments.insert(at, captured.clone()));
-            closure.call(&self.engine, this, &mut arguments, None)
+            if pointer.is_curried() {
+                arguments.extend(pointer.iter_curry().cloned());
+                arguments.rotate_left(wanted);
+            }
+            closure.call(&self.engine, this, arguments, None)
         })
     }
 
@@ -71,7 +76,12 @@ impl Runtime {
 impl Routine {
     pub fn new(definition: Rc<ScriptFuncDef>, library: Rc<Library>) -> Self {
         let ScriptFuncPayload::Statements(body) = &definition.body;
-        Self { body: Expr::Stmt(body.clone().into()), library, definition, spare: RefCell::default() }
+        // A body of one site needs no block around it, and entering a block is most of the cost of a short call.
+        let body = match body.statements() {
+            [Stmt::Expr(site)] => Expr::clone(site),
+            _ => Expr::Stmt(body.clone().into()),
+        };
+        Self { body, library, definition, spare: RefCell::default() }
     }
 
     /// Runs it in a scope of its own, or in the `caller`'s for `f!()`.
@@ -119,8 +129,10 @@ impl Routine {
             }
         };
         exchange(scope);
+        let length = scope.len();
         let result =
             self.library.enter(engine, scope, this, |context| context.eval_expression_tree(&(&self.body).into()));
+        scope.rewind(length);
         exchange(scope);
         result.or_else(|error| match *error {
             EvalAltResult::Return(value, _) => Ok(value),

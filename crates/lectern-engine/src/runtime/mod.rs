@@ -4,6 +4,7 @@ mod assign;
 mod call;
 mod compare;
 mod dispatch;
+mod element;
 mod evaluate;
 mod function;
 mod import;
@@ -24,7 +25,7 @@ use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use lectern_syntax::{EVAL_SITE, Placement, SITE, Span};
+use lectern_syntax::{Placement, SITE, Span};
 use rhai::{Engine, EvalContext, Expression, ImmutableString, OptimizationLevel, Scope};
 
 pub(crate) use evaluate::truth;
@@ -70,18 +71,10 @@ impl Runtime {
             .set_max_expr_depths(0, 0)
             .set_max_call_levels(usize::MAX);
         engine.set_max_strings_interned(0);
-        for (keyword, declares) in [(SITE, false), (EVAL_SITE, true)] {
-            let session = session.clone();
-            engine.register_custom_syntax_with_state_raw(
-                keyword,
-                parse_site,
-                declares,
-                move |context, inputs, number| {
-                    let session = session.upgrade().expect("the session owns the engine");
-                    run_site(&session, context, inputs, number).map_err(Into::into)
-                },
-            );
-        }
+        engine.register_custom_syntax_with_state_raw(SITE, parse_site, true, move |context, inputs, number| {
+            let session = session.upgrade().expect("the session owns the engine");
+            run_site(&session, context, inputs, number).map_err(Into::into)
+        });
         let mut walks = rhai::Module::new();
         walks.set_iter_result(TypeId::of::<Items>(), |items| {
             Box::new(items.cast::<Items>().walk().map(|item| Ok(item?)))

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use lectern_math::array::Slice;
-use lectern_syntax::node::{self, Home, NameId, Node, NodeKind, Step, StepKind, Variable};
+use lectern_syntax::node::{self, Home, Node, NodeKind, Step, StepKind, Variable};
 use lectern_syntax::{Global, Span};
 use smallvec::SmallVec;
 
@@ -23,6 +23,15 @@ pub(super) struct Path<'s> {
     pub temporary: Option<Value>,
     pub steps: &'s [Step],
     pub keys: SmallVec<[Key; 2]>,
+}
+
+impl<'s> Path<'s> {
+    /// It is ready for use after [`Site::prepare`].
+    #[inline]
+    pub fn to(node: &'s Node) -> Self {
+        let (root, steps) = node.path();
+        Self { root, temporary: None, steps, keys: SmallVec::new() }
+    }
 }
 
 /// The steps that remain of a path.
@@ -119,13 +128,12 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         error.hint(format!("declare it with `let {name} = …;`, or put text in double quotes")).maybe_hint(hint)
     }
 
-    /// Shares a top-level variable with the local of its name, which a closure is about to capture.
-    pub fn capture(&mut self, name: NameId) -> Result<()> {
-        let symbol = self.symbol(name);
-        let mut global = symbol.variable.try_borrow_mut().map_err(|_| in_use(symbol))?;
-        *global = global.take().into_shared();
-        *self.context.scope_mut().get_mut(&symbol.spelt).expect("lowering declares it") = global.clone();
-        Ok(())
+    /// A handle on a variable, through which a closure reads and changes it.
+    pub fn share(&mut self, variable: Variable) -> Result<Value> {
+        self.with_slot(variable, |slot, _| {
+            *slot = slot.take().into_shared();
+            Ok(slot.clone())
+        })
     }
 
     /// Why the variable may not be changed here, if it may not.
@@ -165,34 +173,37 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
     /// Changes a variable, which may be shared with closures.
     #[inline(always)]
     pub fn touch<T>(&mut self, variable: Variable, change: impl FnOnce(&mut Value) -> Result<T>) -> Result<T> {
+        self.with_slot(variable, |slot, symbol| match slot.is_shared() {
+            true => change(&mut *slot.write_lock::<Value>().ok_or_else(|| in_use(symbol))?),
+            false => change(slot),
+        })
+    }
+
+    #[inline(always)]
+    fn with_slot<T>(&mut self, variable: Variable, work: impl FnOnce(&mut Value, &Symbol) -> Result<T>) -> Result<T> {
         let symbol = self.symbol(variable.name);
         let mut global;
-        let value = if self.is_local(variable) {
+        let slot = if self.is_local(variable) {
             self.context.scope_mut().get_mut(&symbol.spelt).ok_or_else(|| in_use(symbol))?
         } else {
             global = symbol.variable.try_borrow_mut().map_err(|_| in_use(symbol))?;
             &mut *global
         };
-        if value.is_shared() {
-            change(&mut *value.write_lock::<Value>().ok_or_else(|| in_use(symbol))?)
-        } else {
-            change(value)
-        }
+        work(slot, symbol)
     }
 
+    /// Evaluates a path's root and keys. It is filled in place, since moving it costs as much as that.
     #[inline]
-    pub fn path(&mut self, node: &'s Node) -> Result<Path<'s>> {
-        let (root, steps) = node.path();
-        let temporary = match root.kind {
-            NodeKind::This => None,
-            NodeKind::Variable(variable) if self.is_defined(variable) => None,
-            _ => Some(self.evaluate(root)?),
-        };
-        let mut keys = SmallVec::new();
-        for step in steps {
+    pub fn prepare(&mut self, path: &mut Path<'s>) -> Result<()> {
+        match path.root.kind {
+            NodeKind::This => {}
+            NodeKind::Variable(variable) if self.is_defined(variable) => {}
+            _ => path.temporary = Some(self.evaluate(path.root)?),
+        }
+        for step in path.steps {
             let StepKind::Index(written) = &step.kind else { continue };
             for key in written {
-                keys.push(match key {
+                path.keys.push(match key {
                     node::Key::Value(key) => Key::new(self.operand(key)?),
                     node::Key::Slice(bounds) => {
                         let [start, stop, step] = &**bounds;
@@ -205,7 +216,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
                 });
             }
         }
-        Ok(Path { root, temporary, steps, keys })
+        Ok(())
     }
 
     fn bound(&mut self, bound: &'s Option<Node>) -> Result<Option<i64>> {
@@ -234,7 +245,8 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
     }
 
     pub fn read(&mut self, node: &'s Node) -> Result<Value> {
-        let path = self.path(node)?;
+        let mut path = Path::to(node);
+        self.prepare(&mut path)?;
         let value = self.peek(&path, owned);
         self.at(node.span, value)
     }

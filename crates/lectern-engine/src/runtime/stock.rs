@@ -132,18 +132,26 @@ impl Runtime {
     /// The same for a first argument that may be changed, once there is room for the result.
     pub(super) fn call_stock_on(&self, name: &str, first: &mut Value, others: &mut [Value]) -> Result<Option<Value>> {
         memory::check_bytes(growth(name, first, others)?, if first.is_string() { "a string" } else { "a list" })?;
-        // Loops are full of these two, and finding them in Rhai costs ten times what they do.
-        if first.is_array() {
-            match (name, &mut *others, first.as_array_mut()) {
-                ("len", [], Ok(list)) => return Ok(Some(list.len().into_value())),
-                ("push", [item], Ok(mut list)) => {
-                    list.push(item.take());
-                    return Ok(Some(Value::UNIT));
-                }
-                _ => {}
+        // Loops are full of these, and finding them in Rhai costs ten times what they do.
+        match (name, &mut *others) {
+            ("len", []) if let Ok(list) = first.as_array_ref() => return Ok(Some(list.len().into_value())),
+            ("push", [item]) if let Ok(mut list) = first.as_array_mut() => {
+                list.push(item.take());
+                return Ok(Some(Value::UNIT));
             }
+            ("+=", [more])
+                if let (Ok(mut text), Ok(more)) = (first.as_immutable_string_mut(), more.as_immutable_string_ref()) =>
+            {
+                *text += &*more;
+                return Ok(Some(Value::UNIT));
+            }
+            _ => {}
         }
-        self.call_stock(name, &mut [first].into_iter().chain(others).collect::<SmallVec<[_; 4]>>())
+        let moves_out = changes(name, first);
+        let result = self.call_stock(name, &mut [first].into_iter().chain(others).collect::<SmallVec<[_; 4]>>())?;
+        // Freeing a list recurses, and `a = [take(a)]` would nest one without the check that a copy gets.
+        result.iter().filter(|_| moves_out).try_for_each(|moved| value::footprint(moved).map(drop))?;
+        Ok(result)
     }
 
     /// The same, where a whole float serves as an integer and an integer as a float.

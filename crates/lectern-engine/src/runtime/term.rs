@@ -49,11 +49,16 @@ impl Term {
     }
 
     #[inline(always)]
-    fn of(value: &Value) -> Option<Self> {
-        Number::of(value).map(|number| match number {
+    pub fn number_of(number: Number) -> Self {
+        match number {
             Number::Int(whole) => Self::int(whole),
             Number::Float(float) => Self::float(float),
-        })
+        }
+    }
+
+    #[inline(always)]
+    fn of(value: &Value) -> Option<Self> {
+        Number::of(value).map(Self::number_of)
     }
 
     #[inline(always)]
@@ -128,7 +133,14 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
 
     #[inline(never)]
     fn other_term(&mut self, node: &'s Node) -> Term {
-        let result = self.evaluate(node);
+        let result = match &node.kind {
+            NodeKind::Access(..) => match self.read_element(node) {
+                Some(term) => return term,
+                None => self.read(node),
+            },
+            NodeKind::Call(call) => self.call(call, node.span),
+            _ => self.evaluate(node),
+        };
         self.hold(result)
     }
 

@@ -22,7 +22,7 @@ pub(crate) fn copy(value: &Value) -> Result<Value> {
 pub(crate) fn footprint(value: &Value) -> Result<usize> {
     let mut bytes = 0;
     if !add_footprint(value, 0, &mut bytes) {
-        bail!("lists and maps that are nested more than {MAX_DEPTH} deep cannot be copied"; "keep the items in one flat list");
+        bail!("lists and maps that are nested more than {MAX_DEPTH} deep cannot be copied or moved"; "keep the items in one flat list");
     }
     Ok(bytes)
 }

@@ -1,6 +1,6 @@
 use rhai::FnPtr;
 
-use super::{FromValue, IntoValue, Value, expected};
+use super::{Anchor, FromValue, IntoValue, Value, expected};
 use crate::Result;
 use crate::session::Session;
 
@@ -10,12 +10,19 @@ pub struct Function(FnPtr);
 
 impl Function {
     pub fn call(&self, arguments: impl IntoIterator<Item = Value>) -> Result<Value> {
-        Session::current()?.runtime.call_pointer(&self.0, None, arguments.into_iter().collect())
+        Session::current()?.runtime.call_pointer(&self.0, None, &mut arguments.into_iter().collect())
     }
 
     /// Its name, unless it is a closure.
     pub fn name(&self) -> Option<String> {
         (!self.0.is_anonymous()).then(|| lectern_syntax::written_name(self.0.fn_name()))
+    }
+}
+
+/// A model's kernel may be curried with another model, and so on without end.
+impl Drop for Function {
+    fn drop(&mut self) {
+        drop(Anchor::new(self.0.iter_curry_mut().map(Value::take).collect()));
     }
 }
 
@@ -27,6 +34,6 @@ impl FromValue for Function {
 
 impl IntoValue for Function {
     fn into_value(self) -> Value {
-        self.0.into()
+        self.0.clone().into()
     }
 }

@@ -1,5 +1,6 @@
 //! A script's values: Rhai's own, [`Array`]s, and [`Object`]s.
 
+mod anchor;
 mod convert;
 mod copy;
 mod format;
@@ -13,6 +14,7 @@ mod text;
 
 use lectern_math::Array;
 
+pub(crate) use anchor::Anchor;
 pub use convert::{FromValue, IntoValue};
 pub(crate) use copy::{copy, footprint};
 pub use format::format;

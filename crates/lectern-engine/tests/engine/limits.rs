@@ -1,6 +1,6 @@
 //! Odd uses at the edges of what Rhai and the values allow.
 
-use crate::check;
+use crate::{Bench, check};
 
 #[test]
 fn lists_sort_whatever_kind_of_number_they_hold() {
@@ -26,7 +26,23 @@ fn counts_do_not_wrap_and_long_text_is_whole() {
         enumerate([1, 2], 9223372036854775807) !! overflows
         len(-9223372036854775807..9223372036854775807) > 0 ==> true
         let a = []; a.pad(50000, 1); [len(`${a}`), len("" + a), len(to_string(a))] ==> [150000, 150000, 150000]
-        let a = []; for i in 0..30000 { a = [take(a)]; } let b = a; !! nested more than 20000 deep
+        "#,
+    );
+}
+
+/// Dropped on the test's own small stack, where even these lengths would overflow a recursion.
+#[test]
+fn a_long_chain_is_freed_link_by_link() {
+    for link in ["let g = f; f = || g;", "let g = [[f]]; f = || g;", r#"f = KernelRidge(kernel = Fn("k").curry(f));"#] {
+        let bench = Bench::new();
+        let chain = bench.interpreter.evaluate(&format!("let f = || 1; for i in 0..100000 {{ {link} }} take(f)"));
+        assert!(chain.is_ok_and(|chain| !chain.is_unit()), "{link}");
+    }
+    check(
+        r#"
+        let a = []; loop { a = [take(a)]; } !! nested more than 20000 deep
+        let a = [[]]; loop { a.push([a.pop()]); } !! nested more than 20000 deep
+        let m = #{k: 1}; loop { m = #{k: m.remove("k"), j: 0}; m.k = [m.remove("k")]; } !! nested more than 20000 deep
         "#,
     );
 }

@@ -5,6 +5,7 @@ mod completion;
 mod errors;
 mod language;
 mod limits;
+mod locals;
 mod properties;
 mod stock_rhai;
 

@@ -50,6 +50,13 @@ impl Array {
         }
     }
 
+    /// `self[indices]`, if that is one number.
+    #[inline]
+    pub fn number_at(&self, indices: &[Index]) -> Option<f64> {
+        let Data::Numbers(values) = &self.data else { return None };
+        self.element_at(indices).ok()?.map(|at| values[at])
+    }
+
     fn get_many(&self, indices: &[Index]) -> Result<Operand> {
         let (selection, shape) = self.select(indices)?;
         Ok(either!(&self.data, values => Element::array(read(values, &selection, shape.dim)?, shape.rank == 1)).into())

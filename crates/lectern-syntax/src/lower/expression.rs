@@ -6,6 +6,9 @@ use crate::ast::{Argument, Expr, ExprKind, Flow, Link, Literal, Name, Statement}
 use crate::node::{Call, Callee, Home, Named, Node, NodeKind, Step, StepKind, Variable};
 use crate::{Result, Span};
 
+/// The parameter that follows a closure's captured variables. No script can spell it.
+const ANCHOR: &str = "||";
+
 impl Lowering<'_> {
     pub(super) fn node(&mut self, expr: Expr) -> Result<Node> {
         let span = expr.span;
@@ -140,20 +143,10 @@ impl Lowering<'_> {
         let mut text = String::new();
         self.statements(vec![body], &mut text)?;
         let frame = self.scopes.close_frame();
-        let spelt = |id: &usize| rhai_name(&self.out.names[*id]);
-        // Rhai captures the variables that it sees, and it cannot see into sites.
-        let mentions: String = frame.captured.iter().map(|id| spelt(id) + ";").collect();
-        let mentions = if mentions.is_empty() { mentions } else { format!("if false{{{mentions}}}") };
-        let closure = format!("|{parameters}|{{{mentions}{text}}}");
-        if frame.captured_globals.is_empty() {
-            return Ok(NodeKind::Leaf(self.leaf(closure)));
-        }
-        let mut text: String = frame.captured_globals.iter().map(|id| format!("let {};", spelt(id))).collect();
-        let span = Span::default();
-        self.site(&mut text, |this| {
-            let globals = frame.captured_globals.into_iter().collect();
-            Ok(Node::new(NodeKind::Closure { globals, leaf: this.leaf(closure) }, span))
-        })?;
-        Ok(NodeKind::Leaf(self.leaf(format!("{{{text}}}"))))
+        let captured: Vec<_> = frame.captured.into_iter().map(|name| self.resolve_id(name)).collect();
+        let names = captured.iter().map(|variable| self.out.names[variable.name].as_str());
+        let hidden: String = names.chain(captured.first().map(|_| ANCHOR)).map(|name| rhai_name(name) + ",").collect();
+        let leaf = self.leaf(format!("|{}|{{{text}}}", (hidden + &parameters).trim_end_matches(',')));
+        Ok(NodeKind::Closure { captured, leaf })
     }
 }

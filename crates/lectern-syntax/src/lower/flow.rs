@@ -1,10 +1,12 @@
 //! Writes blocks, branches and loops back as Rhai.
 
-use super::statement::UNPACKED;
 use super::{Lowering, rhai_name};
-use crate::ast::{Arm, Block, Expr, ExprKind, Flow, Literal, Name, Pattern, StatementKind};
+use crate::ast::{Arm, Block, Expr, ExprKind, Flow, Literal, Name, Pattern, Statement, StatementKind};
 use crate::node::{Node, NodeKind};
 use crate::{Error, Result, Span};
+
+/// Holds a loop's item while a pattern takes it apart. No script can spell it.
+const UNPACKED: &str = "[]";
 
 impl Lowering<'_> {
     pub(super) fn block(&mut self, body: Block, out: &mut String) -> Result<()> {
@@ -28,18 +30,16 @@ impl Lowering<'_> {
     }
 
     /// Sites are where Ctrl-C takes effect, so every round of a loop must pass one.
-    fn loop_body(&mut self, body: Block, pattern: Option<&Pattern>, span: Span, out: &mut String) -> Result<()> {
+    fn loop_body(&mut self, body: Block, span: Span, out: &mut String) -> Result<()> {
         let starts_with_site = body.first().is_some_and(|first| match &first.kind {
             StatementKind::Expr(Expr { kind: ExprKind::Flow(flow), .. }) => matches!(**flow, Flow::If { .. }),
             _ => true,
         });
         self.block_after(body, out, |this, out| {
-            match pattern {
-                Some(pattern @ Pattern::List(..)) => this.unpack(pattern, false, out)?,
-                _ if starts_with_site => return Ok(()),
-                _ => this.site(out, |_| Ok(Node::new(NodeKind::Int(0), span)))?,
+            if !starts_with_site {
+                this.site(out, |_| Ok(Node::new(NodeKind::Int(0), span)))?;
+                out.push(';');
             }
-            out.push(';');
             Ok(())
         })
     }
@@ -66,16 +66,24 @@ impl Lowering<'_> {
             }
             Flow::While { condition: None, body } => {
                 out.push_str("loop");
-                self.loop_body(body, None, span, out)
+                self.loop_body(body, span, out)
             }
             Flow::Do { body, keyword, condition } => {
                 out.push_str("do");
-                self.loop_body(body, None, span, out)?;
+                self.loop_body(body, span, out)?;
                 out.push_str(keyword);
                 self.wrapped(NodeKind::Test, condition, out)
             }
-            Flow::For { pattern, counter, items, body } => {
-                let item = if let Pattern::Name(name) = &pattern { name.text } else { UNPACKED };
+            Flow::For { pattern, counter, items, mut body } => {
+                let item = match pattern {
+                    Pattern::Name(name) => name.text,
+                    Pattern::List(_, span) => {
+                        let value = Some(Expr::new(ExprKind::Path(Vec::new(), Name { text: UNPACKED, span }), span));
+                        let kind = StatementKind::Let { pattern, value, constant: false, exported: false };
+                        body.insert(0, Statement { kind, span, silenced: true });
+                        UNPACKED
+                    }
+                };
                 out.push_str(&match counter {
                     Some(counter) => format!("for({},{})in", rhai_name(item), rhai_name(counter.text)),
                     None => format!("for {} in", rhai_name(item)),
@@ -83,9 +91,9 @@ impl Lowering<'_> {
                 self.wrapped(NodeKind::Items, items, out)?;
                 self.scopes.open_block();
                 for name in counter.map(|counter| counter.text).into_iter().chain([item]) {
-                    self.declare(name, false);
+                    self.declare(name);
                 }
-                self.loop_body(body, Some(&pattern), span, out)?;
+                self.loop_body(body, span, out)?;
                 self.scopes.close_block();
                 Ok(())
             }
@@ -107,7 +115,7 @@ impl Lowering<'_> {
         let Some(error) = error else { return self.block(handler, out) };
         out.push_str(&format!("({})", rhai_name(error.text)));
         self.block_after(handler, out, |this, out| {
-            this.declare(error.text, false);
+            this.declare(error.text);
             this.site(out, |this| Ok(Node::new(NodeKind::Caught(this.name_id(error.text)), error.span)))?;
             out.push(';');
             Ok(())

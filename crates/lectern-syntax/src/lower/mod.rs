@@ -1,5 +1,6 @@
 //! Writes a parsed cell as plain Rhai, with a site in the place of each expression.
 
+mod assignment;
 mod expression;
 mod flow;
 mod names;
@@ -17,8 +18,6 @@ use crate::{Result, Span, parse};
 
 /// Lowered code says `(lectern_site n7, {leaf}, …)`.
 pub const SITE: &str = "lectern_site";
-/// The same, for a site that may add variables to its block.
-pub const EVAL_SITE: &str = "lectern_eval";
 
 /// A top-level variable of an earlier cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,11 +122,9 @@ impl Lowering<'_> {
     /// Writes a site for the node that `build` makes.
     fn site(&mut self, out: &mut String, build: impl FnOnce(&mut Self) -> Result<Node>) -> Result<()> {
         let outer_leaves = std::mem::take(&mut self.leaves);
-        let evals = self.scopes.evals;
         let node = build(self)?;
-        let keyword = if self.scopes.evals > evals { EVAL_SITE } else { SITE };
         let number = self.surroundings.first_site + self.out.sites.len() as i64;
-        write!(out, "({keyword} n{number}").expect("a string takes any text");
+        write!(out, "({SITE} n{number}").expect("a string takes any text");
         for leaf in std::mem::replace(&mut self.leaves, outer_leaves) {
             out.push(',');
             out.push_str(&leaf);

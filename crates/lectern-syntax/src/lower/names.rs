@@ -76,10 +76,8 @@ pub(super) struct Frame {
     blocks: Vec<HashMap<NameId, bool>>,
     is_closure: bool,
     in_function: bool,
-    /// The locals of outer frames that it names.
+    /// The variables of outer frames, and of the top level, that a closure names.
     pub captured: BTreeSet<NameId>,
-    /// The top-level variables that it or a closure inside it names.
-    pub captured_globals: BTreeSet<NameId>,
     pub uses_this: bool,
 }
 
@@ -118,8 +116,9 @@ impl Scopes {
         self.frame().blocks.push(HashMap::new());
     }
 
-    pub fn close_block(&mut self) {
-        self.frame().blocks.pop();
+    /// Whether it declared anything.
+    pub fn close_block(&mut self) -> bool {
+        self.frame().blocks.pop().is_some_and(|locals| !locals.is_empty())
     }
 
     pub fn open_frame(&mut self, is_closure: bool) {
@@ -135,9 +134,10 @@ impl Scopes {
         self.frames.pop().expect("a frame is open")
     }
 
-    pub fn declare(&mut self, name: NameId, constant: bool) {
+    /// Whether the block has declared this name before.
+    pub fn declare(&mut self, name: NameId, constant: bool) -> bool {
         let locals = self.frames.last_mut().and_then(|frame| frame.blocks.last_mut());
-        locals.unwrap_or(&mut self.globals).insert(name, constant);
+        locals.unwrap_or(&mut self.globals).insert(name, constant).is_some()
     }
 
     fn find_local(&mut self, name: NameId) -> Option<bool> {
@@ -165,15 +165,19 @@ impl Lowering<'_> {
         })
     }
 
-    /// Declares a variable in the innermost block, and gives its spelling in Rhai.
-    pub(super) fn declare(&mut self, name: &str, constant: bool) -> String {
+    /// Declares a local that Rhai makes, such as a parameter, and gives its spelling there.
+    pub(super) fn declare(&mut self, name: &str) -> String {
         let id = self.name_id(name);
-        self.scopes.declare(id, constant);
+        self.scopes.declare(id, false);
         rhai_name(name)
     }
 
     pub(super) fn resolve(&mut self, text: &str) -> Variable {
         let name = self.name_id(text);
+        self.resolve_id(name)
+    }
+
+    pub(super) fn resolve_id(&mut self, name: NameId) -> Variable {
         let local = |constant| if constant { Home::LocalConstant } else { Home::Local };
         let home = if let Some(constant) = self.scopes.find_local(name) {
             local(constant)
@@ -183,7 +187,6 @@ impl Lowering<'_> {
             if self.scopes.evals > 0 { Home::LocalOrGlobal } else { Home::Global }
         } else if let Some(constant) = self.global_is_constant(name) {
             // A closure keeps the variable it was made with, even if a later `let` reuses the name.
-            self.scopes.frames[1].captured_globals.insert(name);
             self.scopes.frame().captured.insert(name);
             local(constant)
         } else {

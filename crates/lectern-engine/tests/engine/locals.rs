@@ -1,0 +1,55 @@
+//! Local variables, which sites declare in Rhai's scope, and the short path to one element.
+
+use crate::check;
+
+#[test]
+fn a_local_ends_with_its_block() {
+    check(
+        r#"
+        fn f(x) { if true { let x = x + 1; let x = x * 10; print(x); } x } f(1) ==> 20⏎1
+        fn f(x) { let y = { let x = 5; x + 1 }; [x, y] } [f(1), f(2)] ==> [[1, 6], [2, 6]]
+        fn f() { let x = 1; try { if true { let x = 2; throw "no"; } } catch { } x } f() ==> 1
+        fn f(x) { let x = x + 1; x } [f(1), f(1)] ==> [2, 2]
+        fn f() { let a = 1; let b = 2; let [a, b] = [b, a]; [a, b] } f() ==> [2, 1]
+        if true { let y = 1; } y !! no variable called `y`
+        if true { eval("let y = 1"); } y !! no variable called `y`
+        let t = 0; for [a, [b, c]] in [[1, [2, 3]], [4, [5, 6]]] { let a = a * b; t += a + c; } t ==> 31
+        for [a, b] in [[1, 2, 3]] { } !! apart into 2 names
+        { const k = 1; k = 2; } !! `k` is a constant
+        "#,
+    );
+}
+
+#[test]
+fn a_closure_keeps_the_variables_that_it_was_made_with() {
+    check(
+        r#"
+        fn f() { let x = 1; let c = || x; let x = 2; [c(), x] } f() ==> [1, 2]
+        fn f(x) { let y = 5; eval("let z = 0"); let c = || x; x = 10; y = 6; c() } f(1) ==> 10
+        let all = []; for i in 0..3 { let j = i * i; all.push(|| j); } all.map(|c| c()) ==> [0, 1, 4]
+        let n = 0; let outer = |step| || n += step; let add = outer(2); add(); add(); n ==> 4
+        let k = 3; [1, 2].map(|x, at| x * k + at) ==> [3, 7]
+        let k = 3; let f = |a, b| a - b + k; f.curry(10)(1) ==> 12
+        let k = 3; let f = |a| a + k; f(1, 2) !! it takes 1
+        "#,
+    );
+}
+
+#[test]
+fn one_element_behaves_as_any_other_place() {
+    check(
+        r#"
+        let v = zeros(3); let w = v; let i = 1; v[i + 1] += 2; v[-3] = 7; [v.tolist(), w.tolist()] ==> [[7.0, 0.0, 2.0], [0.0, 0.0, 0.0]]
+        let X = eye(2); X[4 / 4, 0] = 3; X.T[0, 1] + X[1, 0] ==> 6.0
+        let a = [1, 2]; a[0] += 1; a[1] /= 4; a ==> [2, 0.5]
+        let a = [9223372036854775807]; a[0] += 1; !! overflows
+        let a = [[1, 2], [3, 4]]; a[1, 0] + 1 ==> 4.0
+        let a = [1, 2]; a[0, 0] = 5; !! a list takes one index
+        let m = array([true, false]); m[1] = 1; m[0] && m[1] ==> true
+        let v = zeros(3); v[3] + 1 !! index 3 is out of range
+        let v = zeros(3); v[1 / 2] = 1; !! a whole number
+        const v = zeros(3); v[0] = 1; !! `v` is a constant
+        let v = zeros(3); fn f() { v[0] = 1; } f() !! cannot change the top-level variable
+        "#,
+    );
+}
