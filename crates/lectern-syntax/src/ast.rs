@@ -111,7 +111,7 @@ pub struct Argument<'a> {
     pub value: Expr<'a>,
 }
 
-/// The constructs that Rhai itself runs.
+/// Blocks, branches, loops and jumps. A loop `jumps` if there is a `break` or `continue` anywhere inside it.
 #[derive(Debug)]
 pub enum Flow<'a> {
     Block(Block<'a>),
@@ -127,6 +127,7 @@ pub enum Flow<'a> {
     While {
         condition: Option<Expr<'a>>,
         body: Block<'a>,
+        jumps: bool,
     },
     Do {
         body: Block<'a>,
@@ -138,6 +139,7 @@ pub enum Flow<'a> {
         counter: Option<Name<'a>>,
         items: Expr<'a>,
         body: Block<'a>,
+        jumps: bool,
     },
     Try {
         body: Block<'a>,

@@ -35,6 +35,10 @@ pub enum NodeKind {
     Assign(Box<Assignment>),
     /// Each condition with its body, and the body for when none holds.
     If(Vec<[Node; 2]>, Box<Node>),
+    /// A condition and a body.
+    While(Box<[Node; 2]>),
+    /// Declares a local, and runs a body with each number of a range in it.
+    Count(NameId, Box<[Node; 2]>),
     /// Statements. The last gives the value.
     Sequence(Vec<Node>),
     /// The locals that the node declares end with it.

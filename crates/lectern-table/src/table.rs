@@ -131,6 +131,19 @@ impl Table {
         Ok(())
     }
 
+    /// Where the column `name` stands, if there is one and it holds numbers.
+    pub fn position_of_numbers(&self, name: &str) -> Option<usize> {
+        self.find(name).ok()?.filter(|&position| matches!(self.columns[position].1, Values::Numbers(_)))
+    }
+
+    /// The column at a [`Self::position_of_numbers`]. It must stay a vector of the same length.
+    pub fn numbers_mut(&mut self, position: usize) -> &mut Array {
+        match &mut Arc::make_mut(&mut self.columns)[position].1 {
+            Values::Numbers(array) => array,
+            _ => panic!("column {position} holds no numbers"),
+        }
+    }
+
     pub fn select(&self, names: &[String]) -> Result<Self> {
         self.with_columns(self.positions(names)?.into_iter().map(|position| self.columns[position].clone()).collect())
     }

@@ -16,6 +16,7 @@ use std::sync::LazyLock;
 
 pub(crate) use call::{Arguments, Call};
 pub(crate) use declaration::{Builtin, Declared, Group};
+pub(crate) use tables::NumberColumn;
 
 /// In the order of the reference manual.
 #[rustfmt::skip]

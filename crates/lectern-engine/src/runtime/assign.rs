@@ -1,11 +1,11 @@
 //! `=`, `+=` and their kin, and destructuring.
 
 use lectern_math::Array;
-use lectern_syntax::node::{Assignment, Node, NodeKind, StepKind, Target};
+use lectern_syntax::node::{Assignment, Node, NodeKind, StepKind, Target, Variable};
 use lectern_syntax::{BinaryOp, Span};
 
 use super::evaluate::Site;
-use super::place::{Intent, Path};
+use super::place::{Change, Intent, Path};
 use super::term::Held;
 use super::{Runtime, operators};
 use crate::value::{self, IntoValue, Number, Value};
@@ -20,7 +20,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         {
             let (runtime, number) = (&self.session.runtime, term.number());
             let result = match number {
-                Some(number) => self.touch(*variable, |slot| store_number(runtime, *op, slot, number)),
+                Some(number) => self.set_number(*variable, *op, number),
                 None => match self.claim(term) {
                     Held::Failed(error) => Err(error),
                     held => self.touch(*variable, |slot| store_held(runtime, *op, slot, held)),
@@ -35,6 +35,12 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         }
         let result = self.value_of(term).and_then(|value| self.store(target, *op, value));
         self.at(span, result)
+    }
+
+    #[inline(always)]
+    pub fn set_number(&mut self, variable: Variable, op: Option<BinaryOp>, number: Number) -> Result<()> {
+        let runtime = &self.session.runtime;
+        self.touch(variable, |slot| store_number(runtime, op, slot, number))
     }
 
     fn store(&mut self, target: &'s Target, op: Option<BinaryOp>, value: Value) -> Result<()> {
@@ -65,20 +71,18 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         }
         let (mut path, runtime) = (Path::to(place), &self.session.runtime);
         self.prepare(&mut path)?;
-        let Some((last, before)) = path.steps.split_last().filter(|_| op.is_none()) else {
-            let route = self.route(path.steps, &path.keys);
-            let update = |slot: &mut Value| operators::update(runtime, op, slot, value);
-            return self.with_root(path.root, None, Intent::Change, |root| route.reach(root, true, update));
+        let Some((last, before)) = path.steps.split_last() else {
+            return self.with_root(path.root, None, Intent::Change, |root| operators::update(runtime, op, root, value));
         };
-        // The last step need not exist yet, so it is set and never read.
         let own_keys = if let StepKind::Index(keys) = &last.kind { keys.len() } else { 0 };
         let (earlier_keys, own_keys) = path.keys.split_at(path.keys.len() - own_keys);
-        let route = self.route(before, earlier_keys);
-        let (_, selector, _) = self.route(std::slice::from_ref(last), own_keys).split().expect("there is a step");
+        let (route, end) = (self.route(before, earlier_keys), self.route(std::slice::from_ref(last), own_keys));
         self.with_root(path.root, None, Intent::Change, |root| {
-            route.reach(root, true, |owner| match last.optional && owner.is_unit() {
-                true => Ok(()),
-                false => route.at(last, selector.set(runtime, owner, value)),
+            route.reach(root, Change::Item, |owner| match op {
+                _ if last.optional && owner.is_unit() => Ok(()),
+                // The last step need not exist yet, so it is set and never read.
+                None => end.at(last, end.split().expect("there is a step").1.set(runtime, owner, value)),
+                Some(_) => end.reach(owner, Change::Whole, |slot| operators::update(runtime, op, slot, value)),
             })
         })
     }

@@ -7,7 +7,7 @@ use rhai::FnPtr;
 use super::dispatch::call_named;
 use super::evaluate::Site;
 use super::function::ScriptFunction;
-use super::place::{Intent, Path, owned};
+use super::place::{Change, Intent, Path, owned};
 use super::{Symbol, stock};
 use crate::builtins::{Arguments, Call, Declared};
 use crate::error::Blame;
@@ -226,7 +226,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         change: impl FnOnce(&mut Value) -> Result<T>,
     ) -> Result<T> {
         let route = self.route(path.steps, &path.keys);
-        self.with_root(path.root, path.temporary.as_mut(), intent, |root| route.reach(root, false, change))
+        self.with_root(path.root, path.temporary.as_mut(), intent, |root| route.reach(root, Change::Stored, change))
     }
 
     fn put(&mut self, path: &mut Path, value: Value) -> Result<()> {

@@ -1,7 +1,9 @@
 //! The value of a site's node.
 
+use std::ops::Range;
+
 use lectern_math::{Array, memory};
-use lectern_syntax::node::{NameId, Node, NodeKind};
+use lectern_syntax::node::{Home, NameId, Node, NodeKind, Variable};
 use lectern_syntax::{BinaryOp, LogicOp, Placement, Span};
 use rhai::{EvalContext, Expression, FnPtr};
 
@@ -71,7 +73,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             NodeKind::Sequence(nodes) => {
                 let Some((last, earlier)) = nodes.split_last() else { return Ok(Value::UNIT) };
                 for (done, next) in earlier.iter().zip(&nodes[1..]) {
-                    drop(self.evaluate(done)?);
+                    self.perform(done)?;
                     self.poll(next.span)?;
                 }
                 self.evaluate(last)
@@ -84,6 +86,32 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             }
             _ => self.evaluate_rare(node),
         }
+    }
+
+    /// Evaluates a node for its effects.
+    #[inline(always)]
+    fn perform(&mut self, node: &'s Node) -> Result<()> {
+        match &node.kind {
+            NodeKind::Assign(assignment) => self.assign(assignment, node.span),
+            _ => self.evaluate(node).map(drop),
+        }
+    }
+
+    #[inline(never)]
+    fn count(&mut self, name: NameId, [range, body]: &'s [Node; 2], span: Span) -> Result<()> {
+        let range = self.evaluate(range)?;
+        let numbers = match range.try_cast_result::<Range<i64>>() {
+            Ok(range) if range.is_empty() => return Ok(()),
+            Ok(range) => range.start..=range.end - 1,
+            Err(inclusive) => inclusive.cast(),
+        };
+        self.context.scope_mut().push(self.unit.symbols[name].spelt.as_str(), ());
+        for number in numbers {
+            self.poll(span)?;
+            self.set_number(Variable { name, home: Home::Local }, None, Number::Int(number))?;
+            self.perform(body)?;
+        }
+        Ok(())
     }
 
     /// Stops at `span` if the user has pressed Ctrl-C, or the memory has run out.
@@ -123,6 +151,14 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         match &node.kind {
             NodeKind::Literal(index) => Ok(self.unit.literals[*index].clone()),
             NodeKind::Leaf(index) => self.leaf(*index),
+            NodeKind::While(parts) => {
+                while self.condition(&parts[0])? {
+                    self.poll(node.span)?;
+                    self.perform(&parts[1])?;
+                }
+                Ok(Value::UNIT)
+            }
+            NodeKind::Count(name, parts) => self.count(*name, parts, node.span).map(|()| Value::UNIT),
             NodeKind::List(items) => {
                 memory::check_bytes(64 + items.len() * size_of::<Value>(), "a list")?;
                 items.iter().map(|item| self.operand(item)).collect::<Result<_>>().map(Value::from_array)

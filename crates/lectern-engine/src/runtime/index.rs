@@ -7,6 +7,7 @@ use lectern_math::{Array, Operand, memory};
 use smallvec::SmallVec;
 
 use super::{Runtime, Symbol, property};
+use crate::builtins::NumberColumn;
 use crate::value::{self, FromValue, IntoValue, Key, Number, Object, Value, as_object, describe, expected};
 use crate::{Error, Result, bail};
 
@@ -133,6 +134,11 @@ fn set_items(runtime: &Runtime, target: &mut Value, keys: &[Key], item: Value) -
         }
         positions.into_iter().zip(items).for_each(|(at, item)| list[at] = item);
         return Ok(());
+    }
+    if let [rows, name] = keys
+        && let Some(column) = NumberColumn::of(target, name)
+    {
+        return column.change(target, |numbers| Selector::Keys(std::slice::from_ref(rows)).set(runtime, numbers, item));
     }
     match as_object(target) {
         Some(object) => *target = object.with_index(keys, item)?,

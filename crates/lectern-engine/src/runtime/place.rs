@@ -11,6 +11,7 @@ use super::evaluate::Site;
 use super::index::Selector;
 use super::unit::Unit;
 use super::{Runtime, Symbol};
+use crate::builtins::NumberColumn;
 use crate::value::{self, FromValue, Key, NewAxis, Value};
 use crate::{Error, Result, builtins, suggest};
 
@@ -49,6 +50,16 @@ pub(super) enum Intent {
     Change,
     /// Rhai's functions take `&mut` even to read.
     Read,
+}
+
+/// What a change at the end of a route may do. A value that is not stored as such, like an array's row, is a copy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Change {
+    /// Anything, but a copy does not go back.
+    Stored,
+    Whole,
+    /// It sets an item, so the value keeps its kind and shape.
+    Item,
 }
 
 #[cold]
@@ -324,14 +335,8 @@ impl<'r> Route<'r> {
         if rest.steps.is_empty() { look(Cow::Owned(item)) } else { rest.follow(&item, look) }
     }
 
-    /// Runs `change` at the end of the route. An item that is not stored as such, like an array's row, is a copy,
-    /// which goes back only if `write_back`.
-    pub fn reach<T>(
-        self,
-        value: &mut Value,
-        write_back: bool,
-        change: impl FnOnce(&mut Value) -> Result<T>,
-    ) -> Result<T> {
+    /// Runs `change` at the end of the route.
+    pub fn reach<T>(self, value: &mut Value, kind: Change, change: impl FnOnce(&mut Value) -> Result<T>) -> Result<T> {
         let Some((step, selector, rest)) = self.split().filter(|(step, ..)| !(step.optional && value.is_unit())) else {
             return change(value);
         };
@@ -340,15 +345,20 @@ impl<'r> Route<'r> {
         {
             let mut list = value.as_array_mut().expect("it is a list");
             let position = self.at(step, super::index::list_position(index, list.len()))?;
-            return rest.reach(&mut list[position], write_back, change);
+            return rest.reach(&mut list[position], kind, change);
         }
         if value.is_map() {
             let (mut map, key) = (value.as_map_mut().expect("it is a map"), self.at(step, selector.key())?);
-            return rest.reach(map.get_mut(&*key).unwrap_or(&mut Value::default()), write_back, change);
+            return rest.reach(map.get_mut(&*key).unwrap_or(&mut Value::default()), kind, change);
+        }
+        if let (Change::Item, Selector::Keys([name])) = (kind, selector)
+            && let Some(column) = NumberColumn::of(value, name)
+        {
+            return column.change(value, |numbers| rest.reach(numbers, kind, change));
         }
         let mut item = self.at(step, selector.get(self.runtime, value))?;
-        let result = rest.reach(&mut item, write_back, change)?;
-        if write_back {
+        let result = rest.reach(&mut item, kind, change)?;
+        if kind != Change::Stored {
             self.at(step, selector.set(self.runtime, value, item))?;
         }
         Ok(result)

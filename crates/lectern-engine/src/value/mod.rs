@@ -25,7 +25,7 @@ pub use json::to_json;
 pub(crate) use json::{from_json, json_text};
 pub(crate) use numeric::{Number, range_of};
 pub use object::{Key, Object, downcast, object};
-pub(crate) use object::{NewAxis, as_object};
+pub(crate) use object::{NewAxis, as_object, change_object};
 pub use rhai::{Array as List, Dynamic as Value, Map};
 pub(crate) use text::{join, quoted, summary, whole_text};
 pub use text::{show, text};

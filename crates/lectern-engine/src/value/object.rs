@@ -83,6 +83,14 @@ pub fn downcast<T: Object>(value: &Value) -> Option<Rc<T>> {
     (as_object(value)? as Rc<dyn Any>).downcast().ok()
 }
 
+/// Changes the `T` that `value` holds, and not that of any copy of `value`.
+pub(crate) fn change_object<T: Object + Clone, R>(value: &mut Value, change: impl FnOnce(&mut T) -> R) -> R {
+    let mut own = (value.take().cast::<Handle>().0 as Rc<dyn Any>).downcast::<T>().expect("the caller has looked");
+    let result = change(Rc::make_mut(&mut own));
+    *value = Value::from(Handle(own));
+    result
+}
+
 impl<T: Object> super::IntoValue for Rc<T> {
     fn into_value(self) -> Value {
         Value::from(Handle(self))

@@ -60,7 +60,11 @@ fn a_cell_that_is_run_again_frees_the_old_one() {
 #[test]
 fn an_interrupt_stops_any_loop_and_keeps_the_variables() {
     let loops = ["loop { }", "for i in 0..1 << 60 { }", "while true { }", "do { continue; } while true;", "sleep(1e9)"];
-    for code in loops.into_iter().chain(["loop { try { loop { } } catch { } }", "loop { { continue; } }"]) {
+    for code in loops.into_iter().chain([
+        "loop { try { loop { } } catch { } }",
+        "loop { { continue; } }",
+        "for i in 0..=1 << 60 { if i < 0 { break; } }",
+    ]) {
         let settings = Settings::default();
         let interrupt = settings.interrupt.clone();
         let bench = Bench::with(settings);

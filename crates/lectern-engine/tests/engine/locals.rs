@@ -1,6 +1,6 @@
-//! Local variables, which sites declare in Rhai's scope, and the short path to one element.
+//! Local variables, which sites declare in Rhai's scope, the loops that sites run, and the short paths to one element.
 
-use crate::check;
+use crate::{Bench, check};
 
 #[test]
 fn a_local_ends_with_its_block() {
@@ -52,4 +52,45 @@ fn one_element_behaves_as_any_other_place() {
         let v = zeros(3); fn f() { v[0] = 1; } f() !! cannot change the top-level variable
         "#,
     );
+}
+
+#[test]
+fn a_loop_that_a_site_runs_means_what_rhais_does() {
+    let bodies = [
+        "for i in 0..4 { log.push(i); i = 9; log.push(i); JUMP }",
+        "for i in 3..=5 { for j in i..5 { let k = i * j; log.push(k); JUMP } }",
+        "for i in 5..2 { log.push(i); JUMP } for i in 2..=2.0 { log.push(i); JUMP }",
+        "for i in 9223372036854775806..=9223372036854775807 { log.push(i); JUMP }",
+        "let i = 7; for i in 0..i - 5 { let i = i * 2; log.push(i); JUMP } log.push(i);",
+        "let all = []; for i in 0..3 { all.push(|| i); JUMP } log = all.map(|f| f());",
+        "let n = 0; while n < 3 { let m = n; n += 1; log.push(m); JUMP }",
+        "let n = 2; for i in 0..n { n = 5; log.push(i); JUMP }",
+        "fn f() { for i in 0..9 { let x = if i == 3 { return i; }; JUMP } } log.push(f());",
+        "for i in 0..9 { let x = if i == 2 { break; } else { i }; log.push(x); JUMP }",
+        "log.push(for i in 0..2 { log.push(1); JUMP });",
+    ];
+    for body in bodies {
+        let run = |jump| Bench::new().run(&format!("let log = []; {} log", body.replace("JUMP", jump)));
+        assert_eq!(run(""), run("if false { break; }"), "{body}");
+    }
+    check(
+        r"
+        for i in 0..2 { } i !! no variable called `i`
+        for i in 0..2.5 { } !! a whole number
+        while 1 { } !! true or false
+        ",
+    );
+}
+
+#[test]
+fn a_tables_cell_is_set_without_touching_its_copies() {
+    let table = r#"let t = table(["x", "k"], [[1, 2], ["a", "b"]]); let u = t; let x = t["x"];"#;
+    let changed = |code: &str| Bench::new().json(&format!(r#"{table} {code} [t["x"], u["x"], x]"#)).to_string();
+    for code in [r#"t["x"][1] = 5;"#, r#"t[1, "X"] = 5;"#, r#"t["x"][-1] += 3;"#, r#"t[t["k"] == "b", "x"] += 3;"#] {
+        assert_eq!(changed(code), "[[1.0,5.0],[1.0,2.0],[1.0,2.0]]", "{code}");
+    }
+    for code in [r#"t["x"][2] = 5;"#, r#"t[0, "x"] = "a";"#, r#"t["x"] += eye(2);"#, r#"t["x"][0] += [1, 2];"#] {
+        let failing = format!("try {{ {code} t = (); }} catch {{ }}");
+        assert_eq!(changed(&failing), "[[1.0,2.0],[1.0,2.0],[1.0,2.0]]", "{code}");
+    }
 }

@@ -59,12 +59,12 @@ impl Lowering<'_> {
                 })
             }
             Flow::Switch { subject, arms } => self.switch(subject, arms, out),
-            Flow::While { condition: Some(condition), body } => {
+            Flow::While { condition: Some(condition), body, .. } => {
                 out.push_str("while ");
                 self.wrapped(NodeKind::Test, condition, out)?;
                 self.block(body, out)
             }
-            Flow::While { condition: None, body } => {
+            Flow::While { condition: None, body, .. } => {
                 out.push_str("loop");
                 self.loop_body(body, span, out)
             }
@@ -74,7 +74,7 @@ impl Lowering<'_> {
                 out.push_str(keyword);
                 self.wrapped(NodeKind::Test, condition, out)
             }
-            Flow::For { pattern, counter, items, mut body } => {
+            Flow::For { pattern, counter, items, mut body, .. } => {
                 let item = match pattern {
                     Pattern::Name(name) => name.text,
                     Pattern::List(_, span) => {

@@ -1,4 +1,4 @@
-//! Statements that neither loop nor jump. A run of them is one site, which saves Rhai a visit to each.
+//! Statements that jump nowhere. A run of them is one site, since a visit from Rhai costs more than most of them do.
 
 use super::{Lowering, module_key};
 use crate::ast::{Block, Expr, ExprKind, Flow, Literal, Name, Pattern, Statement, StatementKind};
@@ -17,6 +17,10 @@ pub(super) fn is_plain_flow(flow: &Flow) -> bool {
         Flow::Block(body) => body.iter().all(is_plain),
         Flow::If { branches, otherwise } => {
             branches.iter().map(|branch| &branch.1).chain(otherwise).flatten().all(is_plain)
+        }
+        Flow::While { condition: Some(_), body, jumps: false } => body.iter().all(is_plain),
+        Flow::For { pattern: Pattern::Name(_), counter: None, items, body, jumps: false } => {
+            matches!(items.kind, ExprKind::Binary(op, _) if op.is_range()) && body.iter().all(is_plain)
         }
         _ => false,
     }
@@ -77,6 +81,17 @@ impl Lowering<'_> {
                     NodeKind::If(branches, self.plain_block(otherwise.unwrap_or_default(), span)?.into()),
                     span,
                 ))
+            }
+            Flow::While { condition: Some(condition), body, .. } => {
+                Ok(Node::new(NodeKind::While([self.node(condition)?, self.plain_block(body, span)?].into()), span))
+            }
+            Flow::For { pattern: Pattern::Name(name), items, body, .. } => {
+                let (range, name) = (self.node(items)?, self.name_id(name.text));
+                self.scopes.open_block();
+                self.scopes.declare(name, false);
+                let count = Node::new(NodeKind::Count(name, [range, self.plain_block(body, span)?].into()), span);
+                self.scopes.close_block();
+                Ok(Node::new(NodeKind::Block(count.into()), span))
             }
             _ => unreachable!("the flow is plain"),
         }

@@ -15,12 +15,14 @@ impl<'a> Parser<'a, '_> {
         if !first.is("{") {
             self.advance();
         }
-        let flow = match first.text {
+        let earlier_jumps = self.loop_jumps;
+        self.loop_jumps += usize::from(first.is_any(&["break", "continue"]));
+        let mut flow = match first.text {
             "{" => Flow::Block(self.block()?),
             "if" => self.branches()?,
             "switch" => self.switch()?,
-            "while" => Flow::While { condition: Some(self.expression()?), body: self.block()? },
-            "loop" => Flow::While { condition: None, body: self.block()? },
+            "while" => Flow::While { condition: Some(self.expression()?), body: self.block()?, jumps: false },
+            "loop" => Flow::While { condition: None, body: self.block()?, jumps: false },
             "do" => self.do_loop()?,
             "for" => self.for_loop()?,
             "try" => self.try_catch()?,
@@ -34,6 +36,9 @@ impl<'a> Parser<'a, '_> {
                 }
             }
         };
+        if let Flow::While { jumps, .. } | Flow::For { jumps, .. } = &mut flow {
+            *jumps = self.loop_jumps > earlier_jumps;
+        }
         Ok(Expr::new(ExprKind::Flow(Box::new(flow)), self.since(first.span)))
     }
 
@@ -113,7 +118,7 @@ impl<'a> Parser<'a, '_> {
             let error = Error::new(names, "round brackets here name each whole pair and its position");
             return Err(error.hint(format!("write `[{}, {}]` to take the pairs apart", item.text, counter.text)));
         }
-        Ok(Flow::For { pattern, counter, items, body: self.block()? })
+        Ok(Flow::For { pattern, counter, items, body: self.block()?, jumps: false })
     }
 
     fn try_catch(&mut self) -> Result<Flow<'a>> {

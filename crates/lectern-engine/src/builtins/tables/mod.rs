@@ -1,9 +1,11 @@
 //! Tables: choosing, cleaning, summing up and encoding.
 
 mod files;
+mod in_place;
 mod objects;
 
 pub(super) use files::FILES;
+pub(crate) use in_place::NumberColumn;
 
 use lectern_math::array::{Comparison, Logic, Unary};
 use lectern_math::{Array, Operand};

@@ -235,13 +235,8 @@ impl Object for Table {
     }
 }
 
-/// A column's values with `new` in some rows.
+/// A text or date column's values with `new` in some rows.
 fn assigned(column: &Column, rows: &Key, new: Value) -> Result<Values> {
-    if let Values::Numbers(array) = &column.values {
-        let mut array = array.clone();
-        array.assign(&[rows.to_index()?], Operand::from_value(new)?)?;
-        return Ok(Values::Numbers(array));
-    }
     let rows = match Rows::of(rows, column.values.len())? {
         Rows::One(row) => vec![row],
         Rows::Many(rows) => rows,
