@@ -62,6 +62,10 @@ mod glibc {
             // SAFETY: the set is of the size that the call is told.
             unsafe { libc::sched_setaffinity(0, size_of::<cpu_set_t>(), all) };
         }
+        // glibc gives the top of its heap back once 128 KiB of it is free, so each temporary of that size would be
+        // fresh pages, at four times the cost. Freeing a block raises the threshold to twice the block's size.
+        // SAFETY: the block is freed once, and never used.
+        unsafe { libc::free(std::hint::black_box(libc::malloc(3 << 20))) };
         if lectern_math::ulimit::address_space().is_some() {
             // SAFETY: no other thread runs yet. Each would map 64 MiB for a heap of its own.
             unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };

@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use ndarray::{ArrayView2, aview1};
+use ndarray::{ArrayView2, Axis, aview1};
 
 use super::layout::{self, Source, is_column_major, transposed_if};
 use crate::memory::{self, BLOCK};
@@ -175,13 +175,38 @@ impl Fold {
         });
     }
 
+    /// The [`Self::position`] in each row.
+    pub fn positions(self, view: ArrayView2<f64>) -> Result<Vec<f64>> {
+        if view.ncols() > 16 && !is_column_major(&view) || view.nrows() < 16 {
+            let each = |_, values: &[f64], out: &mut [f64]| self.position(values).map(|at| out[0] = at as f64);
+            return Ok(layout::map_rows(view, 1, 2, &each)?.into_raw_vec_and_offset().0);
+        }
+        // Rows that are short, or lie across memory, are searched side by side.
+        let (mut positions, sign) = (memory::zeros(view.nrows(), 1, "an array")?, if self == Self::Max { 1.0 } else { -1.0 });
+        let band = (view.nrows() / 4).clamp(128, 1024);
+        let bands = positions.as_slice_mut().expect("it is new").chunks_mut(band).zip(view.axis_chunks_iter(Axis(0), band));
+        parallel::try_for_each(2 * view.len(), bands, |(positions, rows)| {
+            let (mut best, mut scratch) = (vec![f64::NEG_INFINITY; positions.len()], Vec::new());
+            for (at, column) in rows.axis_chunks_iter(Axis(1), 1).enumerate() {
+                let source = Source::new(&column, column.dim());
+                let values = source.slice(0, column.len(), &mut scratch);
+                vectorize(
+                    #[inline(always)]
+                    |_| {
+                        for ((best, position), &x) in best.iter_mut().zip(&mut *positions).zip(values) {
+                            let is_better = (sign * x > *best) | (x.is_nan() & !best.is_nan());
+                            *best = select_unpredictable(is_better, sign * x, *best);
+                            *position = select_unpredictable(is_better, at as f64, *position);
+                        }
+                    },
+                );
+            }
+        })?;
+        Ok(positions.into_raw_vec_and_offset().0)
+    }
+
     /// Where the first extreme value, or the first NaN, lies among some values.
     pub fn position(self, values: &[f64]) -> Result<usize> {
-        if values.len() <= 16 && !values.iter().fold(false, |any, x| any | x.is_nan()) {
-            let sign = if self == Self::Max { 1.0 } else { -1.0 };
-            let better = |best: (f64, usize), next: (f64, usize)| select_unpredictable(next.0 > best.0, next, best);
-            return Ok(values.iter().map(|x| sign * x).zip(0..).reduce(better).map_or(0, |best| best.1));
-        }
         let first = |values: &[f64]| {
             let extreme = self.slice(values, 0.0);
             let found = |x: &f64| (*x == extreme) | x.is_nan();
@@ -192,7 +217,7 @@ impl Fold {
         if values.len() <= SHARE {
             return Ok(first(values));
         }
-        let start = SHARE * first(&self.shares(aview1(values).insert_axis(ndarray::Axis(0)), 0.0)?);
+        let start = SHARE * first(&self.shares(aview1(values).insert_axis(Axis(0)), 0.0)?);
         Ok(start + first(&values[start..values.len().min(start + SHARE)]))
     }
 }

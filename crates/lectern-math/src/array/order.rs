@@ -106,9 +106,11 @@ impl Array {
         let sorted = sorted.as_slice().expect("the layout is standard");
         super::unary::replace(values, 32, &|values| {
             for x in values {
-                let wanted = key(*x + 0.0);
-                let before = |&y: &f64| if after { key(y + 0.0) <= wanted } else { key(y + 0.0) < wanted };
-                *x = sorted.partition_point(before) as f64;
+                *x = match (x.is_nan(), after) {
+                    (false, false) => sorted.partition_point(|y| y < x),
+                    (false, true) => sorted.partition_point(|y| y <= x),
+                    (true, _) => sorted.partition_point(|y| after || !y.is_nan()),
+                } as f64;
             }
         })
     }

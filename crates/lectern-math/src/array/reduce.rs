@@ -161,7 +161,8 @@ impl Reduction {
         let folded = match self {
             Self::Variance { .. } | Self::Deviation { .. } => Fold::Squares.all(view, Self::Mean.of_all(view)?)?,
             Self::Median | Self::ArgMin | Self::ArgMax => match view.as_slice() {
-                Some(values) => self.of_line(values)?,
+                Some(values) if self == Self::Median => order::median(values)?,
+                Some(values) => self.fold().position(values)? as f64,
                 None => self.of_all(layout::copy(view)?.view())?,
             },
             _ => self.fold().all(view, 0.0)?,
@@ -169,15 +170,12 @@ impl Reduction {
         Ok(self.finish(folded, view.len()))
     }
 
-    fn of_line(self, values: &[f64]) -> Result<f64> {
-        if self == Self::Median { order::median(values) } else { Ok(self.fold().position(values)? as f64) }
-    }
-
     fn of_rows(self, view: ArrayView2<f64>) -> Result<Vec<f64>> {
         let mut folded = match self {
             Self::Variance { .. } | Self::Deviation { .. } => Fold::Squares.rows(view, &Self::Mean.of_rows(view)?)?,
-            Self::Median | Self::ArgMin | Self::ArgMax => {
-                let lines = layout::map_rows(view, 1, 8, &|_, values, out| self.of_line(values).map(|x| out[0] = x));
+            Self::ArgMin | Self::ArgMax => self.fold().positions(view)?,
+            Self::Median => {
+                let lines = layout::map_rows(view, 1, 8, &|_, values, out| order::median(values).map(|x| out[0] = x));
                 lines?.into_raw_vec_and_offset().0
             }
             _ => self.fold().rows(view, &[])?,

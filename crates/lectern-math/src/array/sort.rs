@@ -1,47 +1,79 @@
 //! Sorts numbers as integer keys, which compare without a branch. NaN goes last.
 
+use std::sync::{Mutex, PoisonError};
+
+use super::layout;
 use crate::{Result, bail, memory, parallel, simd};
 
 /// An integer in the same order as `x`.
-#[inline]
+#[inline(always)]
 pub(super) fn key(x: f64) -> u64 {
     if x.is_nan() { u64::MAX } else { x.to_bits() ^ ((x.to_bits() as i64 >> 63) as u64 | 1 << 63) }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn number(key: u64) -> f64 {
     f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
 }
 
 pub(super) fn keys(values: &[f64]) -> Result<Vec<u64>> {
-    let mut keys = memory::with_capacity(values.len(), "a sorted copy")?;
-    keys.extend(values.iter().map(|&x| key(x)));
-    Ok(keys)
+    let keys = memory::build((1, values.len()), "a sorted copy", 1, &|start, out| write_keys(&values[start..], out))?;
+    Ok(keys.into_raw_vec_and_offset().0.into_iter().map(f64::to_bits).collect())
 }
 
-/// Splits at medians until each thread has pieces to sort, and none is too long to interrupt.
+/// Each number of `out` gets a key as its bits.
+fn write_keys(values: &[f64], out: &mut [f64]) {
+    simd::replace_each!(Some(values), out, |_, x| f64::from_bits(key(x)));
+}
+
+/// Splits near medians until each thread has pieces to sort, and none is too long to interrupt.
 pub(super) fn sort_keys(keys: &mut [u64]) -> Result<()> {
     if keys.is_sorted() {
         return Ok(());
     }
-    memory::check(keys.len(), 1, "a sorted copy")?;
     if keys.len() < 1 << 15 {
         simd::sort(keys);
         return Ok(());
     }
-    let (work, longest) = (32 * keys.len(), keys.len().div_ceil(parallel::threads()).clamp(1 << 12, 1 << 24));
-    let mut pieces = vec![keys];
-    while pieces[0].len() > longest {
-        parallel::try_for_each(work, pieces.iter_mut(), |piece| _ = piece.select_nth_unstable(piece.len() / 2))?;
-        pieces = pieces.into_iter().flat_map(|piece| <[_; 2]>::from(piece.split_at_mut(piece.len() / 2))).collect();
+    let (work, longest) = (32 * keys.len(), keys.len().div_ceil(4 * parallel::threads()).clamp(1 << 12, 1 << 24));
+    let (mut long, mut short) = (vec![keys], Vec::new());
+    while !long.is_empty() {
+        let halves = Mutex::new(Vec::new());
+        parallel::try_for_each(work, long.into_iter(), |piece| {
+            let parts = split(piece);
+            halves.lock().unwrap_or_else(PoisonError::into_inner).extend(parts);
+        })?;
+        let (longer, shorter): (_, Vec<_>) =
+            halves.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().partition(|half| half.len() > longest);
+        long = longer;
+        short.extend(shorter);
     }
-    parallel::try_for_each(work, pieces.into_iter(), simd::sort)
+    parallel::try_for_each(work, short.into_iter(), simd::sort)
+}
+
+/// Two parts that can be sorted apart. Keys that are in their places are in neither.
+fn split(keys: &mut [u64]) -> [&mut [u64]; 2] {
+    let mut sample: [u64; 63] = std::array::from_fn(|index| keys[index * (keys.len() / 63)]);
+    let pivot = *sample.select_nth_unstable(31).1;
+    let count = keys.len();
+    let below = simd::partition(keys, pivot);
+    if below.min(count - below) >= count / 4 {
+        return keys.split_at_mut(below).into();
+    }
+    // Either many keys equal the pivot, or the sample has misled, and an exact median must bound the depth.
+    let above = pivot.checked_add(1).map_or(count, |next| below + simd::partition(&mut keys[below..], next));
+    if below.max(count - above) <= count / 4 * 3 {
+        let (lower, upper) = keys.split_at_mut(above);
+        return [&mut lower[..below], upper];
+    }
+    let (lower, _, upper) = keys.select_nth_unstable(count / 2);
+    [lower, upper]
 }
 
 pub(super) fn sort_into(values: &[f64], out: &mut [f64]) -> Result<()> {
-    let mut keys = keys(values)?;
-    sort_keys(&mut keys)?;
-    out.iter_mut().zip(keys).for_each(|(out, key)| *out = number(key));
+    layout::update(out, 1, &|start, block| write_keys(&values[start..], block));
+    sort_keys(pulp::bytemuck::cast_slice_mut(out))?;
+    layout::update(out, 1, &|_, block| simd::replace_each!(None::<&[f64]>, block, |_, x| number(x.to_bits())));
     Ok(())
 }
 
@@ -75,9 +107,11 @@ mod tests {
     #[test]
     fn keys_of_every_count_and_variety_are_sorted() {
         let mut random = Random::new(1);
-        for count in (0..300).chain([1000, 40_000]) {
+        for count in (0..300).chain([1000, 40_000, 300_001]) {
             for variety in [0, 1, 9, u64::MAX] {
                 let mut keys = random.integers(count, variety, |drawn| u64::MAX - drawn).unwrap();
+                // Every place that `split` samples holds an outlier.
+                keys.iter_mut().step_by((count / 63).max(1)).filter(|_| count > 300_000).for_each(|key| *key = 0);
                 let mut expected = keys.clone();
                 expected.sort_unstable();
                 sort_keys(&mut keys).unwrap();

@@ -104,15 +104,29 @@ pub fn vectorize<T>(work: impl FnOnce(Math) -> T) -> T {
     ARCH.dispatch(Work(work))
 }
 
-/// Sorts integers, with room for as many again while it works.
 pub(crate) fn sort(keys: &mut [u64]) {
     #[cfg(target_arch = "x86_64")]
     if let Arch::V4(_) = *ARCH {
-        let (mut spare, most_splits) = (vec![0; quicksort::spare_length(keys.len())], 2 * (keys.len() + 1).ilog2());
         // SAFETY: this processor has AVX-512.
-        return unsafe { quicksort::sort(keys, &mut spare, most_splits) };
+        return unsafe { quicksort::sort(keys, 2 * (keys.len() + 1).ilog2()) };
     }
     keys.sort_unstable();
+}
+
+/// Puts the keys below `pivot` first, and gives their count.
+pub(crate) fn partition(keys: &mut [u64], pivot: u64) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if matches!(*ARCH, Arch::V4(_)) && keys.len() > quicksort::SHORT {
+        // SAFETY: this processor has AVX-512.
+        return unsafe { quicksort::partition(keys, pivot) };
+    }
+    let mut below = 0;
+    for read in 0..keys.len() {
+        let is_below = keys[read] < pivot;
+        keys.swap(below, read);
+        below += usize::from(is_below);
+    }
+    below
 }
 
 /// The name of the instruction set in use.

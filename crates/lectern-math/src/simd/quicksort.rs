@@ -1,34 +1,43 @@
 //! A quicksort that partitions eight keys at a time, and sorts short runs with a bitonic network in registers.
 
 use std::arch::x86_64::*;
+use std::ops::Range;
 
 use pulp::cast;
 
 /// The longest run that the network sorts.
-const SHORT: usize = 128;
+pub(super) const SHORT: usize = 128;
 
-/// `spare` has eight more places than `keys`, unless that is a short run.
+/// For each mask of eight lanes, those that are set and then the others.
+static SET_LANES_FIRST: [[u8; 8]; 256] = {
+    let (mut table, mut entry) = ([[0; 8]; 256], 0);
+    while entry < 256 * 8 {
+        let (mask, lane) = (entry / 8, entry % 8);
+        let set_before = (mask & ((1 << lane) - 1usize)).count_ones() as usize;
+        let place = if mask >> lane & 1 == 1 { set_before } else { mask.count_ones() as usize + lane - set_before };
+        table[mask][place] = lane as u8;
+        entry += 1;
+    }
+    table
+};
+
 #[target_feature(enable = "avx512f,popcnt")]
-pub(super) fn sort(mut keys: &mut [u64], spare: &mut [u64], mut splits_left: u32) {
+pub(super) fn sort(mut keys: &mut [u64], mut splits_left: u32) {
     while keys.len() > SHORT {
         let Some(fewer) = splits_left.checked_sub(1) else { return keys.sort_unstable() };
         splits_left = fewer;
         let mut sample: [u64; 8] = std::array::from_fn(|index| keys[(2 * index + 1) * (keys.len() / 16)]);
         network::<1>(&mut sample);
-        let pivot = sample[4];
-        match (partition(keys, spare, pivot), pivot.checked_add(1)) {
-            (0, None) => return,
-            // The pivot is the least key, so its equals are in place once they come first.
-            (0, Some(above)) => {
-                let equal = partition(keys, spare, above);
-                keys = &mut keys[equal..];
-            }
-            (below, _) => {
-                let (lower, upper) = keys.split_at_mut(below);
-                sort(lower, spare, splits_left);
-                keys = upper;
-            }
+        let (least, pivot) = (sample[0], sample[4]);
+        if least == sample[7] && keys.iter().fold(0, |differences, key| differences | (key ^ least)) == 0 {
+            return;
         }
+        // A pivot that may be the least key goes to the lower side with its equals, so that neither side is empty.
+        let below = partition(keys, if pivot == least { pivot.saturating_add(1) } else { pivot });
+        let below = if below == keys.len() { partition(keys, pivot) } else { below };
+        let (lower, upper) = keys.split_at_mut(below);
+        sort(lower, splits_left);
+        keys = upper;
     }
     match keys.len() {
         0..=8 => network::<1>(keys),
@@ -39,43 +48,60 @@ pub(super) fn sort(mut keys: &mut [u64], spare: &mut [u64], mut splits_left: u32
     }
 }
 
-pub(super) fn spare_length(keys: usize) -> usize {
-    if keys > SHORT { keys + 8 } else { 0 }
-}
-
-/// Puts the keys below `pivot` first, and gives their count.
+/// Puts the keys below `pivot` first, and gives their count. There must be more than a short run.
+///
+/// A group from each end is set aside. That leaves room at both ends for whatever is read next from the tighter one.
 #[target_feature(enable = "avx512f,popcnt")]
-fn partition(keys: &mut [u64], spare: &mut [u64], pivot: u64) -> usize {
-    let (mut below, mut read, pivots) = (0, 0, _mm512_set1_epi64(pivot as i64));
-    while let Some(&eight) = keys[read..].first_chunk::<8>() {
-        let less = _mm512_cmplt_epu64_mask(cast(eight), pivots);
-        store(&mut keys[below..], _mm512_mask_compress_epi64(pivots, less, cast(eight)));
-        store(&mut spare[read - below..], _mm512_mask_compress_epi64(pivots, !less, cast(eight)));
-        (below, read) = (below + less.count_ones() as usize, read + 8);
+pub(super) fn partition(keys: &mut [u64], pivot: u64) -> usize {
+    const GROUP: usize = 32;
+    let (mut aside, mut unread, mut gap) = ([0; 3 * GROUP], GROUP..keys.len() - GROUP, 0..keys.len());
+    aside[..GROUP].copy_from_slice(&keys[..GROUP]);
+    aside[GROUP..2 * GROUP].copy_from_slice(&keys[unread.end..]);
+    while unread.len() >= GROUP {
+        let from_start = unread.start - gap.start <= gap.end - unread.end;
+        let (start, end) = (unread.start + GROUP, unread.end - GROUP);
+        let first = if from_start { unread.start } else { end };
+        unread = if from_start { start..unread.end } else { unread.start..end };
+        let group: [__m512i; GROUP / 8] = cast(*keys[first..].first_chunk::<GROUP>().expect("a whole group"));
+        for eight in group {
+            place(keys, &mut gap, eight, pivot);
+        }
     }
-    for read in read..keys.len() {
-        let key = keys[read];
-        (keys[below], spare[read - below]) = (key, key);
-        below += usize::from(key < pivot);
+    aside[2 * GROUP..].copy_from_slice(&keys[unread.start..][..GROUP]);
+    let (eights, rest) = aside[..2 * GROUP + unread.len()].as_chunks::<8>();
+    for &key in rest {
+        (keys[gap.start], keys[gap.end - 1]) = (key, key);
+        gap = gap.start + usize::from(key < pivot)..gap.end - usize::from(key >= pivot);
     }
-    let others = keys.len() - below;
-    keys[below..].copy_from_slice(&spare[..others]);
-    below
+    for &eight in eights {
+        place(keys, &mut gap, cast(eight), pivot);
+    }
+    gap.start
 }
 
-#[inline(always)]
-fn store(keys: &mut [u64], vector: __m512i) {
-    *keys.first_chunk_mut::<8>().expect("there is room for eight") = cast(vector);
+/// Narrows the gap by eight keys. Both of its ends are written whole, and each keeps only its own keys.
+#[inline]
+#[target_feature(enable = "avx512f,popcnt")]
+fn place(keys: &mut [u64], gap: &mut Range<usize>, eight: __m512i, pivot: u64) {
+    let less = _mm512_cmplt_epu64_mask(eight, _mm512_set1_epi64(pivot as i64));
+    let order = _mm512_cvtepu8_epi64(_mm_cvtsi64_si128(cast(SET_LANES_FIRST[usize::from(less)])));
+    let (parted, below) = (cast(_mm512_permutexvar_epi64(order, eight)), less.count_ones() as usize);
+    let room = &mut keys[gap.clone()];
+    *room.first_chunk_mut::<8>().expect("there is room for eight") = parted;
+    *room.last_chunk_mut::<8>().expect("there is room for eight") = parted;
+    *gap = gap.start + below..gap.end + below - 8;
 }
 
 /// Sorts at most `8 * VECTORS` keys. Each merge first pairs a run with its mirror image, then halves the distance.
 #[target_feature(enable = "avx512f,popcnt")]
 fn network<const VECTORS: usize>(keys: &mut [u64]) {
-    let mut padded = [[u64::MAX; 8]; VECTORS];
-    padded.as_flattened_mut()[..keys.len()].copy_from_slice(keys);
-    let mut vectors = [_mm512_setzero_si512(); VECTORS];
+    let (start, length) = (keys.as_mut_ptr().cast::<i64>(), keys.len());
+    let lanes = |index: usize| ((1u32 << length.saturating_sub(8 * index).min(8)) - 1) as u8;
+    let mut vectors = [_mm512_set1_epi64(-1); VECTORS];
     for (index, vector) in vectors.iter_mut().enumerate() {
-        let fours = exchange::<1, 0xaa>(exchange::<3, 0xcc>(exchange::<1, 0xaa>(cast(padded[index]))));
+        // SAFETY: only the lanes that lie within `keys` are read.
+        let padded = unsafe { _mm512_mask_loadu_epi64(*vector, lanes(index), start.wrapping_add(8 * index)) };
+        let fours = exchange::<1, 0xaa>(exchange::<3, 0xcc>(exchange::<1, 0xaa>(padded)));
         *vector = exchange::<1, 0xaa>(exchange::<2, 0xcc>(exchange::<7, 0xf0>(fours)));
     }
     for level in 0..VECTORS.ilog2() {
@@ -93,10 +119,10 @@ fn network<const VECTORS: usize>(keys: &mut [u64]) {
             *vector = exchange::<1, 0xaa>(exchange::<2, 0xcc>(exchange::<4, 0xf0>(*vector)));
         }
     }
-    for (index, eight) in padded.iter_mut().enumerate() {
-        *eight = cast(vectors[index]);
+    for (index, &vector) in vectors.iter().enumerate() {
+        // SAFETY: only the lanes that lie within `keys` are written.
+        unsafe { _mm512_mask_storeu_epi64(start.wrapping_add(8 * index), lanes(index), vector) };
     }
-    keys.copy_from_slice(&padded.as_flattened()[..keys.len()]);
 }
 
 /// In each lane `i`, the key of lane `i ^ FLIP`.
