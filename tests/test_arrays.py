@@ -186,6 +186,7 @@ def test_large_arrays(lectern):
         sum(a)  sum(a > 0)  var(a)  std(a, axis = 0)  sum(a, axis = -1)  min(a, axis = 0)  argmax(a)  argmin(a, axis = 0)
         median(a)  quantile(a, [0.1, 0.5], axis = 0)  sort(a, axis = 0)  argsort(ravel(a))  argsort(round(ravel(a), 1))
         argsort(1 + 1e-12 * ravel(a))  unique(round(a, 2))  cumsum(abs(a), axis = 0)  a[a > 0]  a[arange(len(a)) % 3 > 0]
+        argmax(where(a > 2, nan, round(a)), axis = 0)  argmin(where(a > 2, nan, round(a)), axis = -1)  sort(round(ravel(a)))
         column_stack([a, b])  concatenate([a, b])  tile(a, 2)  histogram(a, 37)[0]  a.T.ravel()
         let c = a.copy(); c[c < 0] = 0; c -= b; c
     """)

@@ -182,9 +182,11 @@ impl Fold {
             return Ok(layout::map_rows(view, 1, 2, &each)?.into_raw_vec_and_offset().0);
         }
         // Rows that are short, or lie across memory, are searched side by side.
-        let (mut positions, sign) = (memory::zeros(view.nrows(), 1, "an array")?, if self == Self::Max { 1.0 } else { -1.0 });
+        let (mut positions, sign) =
+            (memory::zeros(view.nrows(), 1, "an array")?, if self == Self::Max { 1.0 } else { -1.0 });
         let band = (view.nrows() / 4).clamp(128, 1024);
-        let bands = positions.as_slice_mut().expect("it is new").chunks_mut(band).zip(view.axis_chunks_iter(Axis(0), band));
+        let bands =
+            positions.as_slice_mut().expect("it is new").chunks_mut(band).zip(view.axis_chunks_iter(Axis(0), band));
         parallel::try_for_each(2 * view.len(), bands, |(positions, rows)| {
             let (mut best, mut scratch) = (vec![f64::NEG_INFINITY; positions.len()], Vec::new());
             for (at, column) in rows.axis_chunks_iter(Axis(1), 1).enumerate() {

@@ -43,8 +43,11 @@ pub(super) fn sort_keys(keys: &mut [u64]) -> Result<()> {
             let parts = split(piece);
             halves.lock().unwrap_or_else(PoisonError::into_inner).extend(parts);
         })?;
-        let (longer, shorter): (_, Vec<_>) =
-            halves.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().partition(|half| half.len() > longest);
+        let (longer, shorter): (_, Vec<_>) = halves
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .into_iter()
+            .partition(|half| half.len() > longest);
         long = longer;
         short.extend(shorter);
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::{Array1, ArrayView1, ArrayView2, Axis, Zip, s};
 
 use crate::exact::reciprocal_power_of_two;
+use crate::simd;
 
 /// Column `j` is taken as `x * scale[j] - shift[j]`. Scales are powers of two, so they round nothing.
 #[derive(Clone, Debug)]
@@ -40,33 +41,15 @@ impl Frame {
 
     /// Writes rows of `x` as the columns of `out`, which are `height` apart, less their shifts if `shifted`.
     pub fn pack(&self, x: ArrayView2<f64>, rows: Range<usize>, shifted: bool, out: &mut [f64], height: usize) {
-        const GROUP: usize = 4;
         let block = x.slice(s![rows, ..]);
-        let (scale, shift) = (self.scale.as_slice().expect("contiguous"), self.shift.as_slice().expect("contiguous"));
-        let shift = |column: usize| if shifted { shift[column] } else { 0.0 };
-        let by_rows = block.to_slice().filter(|_| scale.len() > 1).unwrap_or_default();
-        let grouped = if by_rows.is_empty() { 0 } else { block.nrows() / GROUP * GROUP };
-        let ahead = (16_384 / scale.len().max(1)).next_multiple_of(GROUP).max(GROUP);
-        for top in (0..grouped).step_by(GROUP) {
-            if top % ahead == 0 {
-                // Reading down several rows at once defeats the processor's prefetching. Reading along them does not.
-                let coming = &by_rows[top * scale.len()..(top + ahead).min(grouped) * scale.len()];
-                std::hint::black_box(coming.as_chunks::<8>().0.iter().fold(0, |bits, line| bits ^ line[0].to_bits()));
-            }
-            let row = |row: usize| &by_rows[(top + row) * scale.len()..][..scale.len()];
-            let (a, b, c, d) = (row(0), row(1), row(2), row(3));
-            for (column, &scale) in scale.iter().enumerate() {
-                let (mut values, shift) = ([a[column], b[column], c[column], d[column]], shift(column));
-                for value in &mut values {
-                    *value = *value * scale - shift;
-                }
-                *out[column * height + top..].first_chunk_mut().expect("a whole group") = values;
-            }
-        }
+        let zeros = vec![0.0; if shifted { 0 } else { self.shift.len() }];
+        let scale = self.scale.as_slice().expect("contiguous");
+        let shift = if shifted { self.shift.as_slice().expect("contiguous") } else { &zeros };
+        let grouped = block.to_slice().map_or(0, |by_rows| simd::to_columns(by_rows, [scale, shift], out, height));
         for (column, out) in out.chunks_exact_mut(height).take(scale.len()).enumerate() {
             let (out, padding) = out[grouped..].split_at_mut(block.nrows() - grouped);
             if !out.is_empty() {
-                let (scale, shift) = (scale[column], shift(column));
+                let (scale, shift) = (scale[column], shift[column]);
                 let values = block.column(column).split_at(Axis(0), grouped).1;
                 match values.as_slice() {
                     Some(values) => {

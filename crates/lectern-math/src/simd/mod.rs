@@ -4,6 +4,8 @@ mod exponential;
 mod functions;
 #[cfg(target_arch = "x86_64")]
 mod quicksort;
+#[cfg(target_arch = "x86_64")]
+mod transpose;
 mod trigonometric;
 
 use std::sync::LazyLock;
@@ -127,6 +129,18 @@ pub(crate) fn partition(keys: &mut [u64], pivot: u64) -> usize {
         below += usize::from(is_below);
     }
     below
+}
+
+/// Writes `x * scale - shift` of some of the first `rows` down the columns of `out`, which are `height` apart.
+/// Gives how many rows that was, and leaves the others to the caller.
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub(crate) fn to_columns(rows: &[f64], scale_and_shift: [&[f64]; 2], out: &mut [f64], height: usize) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if matches!(*ARCH, Arch::V3(_) | Arch::V4(_)) && scale_and_shift[0].len() >= 4 {
+        // SAFETY: this processor has AVX2.
+        return unsafe { transpose::to_columns(rows, scale_and_shift, out, height) };
+    }
+    0
 }
 
 /// The name of the instruction set in use.
