@@ -1,6 +1,7 @@
 """Evaluates each expression in Lectern and in NumPy, on arrays of every layout, and compares the results."""
 
 import json
+import random
 import warnings
 
 import numpy as np
@@ -188,6 +189,7 @@ def test_large_arrays(lectern):
         argsort(1 + 1e-12 * ravel(a))  unique(round(a, 2))  cumsum(abs(a), axis = 0)  a[a > 0]  a[arange(len(a)) % 3 > 0]
         argmax(where(a > 2, nan, round(a)), axis = 0)  argmin(where(a > 2, nan, round(a)), axis = -1)  sort(round(ravel(a)))
         column_stack([a, b])  concatenate([a, b])  tile(a, 2)  histogram(a, 37)[0]  a.T.ravel()
+        exp(-a**2 / 2) * b + 3 * a - sqrt(abs(b))  1 - (a - mean(a, axis = 0)) / (2 * a.copy() + 99)
         let c = a.copy(); c[c < 0] = 0; c -= b; c
     """)
     digest = "let r = ravel({}); [r[::9973], sum(abs(r) * (1 + arange(len(r)) % 7))]"
@@ -310,3 +312,41 @@ def test_the_memory_limit_counts_what_is_in_use(lectern, size):
     assert result.returncode == 0, result.stderr
     assert 300e6 < 8 * size * int(result.stdout.split()[0]) < 400 * 2**20
     assert "LECTERN_MEMORY" in result.stdout
+
+
+def random_formula(rng, depth):
+    """A formula, and the same with each step passed through a function, which makes it run alone."""
+    if depth == 0 or rng.random() < 0.1:
+        leaf = rng.choice(
+            ["a", "b", "a", "b", "a.copy()", "b.T.copy().T", "b[::-1]", "(a > 0)", "a[:1]", "a[:, :1]", "2", "0.5"]
+        )
+        return leaf, leaf
+    if rng.random() < 0.3:
+        name = rng.choice(["-", "abs", "exp", "log", "sin", "sqrt", "tanh", "floor"])
+        together, alone = random_formula(rng, depth - 1)
+        return f"({name}({together}))", f"alone({name}({alone}))"
+    sign, (left, right) = rng.choice("+-*/%^").replace("^", "**"), (random_formula(rng, depth - 1) for _ in "lr")
+    return f"({left[0]} {sign} ({right[0]} + 0.25))", f"alone({left[1]} {sign} alone({right[1]} + 0.25))"
+
+
+@pytest.mark.parametrize("data", ["randn(300, 301)", "randn(70001, 2).T", "randn(400, 801)[::-1, ::2]"])
+def test_steps_that_run_together_give_the_bits_of_single_steps(lectern, data):
+    rng = random.Random(data)
+    formulas = [random_formula(rng, depth) for depth in [1, 2, 3, 4, 6] * 20]
+    checks = [f"check(a + {together} + 0 * b, a + alone({alone}) + 0 * b);" for together, alone in formulas]
+    checks += [f"check({together}, {alone});" for together, alone in formulas]
+    code = f"""fn alone(x) {{ x }}
+        fn check(x, y) {{ print(shape(x) == shape(y) && all((x == y) | (isnan(x) & isnan(y)))); }}
+        seed(1); let a = {data}; let b = a * a - 0.5; let before = [a.copy(), b.copy()];
+        {" ".join(checks)} check(a, before[0]); check(b, before[1]);"""
+    assert lectern.command("-e", code).stdout.split() == ["true"] * (len(checks) + 2)
+
+
+def test_a_long_formula_holds_few_temporaries(lectern):
+    code = f"let x = ones(2000000); mean({' + '.join(['2 * ones(2000000)', 'x * x'] * 200)})"
+    assert lectern.command("-e", code, env={"LECTERN_MEMORY": "150M"}).stdout.strip() == "600.0"
+
+
+def test_a_script_can_redefine_a_function_of_each_element(lectern):
+    code = "let x = ones(100000); fn exp(v) { 7 } let sin = |v| 8; let log = 1; [exp(2 * x), sin(2 * x), sin(1.0), sum(log(x))]"
+    assert lectern.command("-e", code).stdout.strip() == "[7, 8, 8, 0.0]"

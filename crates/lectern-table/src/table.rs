@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use lectern_math::array::{Logic, Unary, column_stack};
+use lectern_math::array::{Function, Logic, Unary, column_stack};
 use lectern_math::{Array, Error, Operand, Result, bail, memory, parallel};
 
 use crate::column::{Cell, Column, Lines, Values, brief, take_lines};
@@ -199,7 +199,8 @@ impl Table {
         let mut order: Vec<_> = (0..self.rows).collect();
         for (name, ascending) in keys.iter().rev() {
             let ranks = self.columns[self.position(name)?].1.ranks()?.take(&order)?;
-            let ranks = if *ascending { ranks } else { Unary::Negate.apply(ranks.into())?.into_array() };
+            let ranks =
+                if *ascending { ranks } else { Unary::Function(Function::Negate).apply(ranks.into())?.into_array() };
             order = ranks.argsort(None)?.positions(self.rows, "rows")?.into_iter().map(|at| order[at]).collect();
         }
         self.take(&order)

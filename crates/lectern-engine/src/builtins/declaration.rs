@@ -1,3 +1,5 @@
+use lectern_math::array::Function;
+
 use super::Call;
 use crate::{Result, Value};
 
@@ -20,11 +22,12 @@ pub(crate) struct Builtin {
     pub body: Body,
     pub on: Option<Test>,
     pub receiver: Option<Test>,
+    pub elementwise: Option<Function>,
 }
 
 impl Builtin {
     pub const fn new(signature: &'static str, about: &'static str, example: &'static str, body: Body) -> Self {
-        Self { signature, about, example, body, on: None, receiver: None }
+        Self { signature, about, example, body, on: None, receiver: None, elementwise: None }
     }
 
     /// Chooses this declaration over another of its name when the first argument passes `test`.
@@ -35,6 +38,11 @@ impl Builtin {
     /// A first argument that passes `test` is not a parameter, but the call's [`Call::receiver`].
     pub const fn optional_receiver(self, test: Test) -> Self {
         Self { receiver: Some(test), ..self }
+    }
+
+    /// Given only a float or an array, the body applies `function` to each element. A site then does so itself.
+    pub const fn elementwise(self, function: Function) -> Self {
+        Self { elementwise: Some(function), ..self }
     }
 
     pub fn name(&self) -> &'static str {

@@ -60,6 +60,19 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
             (&Callee::Member(_, name), _) => self.call_member(&target.cast(), &self.symbol(name).name, arguments),
             _ => self.call_value(target, arguments),
         };
+        self.end_call(result, call, span)
+    }
+
+    /// A plain call whose one argument has its value already.
+    pub fn call_with(&mut self, name: Variable, argument: Value, call: &node::Call, span: Span) -> Result<Value> {
+        let arguments = &mut Arguments::default();
+        arguments.positional.push(argument);
+        let result = self.call_function(name, false, arguments);
+        self.end_call(result, call, span)
+    }
+
+    #[inline(always)]
+    fn end_call(&self, result: Result<Value>, call: &node::Call, span: Span) -> Result<Value> {
         // A method is underlined from its name on, since its receiver may be a long chain.
         let own = if matches!(call.callee, Callee::Method { .. }) { call.callee_span.to(span) } else { span };
         self.session.report(|| Some(self.unit.locate(own)));
@@ -85,7 +98,7 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
 
     /// The function in the variable `name`, if it holds one and nothing else of that name comes first.
     #[inline]
-    fn held_function(&self, name: Variable) -> Option<Value> {
+    pub fn held_function(&self, name: Variable) -> Option<Value> {
         let symbol = self.symbol(name.name);
         let held = self.look(name, |value| Ok(value.is_fnptr().then(|| value.clone())))?.ok()??;
         let comes_first = match name.home {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use lectern_math::{Array, memory};
 use lectern_syntax::node::{Home, NameId, Node, NodeKind, Variable};
-use lectern_syntax::{BinaryOp, LogicOp, Placement, Span};
+use lectern_syntax::{BinaryOp, LogicOp, Placement, Span, UnaryOp};
 use rhai::{EvalContext, Expression, FnPtr};
 
 use super::import::{self, Module};
@@ -57,9 +57,13 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
                 let term = self.term(node);
                 self.value_of(term)
             }
+            NodeKind::Call(call) if self.elementwise_callee(call).is_none() => self.call(call, node.span),
+            NodeKind::Call(_) | NodeKind::Unary(UnaryOp::Minus, _) => {
+                let term = self.term(node);
+                self.value_of(term)
+            }
             NodeKind::Assign(assignment) => self.assign(assignment, node.span).map(|()| Value::UNIT),
             NodeKind::Test(condition) => self.condition(condition).map(Value::from_bool),
-            NodeKind::Call(call) => self.call(call, node.span),
             NodeKind::Access(..) | NodeKind::This => self.read(node),
             NodeKind::Int(_) | NodeKind::Float(_) | NodeKind::Variable(_) => self.operand(node),
             NodeKind::If(branches, otherwise) => {

@@ -5,6 +5,7 @@ mod call;
 mod compare;
 mod dispatch;
 mod element;
+mod elementwise;
 mod evaluate;
 mod function;
 mod import;

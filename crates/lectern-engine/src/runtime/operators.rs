@@ -1,6 +1,6 @@
 //! What each operator means: on numbers, on arrays, and otherwise as in Rhai.
 
-use lectern_math::array::{self, Arithmetic, Binary, Logic, Unary};
+use lectern_math::array::{self, Arithmetic, Binary, Function, Logic, Unary};
 use lectern_math::{Array, Operand, scalar};
 use lectern_syntax::{BinaryOp, Comparison, UnaryOp};
 
@@ -19,7 +19,7 @@ pub(super) fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
         (UnaryOp::Not, _) if !operand.is::<Array>() => Ok((!super::truth(&operand)?).into()),
         _ if operand.is_array() => bail!("a list has no sign"; "make it a vector first: `-array(items)`"),
         (UnaryOp::Plus, _) => Ok(Operand::from_value(operand)?.into_value()),
-        (UnaryOp::Minus, _) => Ok(Unary::Negate.apply(Operand::from_value(operand)?)?.into_value()),
+        (UnaryOp::Minus, _) => Ok(Unary::Function(Function::Negate).apply(Operand::from_value(operand)?)?.into_value()),
         (UnaryOp::Not, _) => Ok(Unary::Not.apply(Operand::from_value(operand)?)?.into_value()),
     }
 }

@@ -1,8 +1,9 @@
 //! Arithmetic inside one expression, where a number stays in registers and an array is not boxed.
 
+use lectern_math::array::{Binary, Chain};
 use lectern_math::{Array, Operand};
 use lectern_syntax::node::{Node, NodeKind, Variable};
-use lectern_syntax::{BinaryOp, Span};
+use lectern_syntax::{BinaryOp, Span, UnaryOp};
 
 use super::evaluate::Site;
 use super::operators;
@@ -26,6 +27,8 @@ enum Kind {
 
 pub(super) enum Held {
     Array(Array),
+    /// With the span of its last step. Claiming it runs it.
+    Chain(Box<Chain>, Span),
     Value(Value),
     Failed(Error),
 }
@@ -87,6 +90,7 @@ impl Held {
     pub fn into_value(self) -> Result<Value> {
         match self {
             Self::Array(array) => Ok(array.into_value()),
+            Self::Chain(chain, _) => Ok(chain.finish()?.into_value()),
             Self::Value(value) => Ok(value),
             Self::Failed(error) => Err(error),
         }
@@ -108,6 +112,20 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
     /// Takes what a term stands for. It must be the last that was made.
     #[inline(always)]
     pub fn claim(&mut self, term: Term) -> Held {
+        let held = self.take(term);
+        self.settle(held)
+    }
+
+    #[inline(always)]
+    fn settle(&self, held: Held) -> Held {
+        let Held::Chain(chain, span) = held else { return held };
+        self.at(span, chain.finish().map_err(Error::from))
+            .map_or_else(Held::Failed, |done| Held::Array(done.into_array()))
+    }
+
+    /// [`Site::claim`], but a chain stays one.
+    #[inline(always)]
+    pub fn take(&mut self, term: Term) -> Held {
         if term.kind == Kind::Held {
             self.held.take().expect("a term is claimed once")
         } else {
@@ -121,14 +139,27 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
     }
 
     #[inline(always)]
-    fn hold(&mut self, result: Result<Value>) -> Term {
+    pub fn hold(&mut self, result: Result<Value>) -> Term {
         if let Some(term) = result.as_ref().ok().and_then(Term::of) {
             // A number owns nothing, and the call to drop it would cost more than the arithmetic.
             std::mem::forget(result);
             return term;
         }
-        self.held = Some(result.map_or_else(Held::Failed, Held::Value));
+        self.hold_as_it_is(result.map_or_else(Held::Failed, Held::Value))
+    }
+
+    #[inline(always)]
+    pub fn hold_as_it_is(&mut self, held: Held) -> Term {
+        self.held = Some(held);
         Term::HELD
+    }
+
+    #[inline(always)]
+    pub fn hold_operand(&mut self, result: lectern_math::Result<Operand>, span: Span) -> Term {
+        match result {
+            Ok(Operand::Array(array)) => self.hold_as_it_is(Held::Array(array)),
+            other => self.hold(self.at(span, other.map(IntoValue::into_value).map_err(Error::from))),
+        }
     }
 
     #[inline(never)]
@@ -138,7 +169,11 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
                 Some(term) => return term,
                 None => self.read(node),
             },
-            NodeKind::Call(call) => self.call(call, node.span),
+            NodeKind::Call(call) => match self.elementwise_callee(call) {
+                Some(callee) => return self.function_term(callee, call, node.span),
+                None => self.call(call, node.span),
+            },
+            NodeKind::Unary(UnaryOp::Minus, operand) => return self.negative_term(operand, node.span),
             _ => self.evaluate(node),
         };
         self.hold(result)
@@ -175,14 +210,19 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
 
     #[inline(never)]
     fn large_binary_term(&mut self, op: BinaryOp, a: Term, b: Option<Term>, right: &'s Node, span: Span) -> Term {
-        let left = self.claim(a);
+        let left = self.take(a);
         if matches!(left, Held::Failed(_)) {
-            self.held = Some(left);
-            return Term::HELD;
+            return self.hold_as_it_is(left);
         }
         let b = b.unwrap_or_else(|| self.term(right));
+        let (on_arrays, right) = (operators::on_arrays(op), self.take(b));
+        if let Some(Binary::Arithmetic(operation)) = on_arrays
+            && left.makes_chain_with(&right)
+        {
+            return self.chain_term(operation, left, right, span);
+        }
         let number = |term: Term| term.number().map(|number| Operand::Number(number.float()));
-        let result = match (operators::on_arrays(op), left, self.claim(b), number(a), number(b)) {
+        let result = match (on_arrays, self.settle(left), self.settle(right), number(a), number(b)) {
             (Some(op), Held::Array(left), Held::Array(right), ..) => op.apply(left.into(), right.into()),
             (Some(op), Held::Array(left), _, _, Some(right)) => op.apply(left.into(), right),
             (Some(op), _, Held::Array(right), Some(left), _) => op.apply(left, right.into()),
@@ -192,12 +232,6 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
                 return self.hold(self.at(span, result));
             }
         };
-        match result {
-            Ok(Operand::Array(array)) => {
-                self.held = Some(Held::Array(array));
-                Term::HELD
-            }
-            other => self.hold(self.at(span, other.map(IntoValue::into_value).map_err(Error::from))),
-        }
+        self.hold_operand(result, span)
     }
 }

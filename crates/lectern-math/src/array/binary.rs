@@ -124,7 +124,7 @@ impl Arithmetic {
         Ok(combine_reusing(a, b, shape, self.cost(), &|a, b, out| self.run(a, b, out))?.into_operand(shape.rank == 1))
     }
 
-    fn cost(self) -> usize {
+    pub(super) fn cost(self) -> usize {
         match self {
             Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Maximum | Self::Minimum => 1,
             Self::Power => 2,
@@ -132,7 +132,7 @@ impl Arithmetic {
         }
     }
 
-    fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut [f64]) {
+    pub(super) fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut [f64]) {
         macro_rules! vectorized {
             ($f:expr) => {
                 vectorize(

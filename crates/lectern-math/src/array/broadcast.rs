@@ -40,6 +40,16 @@ impl Shape {
         }
     }
 
+    /// The rows and columns of a buffer of this shape, if they can be addressed.
+    #[inline]
+    pub fn stored(self, by_columns: bool) -> Result<(usize, usize)> {
+        let (rows, columns) = self.dim;
+        if rows.checked_mul(columns).is_none_or(|size| size > isize::MAX as usize) {
+            memory::check(rows, columns, "an array")?;
+        }
+        Ok(if by_columns { (columns, rows) } else { self.dim })
+    }
+
     pub fn sizes(self) -> Vec<usize> {
         [self.dim.0, self.dim.1][2 - self.rank..].to_vec()
     }
@@ -81,11 +91,7 @@ pub(super) fn combine<T: Element, U: Element>(
         return Ok(Values::One(out[0]));
     }
     let by_columns = is_column_major(if a.dim() == shape.dim { &a } else { &b });
-    let dim = if by_columns { (shape.dim.1, shape.dim.0) } else { shape.dim };
-    let (a, b) = (transposed_if(by_columns, a), transposed_if(by_columns, b));
-    if dim.0.checked_mul(dim.1).is_none_or(|size| size > isize::MAX as usize) {
-        memory::check(dim.0, dim.1, "an array")?;
-    }
+    let (a, b, dim) = (transposed_if(by_columns, a), transposed_if(by_columns, b), shape.stored(by_columns)?);
     let (a, b) = (Source::new(&a, dim), Source::new(&b, dim));
     let result = memory::build(dim, "an array", cost, &|start, out| {
         kernel(a.lane(start, out.len(), &mut Vec::new()), b.lane(start, out.len(), &mut Vec::new()), out);

@@ -136,10 +136,28 @@ pub(super) fn update<T: Element>(values: &mut [T], cost: usize, change: &(dyn Fn
     if values.len() <= BLOCK {
         return change(0, values);
     }
+    parallel::for_each(values.len().saturating_mul(cost), tasks(values), |task| each_block(task, change));
+}
+
+/// Like [`update`], for a buffer that no variable holds, which an interrupt may leave half changed.
+#[inline]
+pub(super) fn overwrite<T: Element>(
+    values: &mut [T],
+    cost: usize,
+    change: &(dyn Fn(usize, &mut [T]) + Sync),
+) -> Result<()> {
+    parallel::try_for_each(values.len().saturating_mul(cost), tasks(values), |task| each_block(task, change))
+}
+
+#[inline]
+fn tasks<T: Element>(values: &mut [T]) -> impl Iterator<Item = (usize, &mut [T])> + Send {
     let length = memory::task_length(values.len());
-    parallel::for_each(values.len().saturating_mul(cost), values.chunks_mut(length).enumerate(), |(task, part)| {
-        part.chunks_mut(BLOCK).enumerate().for_each(|(index, block)| change(task * length + index * BLOCK, block));
-    });
+    (0..).step_by(length).zip(values.chunks_mut(length))
+}
+
+#[inline]
+fn each_block<T>((first, part): (usize, &mut [T]), change: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    part.chunks_mut(BLOCK).enumerate().for_each(|(index, block)| change(first + index * BLOCK, block));
 }
 
 pub(super) type RowKernel<'a> = &'a (dyn Fn(usize, &[f64], &mut [f64]) -> Result<()> + Sync);

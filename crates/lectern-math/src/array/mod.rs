@@ -3,6 +3,7 @@
 mod assign;
 mod binary;
 mod broadcast;
+mod chain;
 mod choose;
 mod fold;
 mod index;
@@ -27,6 +28,7 @@ mod unary;
 use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 pub use binary::{Arithmetic, Binary, Comparison, Logic};
+pub use chain::Chain;
 pub use choose::{Tolerance, choose, clip};
 pub use index::Index;
 pub use join::{column_stack, concatenate, hstack, vstack};

@@ -91,6 +91,11 @@ impl<T: Element> Values<T> {
         }
     }
 
+    /// See [`layout::writable`].
+    pub fn writable(&mut self) -> Option<(&mut [T], bool)> {
+        if let Self::Many(values) = self { layout::writable(values) } else { None }
+    }
+
     #[inline]
     pub fn into_operand(self, is_vector: bool) -> Operand {
         match self {

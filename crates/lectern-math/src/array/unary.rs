@@ -4,12 +4,11 @@ use super::layout;
 use super::operand::Values;
 use super::{Function, Logic, Operand};
 use crate::simd::{replace_each, vectorize};
-use crate::{Result, bail, memory, parallel, scalar};
+use crate::{Result, bail, scalar};
 
 /// An operation on one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unary {
-    Negate,
     Not,
     Function(Function),
     /// To this many decimals.
@@ -25,7 +24,6 @@ impl Unary {
         match (self, operand) {
             (Self::Not, mask) if mask.is_boolean() => Logic::Xor.apply(mask, true.into()),
             (Self::Not, _) => bail!("! turns over a mask, not numbers"; "compare first, as in !(x > 0)"),
-            (Self::Negate, x) => transform(x, 1, &|from, out| replace_each!(from, out, |_, x| -x)),
             (Self::Function(function), Operand::Number(x)) => Ok(function.of(x).into()),
             (Self::Function(function), x) => transform(x, function.cost(), &|from, out| function.replace(from, out)),
             (Self::Round(0), x) => transform(x, 1, &|from, out| replace_each!(from, out, |_, x| x.round_ties_even())),
@@ -53,12 +51,7 @@ pub(super) fn transform(operand: Operand, cost: usize, kernel: Kernel) -> Result
     match &mut values {
         Values::One(x) => kernel(None, std::slice::from_mut(x)),
         Values::Many(values) => match layout::writable(values) {
-            Some((values, _)) => {
-                let (work, length) = (values.len().saturating_mul(cost), memory::task_length(values.len()));
-                let run = |part: &mut [f64]| part.chunks_mut(memory::BLOCK).for_each(|block| kernel(None, block));
-                // No variable holds this buffer, so it may be left half changed.
-                parallel::try_for_each(work, values.chunks_mut(length), run)?;
-            }
+            Some((values, _)) => layout::overwrite(values, cost, &|_, block| kernel(None, block))?,
             None => *values = layout::map(values.view(), cost, &|from, out| kernel(Some(from), out))?,
         },
     }

@@ -8,6 +8,7 @@ use crate::scalar;
 /// A function from numbers to numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
+    Negate,
     Abs,
     Sign,
     Floor,
@@ -61,6 +62,7 @@ impl Function {
     #[inline]
     pub fn of(self, x: f64) -> f64 {
         match self {
+            Self::Negate => -x,
             Self::Abs => x.abs(),
             Self::Sign => scalar::sign(x),
             Self::Floor => x.floor(),
@@ -89,7 +91,7 @@ impl Function {
     /// About how many additions one value costs.
     pub(crate) fn cost(self) -> usize {
         match self {
-            Self::Abs | Self::Sign | Self::Floor | Self::Ceil | Self::Trunc | Self::Square => 1,
+            Self::Negate | Self::Abs | Self::Sign | Self::Floor | Self::Ceil | Self::Trunc | Self::Square => 1,
             _ => 4,
         }
     }
@@ -105,6 +107,7 @@ impl Function {
         }
         let (least, most) = (f64::MIN_POSITIVE, f64::MAX);
         match self {
+            Self::Negate => replace_each!(from, values, |_, x| -x),
             Self::Abs => replace_each!(from, values, |_, x| Self::Abs.of(x)),
             Self::Sign => replace_each!(from, values, |_, x| scalar::sign(x)),
             Self::Floor => replace_each!(from, values, |_, x| x.floor()),

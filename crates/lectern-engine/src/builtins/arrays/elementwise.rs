@@ -9,7 +9,7 @@ use crate::{Error, Result, Value};
 /// Declares a function of `x` from its name, what it is, an argument for its example, and its operation.
 macro_rules! of_x {
     ($name:literal, $about:literal, $example:literal, $function:ident) => {
-        of_x!($name, $about, $example, = Unary::Function(Function::$function))
+        of_x!($name, $about, $example, = Unary::Function(Function::$function)).elementwise(Function::$function)
     };
     ($name:literal, $about:literal, $example:literal, = $operation:expr) => {
         Builtin::new(concat!($name, "(x)"), $about, concat!($name, "(", $example, ")"), |call| unary(call, $operation))
@@ -33,7 +33,8 @@ pub(crate) const ELEMENTWISE: Group = Group {
                 None => natural,
             }
             .into_value())
-        }),
+        })
+        .elementwise(Function::Log),
         of_x!("ln", "The natural logarithm.", "exp(2)", Log),
         of_x!("log10", "The logarithm to base 10.", "[10, 1000]", Log10),
         of_x!("log2", "The logarithm to base 2.", "[2, 1024]", Log2),
