@@ -151,6 +151,8 @@ ON_DATA: list[tuple[str, Any, tuple[int, int], str, dict[str, Any]]] = [
     ("polyfit", curved, (1_000_000, 1), "polyfit(X[:, 0], y, 5)", {}),
     ("polyval", curved, (5_000_000, 1), "polyval([1, 2, 3, 4], y)[:9]", {}),
     ("legvander", curved, (500_000, 1), "legvander(y, 10)[7]", {}),
+    ("LinearRegression, all but a column", linear, (1_000_000, 21), OLS.replace("X, y", "X[:, 1:], y"), {}),
+    ("a gradient", linear, (1_000_000, 20), "X.T @ (X @ X[0] - y)", {"target": 0.95}),
     ("X.T @ X", linear, (1_000_000, 20), "X.T @ X", {"target": 0.95}),
     ("norm", linear, (1_000_000, 20), "norm(X)", {"target": 0.95}),
     ("norm of rows", linear, (1_000_000, 20), "norm(X, axis = 1)[:9]", {}),

@@ -11,7 +11,10 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 
 TARGET = "let y = sin(X[:, 0]) + X[:, -1] + 2 + 0.3 * randn(len(X)); let Z = randn(4, X.shape[1]); "
-TALL = [f"let X = {x}; {TARGET}" for x in ["randn(40, 3) + 1", "randn(8, 90).T[::-2, ::2]", "randn(25, 1)"]]
+TALL = [
+    f"let X = {x}; {TARGET}"
+    for x in ["randn(40, 3) + 1", "randn(8, 90).T[::-2, ::2]", "randn(25, 1)", "randn(43, 9)[::-1, 2:-1]"]
+]
 WIDE = [f"let X = randn(20, 45) + 1; {TARGET}"]
 SEVERAL = [f"{data}y = column_stack([y, y ** 2]); " for data in [TALL[0], *WIDE]]
 LINEAR = "[m.coef_, m.intercept_ + 0 * y[0], m.predict(Z), m.score(X[::2], y[::2] + 0.1)]"

@@ -57,7 +57,24 @@ mod glibc {
         }
     }
 
+    /// OpenBLAS's idle threads spin for a tenth of a second after each large call, which halves the speed of Lectern's
+    /// own. It takes a shorter time only from the environment, as its pool starts, so the empty pool is started again.
+    fn shorten_blas_spinning() {
+        const POWER_OF_CYCLES: &std::ffi::CStr = c"21";
+        // SAFETY: no other thread runs yet. The functions take no arguments, and a build without threads lacks them.
+        unsafe {
+            libc::setenv(c"OPENBLAS_THREAD_TIMEOUT".as_ptr(), POWER_OF_CYCLES.as_ptr(), 0);
+            for name in [c"openblas_read_env", c"blas_thread_shutdown_", c"blas_thread_init"] {
+                let address = libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr());
+                if let Some(function) = std::mem::transmute::<*mut libc::c_void, Option<extern "C" fn()>>(address) {
+                    function();
+                }
+            }
+        }
+    }
+
     pub fn prepare() {
+        shorten_blas_spinning();
         if let Some(all) = PROCESSORS.get() {
             // SAFETY: the set is of the size that the call is told.
             unsafe { libc::sched_setaffinity(0, size_of::<cpu_set_t>(), all) };

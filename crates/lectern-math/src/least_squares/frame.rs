@@ -45,7 +45,7 @@ impl Frame {
         let zeros = vec![0.0; if shifted { 0 } else { self.shift.len() }];
         let scale = self.scale.as_slice().expect("contiguous");
         let shift = if shifted { self.shift.as_slice().expect("contiguous") } else { &zeros };
-        let grouped = block.to_slice().map_or(0, |by_rows| simd::to_columns(by_rows, [scale, shift], out, height));
+        let grouped = simd::to_columns(block, [scale, shift], out, height);
         for (column, out) in out.chunks_exact_mut(height).take(scale.len()).enumerate() {
             let (out, padding) = out[grouped..].split_at_mut(block.nrows() - grouped);
             if !out.is_empty() {

@@ -1,7 +1,15 @@
+use std::ops::Range;
+
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 
 use super::blocks::RowBlocks;
 use crate::{Error, Result, bail, lapack, memory, parallel};
+
+/// From this many elements, a product with a vector runs on Lectern's threads. It mostly comes between element-wise
+/// steps, and OpenBLAS's threads would then fight those for the processors.
+const SHARED: usize = 250_000;
+/// Memory bounds such a product, so each element counts for many operations.
+const ELEMENT_COST: usize = 16;
 
 /// The matrix product. `x.t()` times `x` is recognised, and is exactly symmetric.
 pub fn matmul(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
@@ -45,10 +53,34 @@ pub fn matvec(a: ArrayView2<f64>, x: ArrayView1<f64>) -> Result<Array1<f64>> {
     if a.ncols() != x.len() {
         return Err(mismatch(a.shape(), x.shape()));
     }
+    if a.len() >= SHARED {
+        return shared_matvec(a, x);
+    }
     memory::check(a.nrows(), 1, "a matrix product")?;
     let mut product = vec![0.0; a.nrows()];
     lapack::add_matvec(a, x, (&mut product).into())?;
     Ok(product.into())
+}
+
+/// Each thread takes a stretch of memory: some rows, or some terms of every sum.
+fn shared_matvec(a: ArrayView2<f64>, x: ArrayView1<f64>) -> Result<Array1<f64>> {
+    let (rows, terms) = a.dim();
+    let by_columns = a.strides()[0].abs() < a.strides()[1].abs();
+    if terms >= if by_columns { 256 } else { 4096 * rows } {
+        let blocks = RowBlocks::new(terms, (SHARED / 4 / rows).max(32), ELEMENT_COST * rows).keeping(rows);
+        let sums = blocks.fold(
+            || Ok(accumulator(1, rows)?.remove_axis(Axis(0))),
+            |sum, terms| lapack::add_matvec(a.slice(s![.., terms.clone()]), x.slice(s![terms]), sum.view_mut()),
+        )?;
+        return Ok(sums.into_iter().reduce(|total, sum| total + sum).expect("there is a share"));
+    }
+    let (mut product, x) = (memory::unwritten((rows, 1), "a matrix product")?, x.as_standard_layout());
+    let height = (SHARED / 4 / terms).max(if by_columns { 2048 } else { 1 }).next_multiple_of(4);
+    RowBlocks::new(rows, height, ELEMENT_COST * terms).fill(product.view_mut(), |rows, mut out| {
+        out.fill(0.0);
+        lapack::add_matvec(a.slice(s![rows, ..]), x.view(), out.column_mut(0))
+    })?;
+    Ok(product.remove_axis(Axis(1)))
 }
 
 /// The inner product.
@@ -59,7 +91,12 @@ pub fn dot(a: ArrayView1<f64>, b: ArrayView1<f64>) -> Result<f64> {
             "an inner product needs equal lengths; outer(a, b) multiplies every pair");
     }
     match (a.as_slice(), b.as_slice()) {
-        (Some(a), Some(b)) => lapack::dot(a, b),
+        (Some(a), Some(b)) if a.len() < SHARED => lapack::dot(a, b),
+        (Some(a), Some(b)) => {
+            let add =
+                |sum: &mut f64, terms: Range<usize>| lapack::dot(&a[terms.clone()], &b[terms]).map(|dot| *sum += dot);
+            Ok(RowBlocks::new(a.len(), SHARED / 4, ELEMENT_COST).fold(|| Ok(0.0), add)?.iter().sum())
+        }
         _ => Ok(Zip::from(a).and(b).fold(0.0, |sum, a, b| sum + a * b)),
     }
 }
@@ -124,7 +161,7 @@ fn is_tall(terms: usize, width: usize) -> bool {
 fn sum_over_rows(
     rows: usize,
     shape: (usize, usize),
-    add: impl Fn(std::ops::Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
+    add: impl Fn(Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
 ) -> Result<Array2<f64>> {
     let size = shape.0 * shape.1;
     let blocks = RowBlocks::new(rows, 1024, 2 * size).keeping(size);

@@ -160,3 +160,15 @@ fn products_of_any_size_and_layout_are_exact_on_whole_numbers() {
         }
     }
 }
+
+#[test]
+fn products_with_a_vector_are_exact_when_threads_share_them() {
+    for (rows, terms) in [(130_003, 2), (2, 130_003), (70, 4_001), (4_099, 255), (1_001, 300), (1, 300_001)] {
+        let (a, x) = ((normal(8, rows, terms) * 9.0).round(), (normal(9, 1, terms) * 9.0).round());
+        let (by_columns, x) = (a.t().as_standard_layout().into_owned(), x.row(0));
+        let product: ndarray::Array1<f64> = a.rows().into_iter().map(|row| (&row * &x).sum()).collect();
+        for (a, x) in [(a.view(), x), (by_columns.t(), x), (a.slice(s![.., ..;-1]), x.slice(s![..;-1]))] {
+            assert!(matvec(a, x).unwrap() == product && dot(a.row(0), x).unwrap() == product[0]);
+        }
+    }
+}

@@ -10,6 +10,7 @@ mod trigonometric;
 
 use std::sync::LazyLock;
 
+use ndarray::ArrayView2;
 use pulp::{Arch, Simd, WithSimd};
 
 pub use functions::Function;
@@ -134,9 +135,9 @@ pub(crate) fn partition(keys: &mut [u64], pivot: u64) -> usize {
 /// Writes `x * scale - shift` of some of the first `rows` down the columns of `out`, which are `height` apart.
 /// Gives how many rows that was, and leaves the others to the caller.
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-pub(crate) fn to_columns(rows: &[f64], scale_and_shift: [&[f64]; 2], out: &mut [f64], height: usize) -> usize {
+pub(crate) fn to_columns(rows: ArrayView2<f64>, scale_and_shift: [&[f64]; 2], out: &mut [f64], height: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
-    if matches!(*ARCH, Arch::V3(_) | Arch::V4(_)) && scale_and_shift[0].len() >= 4 {
+    if matches!(*ARCH, Arch::V3(_) | Arch::V4(_)) && rows.ncols() >= 4 && rows.strides()[1] == 1 {
         // SAFETY: this processor has AVX2.
         return unsafe { transpose::to_columns(rows, scale_and_shift, out, height) };
     }
