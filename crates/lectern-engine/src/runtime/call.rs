@@ -46,6 +46,9 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
         let arguments = &mut Arguments::default();
         for argument in &call.positional[usize::from(first.is_some())..] {
             let term = self.term(argument);
+            if term.number().and_then(|number| self.push_element(call, number)).is_some() {
+                return Ok(Value::UNIT);
+            }
             arguments.positional.push(self.value_of(term)?);
         }
         for named in &call.named {

@@ -1,10 +1,10 @@
-//! `v[i]` and `X[i, j]` on a variable, which loops are full of. Anything unusual, and every error, is left to the
-//! general path, so nothing here has an effect unless it succeeds.
+//! `v[i]`, `X[i, j]` and `push` on a variable, which loops are full of. Anything unusual, and every error, is left to
+//! the general path, so nothing here has an effect unless it succeeds.
 
 use lectern_math::array::Index;
 use lectern_math::{Array, Operand};
 use lectern_syntax::BinaryOp;
-use lectern_syntax::node::{Key, Node, NodeKind, Step, StepKind, Variable};
+use lectern_syntax::node::{Call, Callee, Key, Node, NodeKind, Step, StepKind, Variable};
 
 use super::evaluate::Site;
 use super::index::list_position;
@@ -68,6 +68,25 @@ impl Site<'_, '_, '_, '_, '_, '_, '_> {
             position.write(value, op.map_or(Some(number), |op| operators::numbers(op, old, number)?.number())?)
         };
         self.touch(variable, |value| Ok(change(value))).ok()?
+    }
+
+    /// `list.push(number)`, if that is the call and the list has room.
+    #[inline(always)]
+    pub fn push_element(&mut self, call: &Call, number: Number) -> Option<()> {
+        let (&Callee::Method { name, .. }, [Node { kind: NodeKind::Variable(variable), .. }, _], []) =
+            (&call.callee, &call.positional[..], &call.named[..])
+        else {
+            return None;
+        };
+        let symbol = self.symbol(name);
+        if symbol.name != "push" || !symbol.functions.borrow().is_empty() || self.refusal(*variable).is_some() {
+            return None;
+        }
+        let push = |value: &mut Value| {
+            let mut list = value.as_array_mut().ok()?;
+            (list.len() < list.capacity()).then(|| list.push(number.into_value()))
+        };
+        self.touch(*variable, |value| Ok(push(value))).ok()?
     }
 
     #[inline(always)]

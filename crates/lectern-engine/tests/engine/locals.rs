@@ -50,6 +50,9 @@ fn one_element_behaves_as_any_other_place() {
         let v = zeros(3); v[1 / 2] = 1; !! a whole number
         const v = zeros(3); v[0] = 1; !! `v` is a constant
         let v = zeros(3); fn f() { v[0] = 1; } f() !! cannot change the top-level variable
+        let a = []; a.push(1); let b = a; let add = || a.push(2.5); add(); a.push(len(a)); [a, b] ==> [[1, 2.5, 2], [1]]
+        let a = []; a.push(1); fn f() { a.push(2); } f() !! cannot change the top-level variable
+        let a = [1, 2]; a.pop(); fn push(x) { this[0] = x; } a.push(5); a ==> [5]
         "#,
     );
 }
