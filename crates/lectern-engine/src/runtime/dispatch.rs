@@ -89,6 +89,10 @@ impl Symbol {
         if self.is_stock {
             let given = if kinds.is_empty() { "no arguments".to_owned() } else { format!("({})", kinds.join(", ")) };
             let is_array = kinds.first().is_some_and(|kind| kind.contains("of shape"));
+            let error = Error::new(format!("`{name}` does not take {given}"));
+            if let Some(Declared { builtin, .. }) = self.builtins.first().filter(|_| given.starts_with("(the text")) {
+                return error.hint(format!("it is called as {}; `float(text)` reads a number", builtin.signature));
+            }
             let hint = match name.as_str() {
                 "push" | "insert" if is_array => {
                     "an array has a fixed size: collect items in a list, `[]`, or use `append(a, b)`"
@@ -96,7 +100,7 @@ impl Symbol {
                 _ if is_array => "it is one of Rhai's functions for lists: convert with `.tolist()`",
                 _ => "it is one of Rhai's functions: see https://rhai.rs/book/ref/",
             };
-            return Error::new(format!("`{name}` does not take {given}")).hint(hint);
+            return error.hint(hint);
         }
         let mut known = namespace.function_names();
         known.extend(builtins::names().chain(session.runtime.stock_names()).map(str::to_owned));

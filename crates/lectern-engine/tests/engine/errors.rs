@@ -15,6 +15,7 @@ fn reports() {
         "let x = (1 +\n  2;",
         "for i in 0..3 {\n    print(i)\n",
         "fn f() {\n    break;\n}",
+        "sqrt(\"4\")",
     ];
     let reports = scripts.map(|script| Bench::new().attempt(script).unwrap_err().render(false));
     insta::assert_snapshot!(reports.join("\n\n"));

@@ -253,3 +253,19 @@ fn limits() {
     assert_eq!(bench.run(&format!("len([{}])", "1.5,".repeat(100_000))), "100000");
     assert!(bench.error(&format!("{}missing", "1;\n".repeat(70_000))).starts_with("cell:70001:"));
 }
+
+#[test]
+fn a_switch_explains_its_rules() {
+    check(
+        r#"
+        switch 1 { 0.5..1.5 => 1 } !! needs integers
+        switch 1 { 37777777777777777777777..5 => 1 } !! needs integers
+        switch 1 { .. => 1 } !! must be written out
+        switch 1 { [0..2] => 1 } !! must be written out
+        switch 1 { _ => 1, 2 => 2 } !! must be the last case
+        switch 1 { _ if true => 1 } !! can have no `if`
+        switch 1 { 0..2 | 5 => 1 } !! cannot come after a range
+        [switch 1 { 7 => 0, ..2 => 1, "a" => 2 }, switch 3 { 2.. => 1, _ => 2 }] ==> [1, 1]
+        "#,
+    );
+}

@@ -124,6 +124,7 @@ impl Lowering<'_> {
 
     fn switch(&mut self, subject: Expr, arms: Vec<Arm>, out: &mut String) -> Result<()> {
         let is_float = |case: &Expr| matches!(case.kind, ExprKind::Literal(Literal::Float(_)));
+        check_order(&arms)?;
         out.push_str("switch ");
         if arms.iter().flat_map(|arm| &arm.cases).any(is_float) {
             self.site(out, |this| this.node(subject))?;
@@ -133,7 +134,7 @@ impl Lowering<'_> {
         out.push('{');
         for arm in arms {
             self.mark(arm.span, out);
-            let cases = arm.cases.iter().map(constant).collect::<Result<Vec<_>>>()?;
+            let cases = arm.cases.iter().map(case).collect::<Result<Vec<_>>>()?;
             out.push_str(&if cases.is_empty() { "_".to_owned() } else { cases.join(" | ") });
             if let Some(guard) = arm.guard {
                 out.push_str(" if ");
@@ -148,7 +149,38 @@ impl Lowering<'_> {
     }
 }
 
+/// Rhai's rules for the arms of a `switch`.
+fn check_order(arms: &[Arm]) -> Result<()> {
+    let is_misplaced = |(at, arm): &(usize, &Arm)| arm.cases.is_empty() && (at + 1 < arms.len() || arm.guard.is_some());
+    if let Some((_, arm)) = arms.iter().enumerate().find(is_misplaced) {
+        let error = Error::new(arm.span, "`_` must be the last case of a `switch`, and can have no `if`");
+        return Err(error.hint("move it to the end, and put any condition inside it: `_ => if … { … }`"));
+    }
+    let is_range = |case: &&Expr| matches!(case.kind, ExprKind::Binary(op, _) if op.is_range());
+    let mut later = arms.iter().flat_map(|arm| &arm.cases).skip_while(|case| !is_range(case));
+    match later.find(|case| matches!(case.kind, ExprKind::Literal(Literal::Int(_) | Literal::Float(_)))) {
+        Some(number) => Err(Error::new(number.span, "in a `switch`, a number cannot come after a range")
+            .hint("put the single numbers first, and then the ranges")),
+        None => Ok(()),
+    }
+}
+
 /// The case of a `switch`, as Rhai.
+fn case(case: &Expr) -> Result<String> {
+    let whole = |end: &Expr| match end.kind {
+        ExprKind::Literal(Literal::Int(_) | Literal::Unit) => constant(end),
+        _ => Err(Error::new(end.span, "a range in a `switch` needs integers that are written out, as in `0..5`")
+            .hint("use `if` and `else if` for other bounds")),
+    };
+    let is_open = |end: &Expr| matches!(end.kind, ExprKind::Literal(Literal::Unit));
+    match &case.kind {
+        ExprKind::Binary(op, ends) if op.is_range() && !ends.iter().all(is_open) => {
+            Ok(format!("{} {} {}", whole(&ends[0])?, op.symbol(), whole(&ends[1])?))
+        }
+        _ => constant(case),
+    }
+}
+
 fn constant(case: &Expr) -> Result<String> {
     let joined = |parts: Result<Vec<String>>| parts.map(|parts| parts.join(","));
     Ok(match &case.kind {
@@ -163,9 +195,6 @@ fn constant(case: &Expr) -> Result<String> {
         ExprKind::Map(entries) => {
             let entry = |(key, value): &(String, Expr)| Ok(format!("{}:{}", quoted(key, '"'), constant(value)?));
             format!("#{{{}}}", joined(entries.iter().map(entry).collect())?)
-        }
-        ExprKind::Binary(op, ends) if op.is_range() => {
-            format!("{} {} {}", constant(&ends[0])?, op.symbol(), constant(&ends[1])?)
         }
         _ => {
             let error =
