@@ -19,7 +19,7 @@ pub(super) fn to_columns(rows: ArrayView2<f64>, [scale, shift]: [&[f64]; 2], out
     for top in (0..count).step_by(4) {
         // The last four columns may overlap those before them.
         for left in (0..width).step_by(4).map(|left| left.min(width - 4)) {
-            // Each group of columns asks for half a line of cache in four rows, or a whole line in two.
+            // Two groups of columns share a line of cache, so each asks for two of the four rows.
             for row in [0, 1].map(|row| top + ahead + row + left / 2 % 4) {
                 _mm_prefetch::<_MM_HINT_T1>(at(row, left).cast());
             }
