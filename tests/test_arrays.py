@@ -189,7 +189,7 @@ def test_large_arrays(lectern):
         argsort(1 + 1e-12 * ravel(a))  unique(round(a, 2))  cumsum(abs(a), axis = 0)  a[a > 0]  a[arange(len(a)) % 3 > 0]
         argmax(where(a > 2, nan, round(a)), axis = 0)  argmin(where(a > 2, nan, round(a)), axis = -1)  sort(round(ravel(a)))
         column_stack([a, b])  concatenate([a, b])  tile(a, 2)  histogram(a, 37)[0]  a.T.ravel()
-        exp(-a**2 / 2) * b + 3 * a - sqrt(abs(b))  1 - (a - mean(a, axis = 0)) / (2 * a.copy() + 99)
+        exp(-a**2 / 2) * b + 3 * a - sqrt(abs(b))  1 - (a - mean(a, axis = 0)) / (2 * roll(a, 1) + 99)
         let c = a.copy(); c[c < 0] = 0; c -= b; c
     """)
     digest = "let r = ravel({}); [r[::9973], sum(abs(r) * (1 + arange(len(r)) % 7))]"
@@ -318,7 +318,20 @@ def random_formula(rng, depth):
     """A formula, and the same with each step passed through a function, which makes it run alone."""
     if depth == 0 or rng.random() < 0.1:
         leaf = rng.choice(
-            ["a", "b", "a", "b", "a.copy()", "b.T.copy().T", "b[::-1]", "(a > 0)", "a[:1]", "a[:, :1]", "2", "0.5"]
+            [
+                "a",
+                "b",
+                "a",
+                "b",
+                "alone(a + 0)",
+                "alone(b.T + 0).T",
+                "b[::-1]",
+                "(a > 0)",
+                "a[:1]",
+                "a[:, :1]",
+                "2",
+                "0.5",
+            ]
         )
         return leaf, leaf
     if rng.random() < 0.3:
@@ -337,7 +350,7 @@ def test_steps_that_run_together_give_the_bits_of_single_steps(lectern, data):
     checks += [f"check({together}, {alone});" for together, alone in formulas]
     code = f"""fn alone(x) {{ x }}
         fn check(x, y) {{ print(shape(x) == shape(y) && all((x == y) | (isnan(x) & isnan(y)))); }}
-        seed(1); let a = {data}; let b = a * a - 0.5; let before = [a.copy(), b.copy()];
+        seed(1); let a = {data}; let b = a * a - 0.5; let before = [a + 0, b + 0];
         {" ".join(checks)} check(a, before[0]); check(b, before[1]);"""
     assert lectern.command("-e", code).stdout.split() == ["true"] * (len(checks) + 2)
 

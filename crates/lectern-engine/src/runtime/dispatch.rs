@@ -81,6 +81,8 @@ impl Symbol {
         named: usize,
     ) -> Error {
         let (name, signatures) = (&self.name, self.signatures());
+        let mut given = given.peekable();
+        let is_text = given.peek().is_some_and(|first| first.is_string());
         let kinds: Vec<_> = given.map(value::describe).collect();
         if !signatures.is_empty() {
             let error = Error::new(format!("`{name}` is given the wrong number of arguments: {}", kinds.len() + named));
@@ -90,7 +92,7 @@ impl Symbol {
             let given = if kinds.is_empty() { "no arguments".to_owned() } else { format!("({})", kinds.join(", ")) };
             let is_array = kinds.first().is_some_and(|kind| kind.contains("of shape"));
             let error = Error::new(format!("`{name}` does not take {given}"));
-            if let Some(Declared { builtin, .. }) = self.builtins.first().filter(|_| given.starts_with("(the text")) {
+            if let Some(Declared { builtin, .. }) = self.builtins.first().filter(|_| is_text) {
                 return error.hint(format!("it is called as {}; `float(text)` reads a number", builtin.signature));
             }
             let hint = match name.as_str() {

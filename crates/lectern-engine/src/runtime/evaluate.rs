@@ -53,12 +53,9 @@ impl<'s> Site<'s, '_, '_, '_, '_, '_, '_> {
 
     pub fn evaluate(&mut self, node: &'s Node) -> Result<Value> {
         match &node.kind {
-            NodeKind::Binary(op, _) if !matches!(op, BinaryOp::In | BinaryOp::NotIn) => {
-                let term = self.term(node);
-                self.value_of(term)
-            }
+            NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn, _) => self.evaluate_rare(node),
             NodeKind::Call(call) if self.elementwise_callee(call).is_none() => self.call(call, node.span),
-            NodeKind::Call(_) | NodeKind::Unary(UnaryOp::Minus, _) => {
+            NodeKind::Binary(..) | NodeKind::Call(_) | NodeKind::Unary(UnaryOp::Minus, _) => {
                 let term = self.term(node);
                 self.value_of(term)
             }

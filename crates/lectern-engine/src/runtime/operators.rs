@@ -12,7 +12,6 @@ use crate::{Error, Result, bail};
 pub(super) fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
     match (op, Number::of(&operand)) {
         (UnaryOp::Plus, Some(_)) => Ok(operand),
-        (UnaryOp::Minus, Some(Number::Float(float))) => Ok((-float).into()),
         (UnaryOp::Minus, Some(Number::Int(whole))) => {
             any_numbers(BinaryOp::Subtract, Number::Int(0), Number::Int(whole))
         }

@@ -67,12 +67,11 @@ fn shared_matvec(a: ArrayView2<f64>, x: ArrayView1<f64>) -> Result<Array1<f64>> 
     let (rows, terms) = a.dim();
     let by_columns = a.strides()[0].abs() < a.strides()[1].abs();
     if terms >= if by_columns { 256 } else { 4096 * rows } {
-        let blocks = RowBlocks::new(terms, (SHARED / 4 / rows).max(32), ELEMENT_COST * rows).keeping(rows);
-        let sums = blocks.fold(
-            || Ok(accumulator(1, rows)?.remove_axis(Axis(0))),
-            |sum, terms| lapack::add_matvec(a.slice(s![.., terms.clone()]), x.slice(s![terms]), sum.view_mut()),
-        )?;
-        return Ok(sums.into_iter().reduce(|total, sum| total + sum).expect("there is a share"));
+        let blocks = RowBlocks::new(terms, (SHARED / 4 / rows).max(32), ELEMENT_COST * rows);
+        let sum = sum_over_blocks(blocks, (1, rows), |terms, mut sum| {
+            lapack::add_matvec(a.slice(s![.., terms.clone()]), x.slice(s![terms]), sum.row_mut(0))
+        })?;
+        return Ok(sum.remove_axis(Axis(0)));
     }
     let (mut product, x) = (memory::unwritten((rows, 1), "a matrix product")?, x.as_standard_layout());
     let height = (SHARED / 4 / terms).max(if by_columns { 2048 } else { 1 }).next_multiple_of(4);
@@ -163,8 +162,15 @@ fn sum_over_rows(
     shape: (usize, usize),
     add: impl Fn(Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
 ) -> Result<Array2<f64>> {
-    let size = shape.0 * shape.1;
-    let blocks = RowBlocks::new(rows, 1024, 2 * size).keeping(size);
+    sum_over_blocks(RowBlocks::new(rows, 1024, 2 * shape.0 * shape.1), shape, add)
+}
+
+fn sum_over_blocks(
+    blocks: RowBlocks,
+    shape: (usize, usize),
+    add: impl Fn(Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
+) -> Result<Array2<f64>> {
+    let blocks = blocks.keeping(shape.0 * shape.1);
     let sums = blocks.fold(|| accumulator(shape.0, shape.1), |sum, rows| add(rows, sum.view_mut()))?;
     Ok(sums.into_iter().reduce(|total, sum| total + sum).expect("there is a share"))
 }
