@@ -106,13 +106,15 @@ impl Table {
         let names: Vec<_> = self.number_columns().into_iter().map(|(name, _)| name).collect();
         let numeric = self.select(&names)?;
         let mut matrix = correlation(&numeric.to_matrix()?)?.into_matrix()?;
-        for ((row, column), value) in matrix.indexed_iter_mut().filter(|(_, value)| value.is_nan()) {
+        let gaps = matrix.indexed_iter().filter(|&((row, column), value)| row <= column && value.is_nan());
+        for (row, column) in gaps.map(|(pair, _)| pair).collect::<Vec<_>>() {
             lectern_math::monitor::interrupt().check()?;
             let named = |name: &str, at: usize| (name.to_owned(), numeric.columns[at].1.clone());
             let pair = Self::new(vec![named("row", row), named("column", column)])?;
             let complete = pair.complete_rows(None)?;
             if complete.rows > 1 {
-                *value = correlation(&complete.to_matrix()?)?.as_matrix()?[[0, 1]];
+                let value = correlation(&complete.to_matrix()?)?.as_matrix()?[[0, 1]];
+                (matrix[[row, column]], matrix[[column, row]]) = (value, value);
             }
         }
         labelled(&names, names.iter().cloned().zip(matrix.rows().into_iter().map(|row| row.to_vec().into())).collect())
