@@ -86,7 +86,7 @@ PYTHON_SCRIPT = """import json, time
 import numpy as np
 from numpy import *
 from numpy.linalg import cholesky, cond, det, eigh, eigvalsh, inv, matrix_rank, norm, pinv, qr, solve, svd
-from numpy.random import choice, normal, permutation, rand, randint, randn, seed, uniform
+from numpy.random import choice, exponential, laplace, normal, permutation, rand, randint, randn, seed, uniform
 seed(0)
 {setup}
 bench_names, bench_times = {{*globals(), "bench_names", "bench_times", "bench_answer"}}, []

@@ -33,6 +33,10 @@ interp(a, grid, grid)  zeros(n)  ones(n)  arange(n)  linspace(0, 1, n)  logspace
 meshgrid(S[0], S[1])[1]  ravel(S.T)  a.reshape(-1, 1)  vstack([a, b])  hstack([X, X])  column_stack([a, b])
 repeat(a, 2)  tile(a, 2)  roll(a, 3)  delete(X, 0, axis = 1)  a[3]  S[1, 2]  X[:, 0]  a[m]  a[i]  X[X[:, 0] > 0]
 X[:, [0, 2]]  rand(n)  randn(n)  randint(0, 10, n)  permutation(n)  choice(a, n)
+zeros_like(a)  ones_like(a)  full_like(a, 2)  diag(S)  tril(S)  S.flatten()  squeeze(X)  transpose(S)  flip(a)
+a.astype(int)  log2(p)  arccos(p)  ceil(a)  trunc(a)  power(p, a)  minimum(a, b)  isinf(a)  logical_not(m)
+logical_and(m, m)  logical_or(m, m)  array_equal(a, a)  ptp(a)  argmin(a)  nansum(a)  nanstd(a)  nanmedian(a)  nanmin(a)
+percentile(a, 30)  cumprod(1 + a / n)  laplace(0, 1, n)  exponential(1, n)
 """
 
 
@@ -78,6 +82,14 @@ ROWS = [
     on_table('t.sort_values("y")'),
     on_table('t.sort_values(["k", "y"])'),
     on_table("t.describe()"),
+    on_table("t.head()"),
+    on_table("t.tail()"),
+    on_table('t[["x", "y"]].corr()'),
+    on_table('t["x"].isna()'),
+    on_table('t["x"].notna()'),
+    on_table('t["x"].fillna(0)'),
+    on_table('t.drop(columns = ["x"])'),
+    on_table('t.rename(columns = #{x: "z"})', 't.rename(columns={"x": "z"})'),
     on_table("get_dummies(t)", "pd.get_dummies(t, dtype=float)"),
     on_table('t["k"].value_counts()'),
     on_table("t.to_csv().split('\\n')", "t.to_csv(index=False).split('\\n')"),
