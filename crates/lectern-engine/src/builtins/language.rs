@@ -4,8 +4,8 @@ use lectern_math::array::{Binary, Comparison};
 use lectern_math::{Operand, memory, scalar};
 
 use super::{Builtin, Call, Group};
-use crate::value::{self, FromValue, Function, IntoValue, Number, Steps, Value, expected};
-use crate::{Error, Output, Result, Shown, bail, help, suggest};
+use crate::value::{self, FromValue, IntoValue, Number, Steps, Value, expected};
+use crate::{Output, Result, bail, help};
 
 pub(super) const LANGUAGE: Group = Group {
     title: "Language",
@@ -127,7 +127,7 @@ pub(super) const LANGUAGE: Group = Group {
             }
             Ok(Value::UNIT)
         }),
-        Builtin::new("help(name = ())", "Explains a function, or lists them all.", "help(\"zip\")", explain),
+        help::HELP,
     ],
 };
 
@@ -209,23 +209,4 @@ fn assert_close(call: &mut Call) -> Result<Value> {
         more => format!(", and {more} more of {count} differ"),
     };
     bail!("not close{place}: {} against {}{others}", scalar::float_text(a), scalar::float_text(b))
-}
-
-fn explain(call: &mut Call) -> Result<Value> {
-    let shown = match call.get::<Option<Value>>("name")? {
-        None => Shown { text: help::overview(), html: None },
-        Some(subject) => {
-            let name = (String::from_value(subject.clone()).ok())
-                .or_else(|| Function::from_value(subject.clone()).ok()?.name())
-                .unwrap_or_else(|| value::type_name(&subject));
-            help::about(call.session, &name).ok_or_else(|| {
-                let hint = suggest::did_you_mean(&name, super::names()).or_else(|| suggest::habit(&name));
-                Error::new(format!("there is no help on `{name}`"))
-                    .hint("`help()` lists the functions")
-                    .maybe_hint(hint)
-            })?
-        }
-    };
-    call.session.emit(Output::Display(shown));
-    Ok(Value::UNIT)
 }

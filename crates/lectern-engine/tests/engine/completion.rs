@@ -61,3 +61,22 @@ fn help_takes_a_name_a_function_or_a_model() {
     assert!(bench.run("help()").contains("linspace"));
     assert!(bench.error("help(\"linspce\")").contains("linspace"));
 }
+
+#[test]
+fn a_question_mark_asks_for_help() {
+    let bench = prepared();
+    for code in ["linspace?", "?linspace", "linspace??", "??linspace", "linspace ?", "np.linspace?", "linspace?;"] {
+        assert!(bench.run(code).starts_with("linspace(start"), "{code}");
+    }
+    for code in ["m.fit?", "?m.fit", "help(m.fit)", "Ridge().fit? // how?"] {
+        assert!(bench.run(code).starts_with("fit(model, X"), "{code}");
+    }
+    assert!(bench.run("größe?").starts_with("größe: a matrix of shape [2, 2]"));
+    assert!(bench.run("m.coef_?").starts_with("m.coef_: a vector of shape [1]"));
+    assert!(bench.run("let t = table([\"a\"], [[\"x\"]]);\nt.a.unique?").starts_with("unique(column)"));
+    let several = bench.run("zip?\n?len\n[1, 2]");
+    assert!(several.starts_with("zip(") && several.contains("len(value)") && several.ends_with("[1, 2]"));
+    assert_eq!(bench.run("let a = (); a??\n3"), "3");
+    assert!(bench.error("let a = true ? 1 : 2;").contains("if condition"));
+    assert!(bench.error("linspce?").contains("`linspace`"));
+}

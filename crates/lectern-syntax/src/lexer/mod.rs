@@ -37,10 +37,10 @@ pub const KEYWORDS: [&str; 25] = [
 ];
 
 /// Longer symbols come before their prefixes.
-const SYMBOLS: [&str; 52] = [
+const SYMBOLS: [&str; 53] = [
     "**=", "<<=", ">>=", "..=", "**", "<<", ">>", "..", "==", "!=", "<=", ">=", "&&", "||", "??", "?.", "?[", "=>",
     "::", "#{", "+=", "-=", "*=", "/=", "%=", "@=", "&=", "|=", "^=", "+", "-", "*", "/", "%", "@", "&", "|", "^", "!",
-    "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ";", ":", ".",
+    "<", ">", "=", "(", ")", "[", "]", "{", "}", ",", ";", ":", ".", "?",
 ];
 
 impl Token<'_> {
@@ -203,7 +203,6 @@ impl<'a> Lexer<'a> {
             '~' if self.eat("=") => "write `!=`",
             '~' => "`!` negates a condition or a mask",
             '\\' => "`solve(A, b)` or `lstsq(A, b)` solves a system; a statement may span lines with no mark",
-            '?' => "write `if condition { a } else { b }` to choose, or `help(name)` for help",
             '$' => "`${…}` works between backticks, as in `x is ${x}`",
             '“' | '”' | '‘' | '’' | '„' => "write text between straight quotes: \"text\"",
             '−' | '–' | '—' => "write the plain minus, `-`",

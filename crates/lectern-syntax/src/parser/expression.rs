@@ -9,7 +9,7 @@ use crate::{BinaryOp, Error, LogicOp, Result, Span, UnaryOp};
 
 impl<'a> Parser<'a, '_> {
     pub(super) fn expression(&mut self) -> Result<Expr<'a>> {
-        self.operators(0)
+        if self.at == self.statement_start { self.question_or_expression() } else { self.operators(0) }
     }
 
     pub(super) fn at_expression(&self) -> bool {
@@ -33,7 +33,7 @@ impl<'a> Parser<'a, '_> {
 
     fn operators_after(&mut self, mut left: Expr<'a>, loosest: u8) -> Result<Expr<'a>> {
         let mut ordered_against: Option<Span> = None;
-        while matches!(self.peek().kind, Kind::Symbol | Kind::Keyword) {
+        while matches!(self.peek().kind, Kind::Symbol | Kind::Keyword) && !self.at_closing_mark() {
             let (symbol, start) = (self.peek().text, left.span);
             let kind = if let Some(op) = BinaryOp::from_symbol(symbol).filter(|op| op.precedence() >= loosest) {
                 self.lengthen_chain()?;

@@ -82,6 +82,10 @@ impl Parser<'_, '_> {
         let is_operand = matches!(found.kind, Kind::Name | Kind::Int(_) | Kind::Float(_)) || found.is("(");
         Some(match (before.text, found.text) {
             _ if doubled_sign => ("there is no `++` or `--`", "write `i += 1` or `i -= 1`"),
+            (_, "?") => (
+                "`?` has no meaning here",
+                "write `if condition { a } else { b }` to choose, or `name?` on a line of its own for help",
+            ),
             (".", "*" | "/") => {
                 ("there are no dotted operators", "`*` and `/` work on each element; `@` is the matrix product")
             }

@@ -5,6 +5,7 @@ mod floor_division;
 mod flow;
 mod habits;
 mod postfix;
+mod question;
 mod statement;
 
 use std::collections::HashSet;

@@ -1,11 +1,13 @@
 //! What Tab and Shift-Tab offer.
 
+pub(crate) mod chain;
+
 use lectern_syntax::Span;
 use lectern_syntax::lexer::{self, KEYWORDS, Kind, Token};
 
 use crate::runtime::{self, CONSTANTS};
 use crate::session::Session;
-use crate::{Shown, builtins, help, value};
+use crate::{Shown, builtins, help};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completion {
@@ -74,13 +76,7 @@ pub(crate) fn inspect(session: &Session, code: &str, cursor: usize) -> Option<Sh
     let under = tokens
         .windows(2)
         .find(|pair| pair[0].kind == Kind::Name && (pair[0].span.start..=pair[0].span.end).contains(&cursor));
-    let variable = |name: &str| {
-        let value = session.runtime.main.find(name)?.value()?;
-        let (heading, shown) =
-            (format!("{name}: {}", value::describe(&value)), value::show(&value, session.settings.html));
-        let html = shown.html.map(|html| format!("<p>{}</p>{html}", value::escape_html(&heading)));
-        Some(Shown { text: format!("{heading}\n{}", shown.text), html })
-    };
+    let variable = |name: &str| Some(help::value_page(session, name, &session.runtime.main.find(name)?.value()?));
     let function = |name: &str| help::about(session, name);
     let named = under.and_then(|pair| match pair[1].is("(") {
         true => function(pair[0].text).or_else(|| variable(pair[0].text)),

@@ -1,11 +1,14 @@
 //! Help and the reference manual, from each function's one declaration.
 
+mod question;
+
 use std::fmt::Write;
 
 use crate::Shown;
 use crate::builtins::{self, Builtin, GROUPS};
 use crate::session::Session;
 use crate::value::escape_html;
+pub(crate) use question::{HELP, value_page};
 
 /// A built-in function's declaration.
 #[derive(Clone, Copy, Debug)]
@@ -44,11 +47,15 @@ fn wrap(text: &str) -> String {
 
 /// The help of a script's function, a built-in one, or one of Rhai's.
 pub(crate) fn about(session: &Session, name: &str) -> Option<Shown> {
+    about_declared(session, name, builtins::named(name))
+}
+
+fn about_declared(session: &Session, name: &str, declared: &[builtins::Declared]) -> Option<Shown> {
     let own = session.runtime.main.find(name).map(|symbol| symbol.signatures()).unwrap_or_default();
     let mut parts: Vec<_> =
         own.into_iter().map(|signature| format!("{signature}\n    Defined by this script.")).collect();
     let mut html = parts.iter().map(|part| format!("<pre>{}</pre>", escape_html(part))).collect::<String>();
-    for Builtin { signature, about, example, .. } in builtins::named(name).iter().map(|declared| declared.builtin) {
+    for Builtin { signature, about, example, .. } in declared.iter().map(|declared| declared.builtin) {
         parts.push(format!("{signature}\n{}\n\nExample\n{}", wrap(about), textwrap::indent(example, "    ")));
         let [signature, about, example] = [signature, about, example].map(|text| escape_html(text));
         let about: String =
