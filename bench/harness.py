@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 LECTERN = str(Path(os.environ.get("LECTERN", ROOT / "target/release/lectern")).resolve())
 PYTHON = sys.executable
 
-# Set for an old OpenBLAS, they would hold NumPy's newer one back.
+# Each side's OpenBLAS chooses its own routines, as on a user's machine.
 CORE_PINS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
@@ -103,8 +103,9 @@ print(json.dumps([sorted(bench_times)[0], bench_answer], default=lambda value: v
 
 
 def environment(is_peer: bool, threads: int) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if not (is_peer and name in CORE_PINS)}
-    return kept | dict.fromkeys(("LECTERN_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), str(threads))
+    kept = {name: value for name, value in os.environ.items() if name not in CORE_PINS}
+    counts = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS") if is_peer else ("LECTERN_THREADS",)
+    return kept | dict.fromkeys(counts, str(threads))
 
 
 def run_once(argv: tuple[str, ...], folder: str, env: dict[str, str]) -> Measure:

@@ -1,7 +1,10 @@
 """`make run` on a machine that lacks what the build needs, played by a PATH of stand-ins."""
 
+import json
+import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import BINARY, ROOT
@@ -87,3 +90,26 @@ def test_what_cannot_be_installed_is_named(machine, absent, advice):
     result = machine.make_run()
     assert result.returncode != 0 and advice in result.stderr
     assert machine.log() == []
+
+
+def test_an_openblas_that_only_the_compiler_knows_is_not_installed_again(machine):
+    machine.add("dnf", PACKAGE_MANAGER)
+    for program, script in [("pkg-config", "false"), ("c++", ":"), ("cargo", ":"), ("cc", 'echo "$HOME/log"')]:
+        machine.add(program, script)
+    assert machine.make_run().returncode == 0
+    assert machine.log() == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Homebrew's OpenBLAS has a file for pkg-config")
+def test_the_build_links_an_openblas_that_pkg_config_does_not_know(tmp_path):
+    (tmp_path / "Cargo.toml").write_text(f"""
+        package = {{ name = "probe", edition = "2024", build = "{ROOT}/crates/lectern-math/build.rs" }}
+        lib = {{ path = "lib.rs" }}
+        build-dependencies = {{ pkg-config = "0.3" }}
+    """)
+    for name in ["lib.rs", "libopenblasp.so"]:
+        (tmp_path / name).touch()
+    environment = {**os.environ, "PKG_CONFIG": "false", "LIBRARY_PATH": str(tmp_path)}
+    command = ["cargo", "check", "--offline", "--message-format=json", "--target-dir=target"]
+    messages = map(json.loads, subprocess.check_output(command, cwd=tmp_path, env=environment).splitlines())
+    assert ["dylib=openblasp"] in [message.get("linked_libs") for message in messages]

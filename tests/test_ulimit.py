@@ -87,18 +87,19 @@ def test_a_kernel_in_the_least_address_space(tmp_path):
 
 
 def test_too_few_processes():
-    result = run_as_ordinary_user(1)
+    result = run_as_ordinary_user(1, env={**os.environ, "OPENBLAS_NUM_THREADS": "1"})
     assert result.returncode == 1 and "ulimit -u" in result.stderr
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="needs a user with no other processes")
 def test_just_enough_processes():
-    assert run_as_ordinary_user(9).stdout == "worked\n"
+    # OpenBLAS starts a thread for each processor as it loads.
+    assert run_as_ordinary_user(max(9, len(os.sched_getaffinity(0)))).stdout == "worked\n"
 
 
-def run_as_ordinary_user(processes):
+def run_as_ordinary_user(processes, **options):
     """Root is exempt from `ulimit -u`, so it hands a copy of the program to a user id that nobody has."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o755)
         user = 200_000 + os.getpid() if os.geteuid() == 0 else None
-        return run_limited(resource.RLIMIT_NPROC, processes, WORK, shutil.copy(BINARY, folder), user=user)
+        return run_limited(resource.RLIMIT_NPROC, processes, WORK, shutil.copy(BINARY, folder), user=user, **options)

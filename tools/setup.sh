@@ -4,6 +4,8 @@
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
+# Fedora's OpenBLAS has no file for pkg-config.
+has_openblas() { pkg-config --exists openblas || [ -e "$(cc -print-file-name=libopenblas.so)" ]; } 2>/dev/null
 as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else has sudo && sudo "$@"; fi; }
 
 if ! has cargo; then
@@ -11,10 +13,20 @@ if ! has cargo; then
     exit 1
 fi
 
+# Debian's three builds of OpenBLAS, for the tests. They are only unpacked, so that the system keeps the one it has.
+builds=$(cd "${0%/*}/.." && pwd)/target/openblas
+if [ "${1:-}" = test ] && has apt-get && [ ! -d "$builds" ]; then (
+    mkdir -p "$builds.new" && cd "$builds.new"
+    download() { apt-get download -qq libopenblas0-pthread libopenblas0-openmp libopenblas0-serial; }
+    download || { as_root apt-get update -qq || true; download; }
+    for package in *.deb; do dpkg -x "$package" . && rm "$package"; done
+    mv "$builds.new" "$builds"
+) fi
+
 # Each line is what is missing, then its package for apt, dnf and brew.
 missing=$(
     has pkg-config || echo "pkg-config pkg-config pkgconf-pkg-config pkgconf"
-    pkg-config --exists openblas 2>/dev/null || echo "OpenBLAS libopenblas-dev openblas-devel openblas"
+    has_openblas || echo "OpenBLAS libopenblas-dev openblas-devel openblas"
     has c++ || echo "c++ g++ gcc-c++ gcc"
     if [ -n "${1:-}" ]; then
         python3 -c 'import ensurepip' 2>/dev/null || echo "Python python3-venv python3 python"

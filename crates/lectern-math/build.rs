@@ -1,6 +1,7 @@
 //! Links OpenBLAS, which provides both BLAS and LAPACK: the system's, or the file that `LECTERN_OPENBLAS` names.
 
 use std::path::Path;
+use std::process::Command;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -11,6 +12,10 @@ fn main() {
         println!("cargo::rustc-link-search=native={}", folder.display());
         println!("cargo::rustc-link-lib=dylib:+verbatim={}", name.display());
     } else if let Err(cause) = pkg_config::probe_library("openblas") {
+        // Fedora has no openblas.pc. Its build with threads is `openblasp`, and `openblas` is the one without.
+        if let Some(name) = ["openblasp", "openblas"].into_iter().find(|name| linker_finds(name)) {
+            return println!("cargo::rustc-link-lib=dylib={name}");
+        }
         // The advice comes last, where the eye lands when a build stops.
         eprintln!(
             "{cause}\n\nLectern needs OpenBLAS and pkg-config. Install them with one of:\n\n    \
@@ -20,4 +25,10 @@ fn main() {
         );
         std::process::exit(1);
     }
+}
+
+/// The compiler prints a library's whole path if it finds one, and otherwise only the name.
+fn linker_finds(name: &str) -> bool {
+    let answer = Command::new("cc").arg(format!("-print-file-name=lib{name}.so")).output();
+    answer.is_ok_and(|answer| answer.stdout.starts_with(b"/"))
 }

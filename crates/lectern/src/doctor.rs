@@ -6,7 +6,8 @@ use lectern_math::{linalg, memory, parallel, simd};
 use crate::failure::{Failure, Result};
 use crate::terminal;
 
-/// Large enough to reach OpenBLAS's blocked and threaded routines. The product is held to plain sums, the rest to it.
+/// Large enough to use OpenBLAS's threads, and in the last lines to call it from all of Lectern's at once.
+/// The product is held to plain sums, the rest to it.
 const SELF_TEST: &str = "
 seed(0);
 let A = randn(300, 300);
@@ -21,6 +22,10 @@ let [values, vectors] = eigh(S);
 assert_close(values, s[::-1] ** 2 + 1, atol = 1e-9);
 assert_close(lstsq(A[:, :40], A[:, :40] @ arange(40)), arange(40), atol = 1e-9);
 assert_close(exp(A[0]), A[0].tolist().map(|x| exp(x)), rtol = 1e-14);
+let B = randn(1200, 1200) + 100 * eye(1200);
+assert_close(B @ inv(B), eye(1200), atol = 1e-9);
+let X = randn(40000, 60);
+assert_close(lstsq(X, X @ arange(60)), arange(60), atol = 1e-9);
 ";
 
 pub fn examine() -> Result<()> {

@@ -4,11 +4,11 @@ use cblas_sys::{
     CBLAS_LAYOUT, CBLAS_TRANSPOSE, CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, CblasRowMajor,
     CblasTrans, CblasUpper,
 };
-use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, CowArray, Ix2, s};
+use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, CowArray, Ix2, s};
 
-use super::{int, threads};
+use super::{LONGEST_CALL, int, threads};
 use crate::linalg::blocks::RowBlocks;
-use crate::{Result, memory};
+use crate::{Result, memory, monitor};
 
 /// Up to this width, OpenBLAS's general product beats its symmetric one.
 const NARROW: usize = 24;
@@ -79,20 +79,14 @@ pub fn gemm(alpha: f64, a: ArrayView2<f64>, b: ArrayView2<f64>, beta: f64, mut c
     if (alpha, beta, c.ncols()) == (1.0, 1.0, 1) {
         return add_matvec(a, b.column(0), c.column_mut(0));
     }
-    #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = super::wide::better(c.nrows(), c.ncols(), a.ncols()) {
-        if beta != 0.0 && beta != 1.0 {
-            c *= beta;
-        }
-        return match Output::new(&c)?.by_rows {
-            true => super::wide::add_product(simd, alpha, a.t(), Some(b), c, beta == 0.0),
-            false => super::wide::add_product(simd, alpha, b, Some(a.t()), c.reversed_axes(), beta == 0.0),
-        };
+    let flops = 2.0 * c.len() as f64 * a.ncols() as f64;
+    if flops > LONGEST_CALL {
+        return gemm_by_halves(alpha, a, b, beta, c);
     }
     let (m, n, k) = (int(a.nrows())?, int(b.ncols())?, int(a.ncols())?);
     let (a, b, out) = (Input::new(a)?, Input::new(b)?, Output::new(&c)?);
     // SAFETY: the shapes agree, and each pointer comes with its own view's addressing.
-    threads::run(2.0 * f64::from(m) * f64::from(n) * f64::from(k), || unsafe {
+    threads::run(flops, || unsafe {
         cblas_sys::cblas_dgemm(
             layout(out.by_rows),
             a.flag(&out),
@@ -113,15 +107,42 @@ pub fn gemm(alpha: f64, a: ArrayView2<f64>, b: ArrayView2<f64>, beta: f64, mut c
     Ok(())
 }
 
+/// Where to cut a long call in two, so that OpenBLAS's tiles stay whole.
+fn middle(size: usize) -> usize {
+    (size / 2).next_multiple_of(24)
+}
+
+/// Cuts the longest side, and hears an interrupt between the halves.
+fn gemm_by_halves(
+    alpha: f64,
+    a: ArrayView2<f64>,
+    b: ArrayView2<f64>,
+    beta: f64,
+    mut c: ArrayViewMut2<f64>,
+) -> Result<()> {
+    let interrupt = monitor::interrupt();
+    let half = |a, b, beta, c: ArrayViewMut2<f64>| interrupt.check().and_then(|()| gemm(alpha, a, b, beta, c));
+    let ((rows, columns), terms) = (c.dim(), a.ncols());
+    if terms >= rows.max(columns) {
+        let (a, b) = (a.split_at(Axis(1), middle(terms)), b.split_at(Axis(0), middle(terms)));
+        half(a.0, b.0, beta, c.view_mut())?;
+        half(a.1, b.1, 1.0, c)
+    } else if rows >= columns {
+        let (a, c) = (a.split_at(Axis(0), middle(rows)), c.split_at(Axis(0), middle(rows)));
+        half(a.0, b, beta, c.0)?;
+        half(a.1, b, beta, c.1)
+    } else {
+        let (b, c) = (b.split_at(Axis(1), middle(columns)), c.split_at(Axis(1), middle(columns)));
+        half(a, b.0, beta, c.0)?;
+        half(a, b.1, beta, c.1)
+    }
+}
+
 /// Adds `alpha aᵀa` to the upper triangle of `c`, and leaves the rest of `c` undefined.
 pub fn add_gram_upper(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>) -> Result<()> {
     assert!(c.dim() == (a.ncols(), a.ncols()));
     if a.is_empty() {
         return Ok(());
-    }
-    #[cfg(target_arch = "x86_64")]
-    if let Some(simd) = super::wide::better(c.nrows(), c.ncols(), a.nrows()).filter(|_| c.strides()[1] == 1) {
-        return super::wide::add_product(simd, alpha, a, None, c, false);
     }
     if a.ncols() <= 4 && a.strides()[0] == 1 {
         for row in 0..a.ncols() {
@@ -135,14 +156,33 @@ pub fn add_gram_upper(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>)
     if a.ncols() <= NARROW {
         return gemm(alpha, a.t(), a, 1.0, c);
     }
+    let flops = c.len() as f64 * a.nrows() as f64;
+    if flops > LONGEST_CALL {
+        return add_gram_by_halves(alpha, a, c);
+    }
     let (n, k) = (int(a.ncols())?, int(a.nrows())?);
     let (a, out) = (Input::new(a.reversed_axes())?, Output::new(&c)?);
     // SAFETY: the shapes agree, and each pointer comes with its own view's addressing.
-    threads::run(f64::from(n) * f64::from(n) * f64::from(k), || unsafe {
+    threads::run(flops, || unsafe {
         let (order, from, to) = (layout(out.by_rows), a.values.as_ptr(), c.as_mut_ptr());
         cblas_sys::cblas_dsyrk(order, CblasUpper, a.flag(&out), n, k, alpha, from, a.leading, 1.0, to, out.leading);
     });
     Ok(())
+}
+
+fn add_gram_by_halves(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>) -> Result<()> {
+    let interrupt = monitor::interrupt();
+    let half = |a, c: ArrayViewMut2<f64>| interrupt.check().and_then(|()| add_gram_upper(alpha, a, c));
+    if a.nrows() >= a.ncols() {
+        let (top, bottom) = a.split_at(Axis(0), middle(a.nrows()));
+        half(top, c.view_mut())?;
+        return half(bottom, c);
+    }
+    let cut = middle(a.ncols());
+    let (left, right) = a.split_at(Axis(1), cut);
+    half(left, c.slice_mut(s![..cut, ..cut]))?;
+    gemm(alpha, left.t(), right, 1.0, c.slice_mut(s![..cut, cut..]))?;
+    half(right, c.slice_mut(s![cut.., cut..]))
 }
 
 /// Adds `a x` to `y`.
@@ -237,7 +277,7 @@ fn solve_by_halves(t: ArrayView2<f64>, upper: bool, mut b: ArrayViewMut2<f64>) -
         let strips = RowBlocks::new(b.ncols(), STRIP, t.len());
         return strips.fill(b.reversed_axes(), |_, strip| solve_triangle(t, upper, strip.reversed_axes()));
     }
-    let (middle, end) = ((t.nrows() / 2).next_multiple_of(24), t.nrows());
+    let (middle, end) = (middle(t.nrows()), t.nrows());
     let (first, second) = if upper { (middle..end, 0..middle) } else { (0..middle, middle..end) };
     let (mut known, mut rest) = b.multi_slice_mut((s![first.clone(), ..], s![second.clone(), ..]));
     solve_triangle(t.slice(s![first.clone(), first.clone()]), upper, known.view_mut())?;

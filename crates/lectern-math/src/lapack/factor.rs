@@ -8,18 +8,16 @@ use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, ShapeBuilder, s};
 use ndarray_linalg::{JobSvd, QRInto, SVDDCInto};
 
 use super::{int, threads};
-use crate::linalg::blocks::RowBlocks;
 use crate::{Error, Result, bail, memory};
 
 const LOWER: *const c_char = c"L".as_ptr();
 const UPPER: *const c_char = c"U".as_ptr();
-const NO: *const c_char = c"N".as_ptr();
+pub(super) const NO: *const c_char = c"N".as_ptr();
 const VECTORS: *const c_char = c"V".as_ptr();
-const ONE_NORM: *const c_char = c"1".as_ptr();
 
 /// An owned matrix whose columns are contiguous: the only layout on which `ndarray-linalg` is reliable.
 #[derive(Clone, Debug)]
-pub struct ColumnMajor(Array2<f64>);
+pub struct ColumnMajor(pub(super) Array2<f64>);
 
 impl ColumnMajor {
     pub fn zeros(rows: usize, columns: usize) -> Result<Self> {
@@ -50,7 +48,7 @@ impl ColumnMajor {
         self.0
     }
 
-    fn size(&self) -> (c_int, c_int) {
+    pub(super) fn size(&self) -> (c_int, c_int) {
         (self.0.nrows() as c_int, self.0.ncols() as c_int)
     }
 
@@ -263,77 +261,4 @@ pub fn equilibration(a: &ColumnMajor) -> Option<(Array1<f64>, Array1<f64>)> {
         lapack_sys::dgeequb_(&m, &n, a, &m.max(1), rows, columns, &mut 0.0, &mut 0.0, &mut 0.0, &mut status);
     }
     (status == 0).then_some((rows, columns))
-}
-
-/// An LU factorisation with row exchanges, which also exists for a singular matrix.
-pub struct Lu {
-    packed: ColumnMajor,
-    pivots: Vec<c_int>,
-}
-
-impl Lu {
-    pub fn new(mut a: ColumnMajor) -> Self {
-        assert!(a.0.is_square());
-        let n = a.size().0;
-        let mut pivots = vec![0; n as usize];
-        // SAFETY: `a` is n × n, with n pivots.
-        threads::run(a.flops() / 4.0, || unsafe {
-            lapack_sys::dgetrf_(&n, &n, a.0.as_mut_ptr(), &n.max(1), pivots.as_mut_ptr(), &mut 0);
-        });
-        Self { packed: a, pivots }
-    }
-
-    /// The numbers whose product is the determinant.
-    pub fn signed_pivots(&self) -> impl Iterator<Item = f64> {
-        let sign = |row: usize| if self.pivots[row] as usize == row + 1 { 1.0 } else { -1.0 };
-        (0..self.pivots.len()).map(move |row| sign(row) * self.packed.0[[row, row]])
-    }
-
-    /// An estimate of the reciprocal condition number, given the 1-norm of the matrix that was factored.
-    pub fn reciprocal_condition(&self, norm: f64) -> f64 {
-        if self.signed_pivots().any(|pivot| pivot == 0.0 || !pivot.is_finite()) {
-            return 0.0;
-        }
-        let (n, mut estimate) = (self.packed.size().0, 0.0);
-        let (mut work, mut integers) = (vec![0.0; 4 * n as usize], vec![0; n as usize]);
-        // SAFETY: the factors are n × n, and the workspaces are as dgecon documents.
-        threads::run(0.0, || unsafe {
-            let (a, work, integers) = (self.packed.0.as_ptr(), work.as_mut_ptr(), integers.as_mut_ptr());
-            lapack_sys::dgecon_(ONE_NORM, &n, a, &n.max(1), &norm, &mut estimate, work, integers, &mut 0);
-        });
-        estimate
-    }
-
-    /// Replaces `b` by the solution.
-    pub fn solve(&self, b: &mut ColumnMajor) {
-        let (n, count) = b.size();
-        assert!(n == self.packed.size().0);
-        // SAFETY: the factors are n × n and `b` is n × count.
-        threads::run(b.0.len() as f64 * f64::from(n), || unsafe {
-            let (a, pivots, leading) = (self.packed.0.as_ptr(), self.pivots.as_ptr(), n.max(1));
-            lapack_sys::dgetrs_(NO, &n, &count, a, &leading, pivots, b.0.as_mut_ptr(), &leading, &mut 0);
-        });
-    }
-
-    /// Each thread solves for a strip of the identity, skipping the zeros above its diagonal.
-    pub fn inverse(&self) -> Result<Array2<f64>> {
-        let (factors, n) = (self.packed.view(), self.pivots.len());
-        let mut lower = self.packed.clone();
-        lower.view_mut().diag_mut().fill(1.0);
-        let mut inverse = ColumnMajor::zeros(n, n)?;
-        RowBlocks::new(n, 120, 2 * n * n).fill(inverse.view_mut().reversed_axes(), |columns, strip| {
-            let (mut strip, first) = (strip.reversed_axes(), columns.start);
-            strip.fill(0.0);
-            let mut below = strip.slice_mut(s![first.., ..]);
-            below.diag_mut().fill(1.0);
-            super::solve_upper_transposed(lower.view().slice(s![first.., first..]).t(), below)?;
-            super::solve_upper(factors, strip)
-        })?;
-        let values = inverse.as_mut_slice();
-        for (row, &pivot) in self.pivots.iter().enumerate().rev().filter(|&(row, &pivot)| pivot as usize != row + 1) {
-            let (before, after) = values.split_at_mut((pivot as usize - 1) * n);
-            before[row * n..][..n].swap_with_slice(&mut after[..n]);
-        }
-        Ok(inverse.into_array())
-    }
 }

@@ -32,7 +32,7 @@ impl ScaledLu {
     fn new(a: ArrayView2<f64>) -> Result<Self> {
         let (copy, rows, columns) = equilibrated(a)?;
         let norm = matrix_norm(copy.view(), Norm::Power(1.0))?;
-        let lu = Lu::new(copy);
+        let lu = Lu::new(copy)?;
         Ok(Self { reciprocal_condition: lu.reciprocal_condition(norm), lu, rows, columns })
     }
 
@@ -80,7 +80,7 @@ pub fn solve(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
     let factors = ScaledLu::checked(a, "solve", "lstsq(A, b) gives the least-squares solution, as does pinv(A) @ b")?;
     let (mut x, ones) = (ColumnMajor::copy_of(b)?, Array1::ones(b.ncols()));
     scale(x.view_mut(), &factors.rows, &ones);
-    factors.lu.solve(&mut x);
+    factors.lu.solve(&mut x)?;
     scale(x.view_mut(), &factors.columns, &ones);
     Ok(x.into_array())
 }
@@ -88,7 +88,7 @@ pub fn solve(a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<Array2<f64>> {
 /// The determinant. It overflows or underflows only if the answer itself does.
 pub fn det(a: ArrayView2<f64>) -> Result<f64> {
     checks::square(a, "det", "for the volume that the columns of X span, take sqrt(det(X.T @ X))")?;
-    let lu = Lu::new(ColumnMajor::copy_of(if a.is_standard_layout() { a.t() } else { a })?);
+    let lu = Lu::new(ColumnMajor::copy_of(if a.is_standard_layout() { a.t() } else { a })?)?;
     let (mut product, mut exponent) = (1.0, 0.0);
     for pivot in lu.signed_pivots() {
         let first = reciprocal_power_of_two(pivot);

@@ -18,4 +18,4 @@ pub(crate) use leading::leading_eigenpairs;
 pub use norms::{Norm, cond, matrix_norm, trace, vector_norm, vector_norms};
 pub use products::{dot, gram, matmul, matvec, outer};
 
-pub use crate::lapack::{BlasInfo, OneThread, blas_info};
+pub use crate::lapack::{BlasInfo, OneThread, blas_environment, blas_info};

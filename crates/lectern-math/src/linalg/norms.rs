@@ -117,7 +117,7 @@ pub fn cond(a: ArrayView2<f64>, norm: Norm) -> Result<f64> {
         return Ok(if power > 0.0 { ratio } else { ratio.recip() });
     }
     checks::square(a, "cond in this norm", "the default, p = 2, takes any matrix")?;
-    let (size, lu) = (matrix_norm(a, norm)?, Lu::new(ColumnMajor::copy_of(a)?));
+    let (size, lu) = (matrix_norm(a, norm)?, Lu::new(ColumnMajor::copy_of(a)?)?);
     if lu.signed_pivots().any(|pivot| pivot == 0.0) {
         return Ok(f64::INFINITY);
     }

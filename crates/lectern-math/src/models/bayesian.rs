@@ -117,7 +117,7 @@ impl Fitted for Posterior {
         memory::check(x.rows(), 3 * x.columns(), "a centred copy")?;
         let (axes, centred) = (&self.spectrum.axes, &x.view() - &self.spectrum.mean);
         let along = matmul(centred.view(), axes.view())?;
-        let mut variance = along.pow2().dot(&self.variances) + self.noise_variance;
+        let mut variance = matvec(along.pow2().view(), self.variances.view())? + self.noise_variance;
         if !axes.is_square() {
             let unseen = centred - matmul(along.view(), axes.t())?;
             variance.scaled_add(self.prior_variance, &unseen.pow2().sum_axis(Axis(1)));

@@ -4,7 +4,7 @@ use super::kernel::Basis;
 use super::value::settings;
 use super::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample, Value};
 use crate::lapack::{self, ColumnMajor};
-use crate::linalg::{cholesky_in_place, matmul, rank_cutoff, vector_norm};
+use crate::linalg::{cholesky_in_place, matmul, matvec, rank_cutoff, vector_norm};
 use crate::{Result, monitor};
 
 settings! {
@@ -135,7 +135,7 @@ fn with_intercept(system: &System, y: ArrayView2<f64>) -> Result<(Array2<f64>, A
         // Where the kernel cannot make a constant, the intercept alone must fit that part of y.
         let beyond = vectors.sum_axis(Axis(0)) * reciprocals.mapv(|value| f64::from(value == 0.0));
         if beyond.dot(&beyond) > 1e-8 * y.nrows() as f64 {
-            shift = vectors.dot(&beyond).dot(&centred) / beyond.dot(&beyond);
+            shift = matvec(centred.t(), matvec(vectors.view(), beyond.view())?.view())? / beyond.dot(&beyond);
         }
     }
     Ok((coef - from_ones * &shift, mean + shift))

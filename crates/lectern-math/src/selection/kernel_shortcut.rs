@@ -131,7 +131,8 @@ impl Task<'_> {
             constant = times_inverse(Array2::ones((rows, 1)).view())?;
             constant /= constant.sum().sqrt();
         }
-        let dual = times_inverse(centred.view())? - constant.dot(&constant.t().dot(&centred));
+        let dual =
+            times_inverse(centred.view())? - matmul(constant.view(), matmul(constant.t(), centred.view())?.view())?;
         if self.folds.are_single_rows() {
             let diagonal: Array1<f64> = root.map_axis(Axis(1), |row| row.dot(&row)) - constant.column(0).pow2();
             return Ok(&self.y - &(dual / diagonal.insert_axis(Axis(1))));
