@@ -8,6 +8,11 @@ use super::{Array, Data, Element, Operand, Slice, Span, either, position};
 use crate::memory::{self, BLOCK};
 use crate::{Result, bail, scalar, simd};
 
+/// A slice is copied if its array is this many times its size, or more.
+const MOST_HELD: usize = 8;
+/// Unless the array has no more values than this, which is not worth an allocation to be rid of.
+const SMALL_BUFFER: usize = 128;
+
 /// One part of `X[…, …]`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Index {
@@ -243,6 +248,12 @@ pub(super) fn count_true(mask: &[bool]) -> usize {
     mask.chunks(224).map(|part| usize::from(part.iter().fold(0u8, |count, &truth| count + u8::from(truth)))).sum()
 }
 
+/// How many values lie between the first and the last of a view, gaps included.
+fn extent<T>(values: ArrayView2<T>) -> usize {
+    let along = |axis| values.len_of(axis).saturating_sub(1) * values.stride_of(axis).unsigned_abs();
+    along(Axis(0)) + along(Axis(1)) + 1
+}
+
 fn read<T: Element>(values: &ArcArray2<T>, selection: &Selection, dim: (usize, usize)) -> Result<ArcArray2<T>> {
     let taken = match selection {
         Selection::View(rows, columns) => {
@@ -250,11 +261,14 @@ fn read<T: Element>(values: &ArcArray2<T>, selection: &Selection, dim: (usize, u
             part.slice_axis_inplace(Axis(0), rows.to_ndarray());
             part.slice_axis_inplace(Axis(1), columns.to_ndarray());
             let part = layout::transposed_if(part.dim() != dim, part);
-            // While a view of one row lives, each change to the matrix would copy all of it; so a sliver is copied.
-            if values.len() < BLOCK || part.len() > BLOCK.min(values.len() / 16) {
+            // A view keeps the whole buffer alive, and makes the next change to the array copy all of it.
+            let whole = extent(values.view());
+            if whole <= SMALL_BUFFER || part.len() > whole / MOST_HELD {
                 return Ok(part);
             }
-            layout::copy(part.view())?
+            let by_columns = layout::is_column_major(&part.view());
+            let copy = layout::copy(layout::transposed_if(by_columns, part.view()))?;
+            return Ok(layout::transposed_if(by_columns, copy).into_shared());
         }
         Selection::Rows(rows, columns) => take_rows(values.slice_axis(Axis(1), columns.to_ndarray()), rows)?,
         Selection::Columns(rows, columns) => take_columns(values.slice_axis(Axis(0), rows.to_ndarray()), columns)?,
