@@ -80,7 +80,7 @@ fn end_to_end<T: Element>(parts: &[ArrayView2<T>], dim: (usize, usize)) -> Resul
 
 /// Fills a band of rows at a time, so that the band stays in cache while every part writes to it.
 pub(super) fn side_by_side<T: Element>(parts: &[ArrayView2<T>], dim: (usize, usize)) -> Result<Array2<T>> {
-    let mut result = memory::unwritten(dim, "an array")?;
+    let mut result = memory::blank(dim, "an array")?;
     let (work, band) = (2 * result.len(), (2 * BLOCK / dim.1.max(1)).max(32));
     let share = (dim.0 / 16).max(1).next_multiple_of(band);
     parallel::try_for_each(work, result.axis_chunks_iter_mut(Axis(0), share).enumerate(), |(task, mut rows)| {

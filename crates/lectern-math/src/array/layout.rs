@@ -164,7 +164,7 @@ pub(super) type RowKernel<'a> = &'a (dyn Fn(usize, &[f64], &mut [f64]) -> Result
 
 /// A matrix whose row `i`, of `width` values, is written by `kernel(i, row i of view, out)`.
 pub(super) fn map_rows(view: ArrayView2<f64>, width: usize, cost: usize, kernel: RowKernel) -> Result<Array2<f64>> {
-    let mut result = memory::unwritten((view.nrows(), width), "an array")?;
+    let mut result = memory::blank((view.nrows(), width), "an array")?;
     let Some(all) = result.as_slice_mut().filter(|all| !all.is_empty()) else { return Ok(result) };
     let (source, length) = (Source::new(&view, view.dim()), view.ncols());
     let run = |first: usize, part: &mut [f64]| {

@@ -73,10 +73,9 @@ fn shared_matvec(a: ArrayView2<f64>, x: ArrayView1<f64>) -> Result<Array1<f64>> 
         })?;
         return Ok(sum.remove_axis(Axis(0)));
     }
-    let (mut product, x) = (memory::unwritten((rows, 1), "a matrix product")?, x.as_standard_layout());
+    let (mut product, x) = (memory::blank((rows, 1), "a matrix product")?, x.as_standard_layout());
     let height = (SHARED / 4 / terms).max(if by_columns { 2048 } else { 1 }).next_multiple_of(4);
     RowBlocks::new(rows, height, ELEMENT_COST * terms).fill(product.view_mut(), |rows, mut out| {
-        out.fill(0.0);
         lapack::add_matvec(a.slice(s![rows, ..]), x.view(), out.column_mut(0))
     })?;
     Ok(product.remove_axis(Axis(1)))

@@ -45,13 +45,13 @@ pub fn filled<T: Element>(rows: usize, columns: usize, value: T, what: &str) -> 
     Ok(shaped((rows, columns), on_huge_pages(vec![T::default(); rows * columns])))
 }
 
-/// A row-major matrix, all of which the caller will overwrite.
-pub(crate) fn unwritten<T: Element>(shape: (usize, usize), what: &str) -> Result<Array2<T>> {
-    build(shape, what, 0, &|_, _| {})
+/// A row-major matrix of zeros, in a recycled buffer if there is one.
+pub(crate) fn blank<T: Element>(shape: (usize, usize), what: &str) -> Result<Array2<T>> {
+    build(shape, what, 1, &|_, _| {})
 }
 
 /// A row-major matrix written by `write(start, block)`, where `start` counts values from the first.
-/// It must write the whole block, of [`BLOCK`] values at most. Each value costs about `cost` additions.
+/// A block is [`BLOCK`] zeros at most. Each value costs about `cost` additions.
 #[inline]
 pub(crate) fn build<T: Element>(
     (rows, columns): (usize, usize),
@@ -62,7 +62,7 @@ pub(crate) fn build<T: Element>(
     check_items::<T>(rows, columns, what)?;
     let count = rows * columns;
     let mut values = on_huge_pages(Vec::with_capacity(count));
-    let write_block = |start, block: &mut [MaybeUninit<T>]| write(start, arbitrary(block));
+    let write_block = |start, block: &mut [MaybeUninit<T>]| write(start, zeroed(block));
     let unwritten = &mut values.spare_capacity_mut()[..count];
     if count > BLOCK {
         let length = task_length(count);
@@ -86,22 +86,13 @@ pub(crate) fn build<T: Element>(
 /// Room for `count` values in `buffer`, to be overwritten.
 #[inline]
 pub(crate) fn scratch<T: Element>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
-    buffer.clear();
-    buffer.reserve_exact(count);
-    arbitrary(&mut buffer.spare_capacity_mut()[..count])
+    buffer.resize(count, T::default());
+    buffer
 }
 
-/// Memory that holds valid values of no meaning. Writing zeros first would add a quarter to the time of `a + b`.
+/// One block at a time, so that the zeros are overwritten while they are in the nearest cache.
 #[inline]
-fn arbitrary<T: Element>(block: &mut [MaybeUninit<T>]) -> &mut [T] {
-    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-    if std::any::TypeId::of::<T>() == std::any::TypeId::of::<f64>() {
-        // SAFETY: the compiler must take it that this empty code wrote the block, and any bits are an `f64`.
-        unsafe {
-            std::arch::asm!("/* {} */", in(reg) block.as_mut_ptr(), options(nostack, preserves_flags));
-            return block.assume_init_mut();
-        }
-    }
+fn zeroed<T: Element>(block: &mut [MaybeUninit<T>]) -> &mut [T] {
     block.fill(MaybeUninit::new(T::default()));
     // SAFETY: the line above initialised the block.
     unsafe { block.assume_init_mut() }

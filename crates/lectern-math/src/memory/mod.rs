@@ -9,7 +9,7 @@ use std::cell::Cell;
 
 use ndarray::Array2;
 
-pub(crate) use buffer::{BLOCK, build, scratch, task_length, unwritten};
+pub(crate) use buffer::{BLOCK, blank, build, scratch, task_length};
 pub use buffer::{filled, reserve, with_capacity};
 pub use meter::{forgive, poll};
 pub use recycler::{Recycler, release_kept};
