@@ -1,10 +1,11 @@
 //! A triangle `r` with `rᵀr ≈ XᵀX + αI` on the independent columns: the guide for refinement, and the source
 //! of standard errors and leverage.
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
 
 use super::design::{Design, Moments};
 use super::frame::Frame;
+use super::rounding;
 use crate::lapack::{self, ColumnMajor, PivotedQr};
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::{cholesky_in_place, vector_norm};
@@ -55,7 +56,7 @@ impl Factor {
     ) -> Result<Self> {
         let least = lapack::least_eigenvalue(r.view())?.sqrt();
         let intercept_variance = f64::from(design.problem.intercept) / design.total_weight();
-        let contraction = rounding(design) / least;
+        let contraction = rounding::of_factoring(design.problem.x.dim()) / least;
         Ok(Self { basis, r, lengths, frame: design.x_frame.clone(), mean, intercept_variance, least, contraction })
     }
 
@@ -88,23 +89,28 @@ impl Factor {
         let (width, root_weight) = (triangle.ncols(), design.total_weight().sqrt());
         let lengths =
             Array1::from_shape_fn(width, |j| vector_norm(triangle.column(j), 2.0).hypot(mean[j] * root_weight));
+        let x = design.problem.x;
         let noise = Array1::from_shape_fn(width, |j| {
-            let whole = || design.problem.x.column(j).iter().all(|x| x.fract() == 0.0 && x.abs() < 2f64.powi(53));
-            let (own, offset) = (rounding(design) * lengths[j], offset_noise(design, j));
-            (if offset > own && !whole() { offset } else { own }).max(f64::MIN_POSITIVE)
+            let (own, offset) = (rounding::of_factoring(x.dim()) * lengths[j], offset_noise(design, j));
+            (if offset > own && !rounding::is_whole(x.column(j)) { offset } else { own }).max(f64::MIN_POSITIVE)
         });
         // In units of its own rounding error, a column is independent if more than one unit of it is new.
         let mut scaled = ColumnMajor::copy_of(triangle.view())?;
         scaled.view_mut().zip_mut_with(&noise, |value, noise| *value /= noise);
         let pivoted = PivotedQr::new(scaled)?;
         let rank = pivoted.r().diag().iter().take_while(|pivot| pivot.abs() > 1.0).count();
+        let mut in_frame = &pivoted.r().slice(s![..rank, ..]) * &noise.select(Axis(0), &pivoted.order);
+        (0..rank).for_each(|row| in_frame.slice_mut(s![row, ..row]).fill(0.0));
+        let rank = rank_before_unseen_rounding(design, in_frame.view(), &pivoted.order, &lengths)?;
         let (basis, dependent) = pivoted.order.split_at(rank);
-        let in_frame = &pivoted.r().slice(s![..rank, ..]) * &noise.select(Axis(0), &pivoted.order);
-        let (r, mut weights) = (in_frame.slice(s![.., ..rank]), in_frame.slice(s![.., rank..]).to_owned());
-        lapack::solve_upper(r, weights.view_mut())?;
+        let (r, weights) = (in_frame.slice(s![..rank, ..rank]), combinations(in_frame.view(), rank)?);
+        let left_over = in_frame.slice(s![rank.., rank..]);
+        let noise = Array1::from_iter(
+            dependent.iter().zip(left_over.columns()).map(|(&j, left_over)| noise[j].max(vector_norm(left_over, 2.0))),
+        );
         let lengths = lengths.select(Axis(0), basis);
         let factor = Self::assemble(design, basis.to_vec(), &r / &lengths, lengths, mean)?;
-        Ok((factor, Dependence { columns: dependent.to_vec(), weights, noise: noise.select(Axis(0), dependent) }))
+        Ok((factor, Dependence { columns: dependent.to_vec(), weights, noise }))
     }
 
     /// Replaces products with the basis columns, `Xᵀv`, by the coordinates of `v` on orthonormal columns.
@@ -153,13 +159,41 @@ impl Factor {
     }
 }
 
-/// The relative error that factoring leaves in a column.
-fn rounding(design: &Design) -> f64 {
-    let (rows, columns) = design.problem.x.dim();
-    f64::EPSILON * (8.0 + columns.min(rows) as f64 + (rows as f64).sqrt())
+/// The later columns of the triangle `r`, as combinations of its first `rank`.
+fn combinations(r: ArrayView2<f64>, rank: usize) -> Result<Array2<f64>> {
+    let mut weights = r.slice(s![..rank, rank..]).to_owned();
+    lapack::solve_upper(r.slice(s![..rank, ..rank]), weights.view_mut())?;
+    Ok(weights)
+}
+
+/// How many pivots of `r` are left without those that may be rounding from before the columns were standardised.
+fn rank_before_unseen_rounding(
+    design: &Design,
+    r: ArrayView2<f64>,
+    order: &[usize],
+    lengths: &Array1<f64>,
+) -> Result<usize> {
+    let x = design.problem.x;
+    // Without an intercept a length includes the column's offset, which is in sight and so already allowed for.
+    let spread = |j: usize| (&x.column(j) * design.x_frame.scale[j]).std(0.0) * design.total_weight().sqrt();
+    let fraction = |(pivot, &j): (&f64, &usize)| match pivot.abs() / lengths[j] {
+        fraction if fraction < rounding::FAINT => pivot.abs() / spread(j).min(lengths[j]),
+        fraction => fraction,
+    };
+    let clear = rounding::before_cliff(&r.diag().iter().zip(order).map(fraction).collect::<Vec<_>>());
+    if clear == r.nrows() || design.problem.x_low.is_some() {
+        return Ok(r.nrows());
+    }
+    let weights = combinations(r, clear)?;
+    let is_exact = |&(weights, &faint): &(ArrayView1<f64>, &usize)| {
+        let terms = order.iter().zip(weights).filter(|&(&j, w)| w.abs() * lengths[j] > 1e-6 * lengths[faint]);
+        terms.map(|(&j, _)| j).chain([faint]).all(|j| rounding::is_whole(x.column(j)))
+    };
+    Ok(clear + weights.columns().into_iter().zip(&order[clear..r.nrows()]).take_while(is_exact).count())
 }
 
 /// The rounding that a column far from zero carried before it was centred, as kelvins made from degrees do.
 fn offset_noise(design: &Design, column: usize) -> f64 {
-    4.0 * f64::EPSILON * design.x_frame.shift[column].abs() * design.total_weight().sqrt()
+    let source = design.problem.source_sizes.map_or(0.0, |sizes| sizes[column] * design.x_frame.scale[column]);
+    rounding::of_size(design.x_frame.shift[column].abs().max(source), design.total_weight())
 }

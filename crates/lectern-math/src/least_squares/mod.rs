@@ -10,6 +10,7 @@ mod frame;
 mod minimum_norm;
 mod polynomial;
 mod refine;
+pub(crate) mod rounding;
 mod solution;
 #[cfg(test)]
 mod tests;
@@ -32,6 +33,8 @@ pub struct Problem<'a> {
     x: ArrayView2<'a, f64>,
     /// What rounding took from `x`, if that is known.
     x_low: Option<ArrayView2<'a, f64>>,
+    /// The size of the numbers that each column was computed from, if that is known.
+    source_sizes: Option<&'a [f64]>,
     y: ArrayView2<'a, f64>,
     weights: Option<ArrayView1<'a, f64>>,
     intercept: bool,
@@ -75,7 +78,15 @@ pub(crate) struct Products {
 
 impl<'a> Problem<'a> {
     pub fn new<'x: 'a, 'y: 'a>(x: ArrayView2<'x, f64>, y: ArrayView2<'y, f64>) -> Self {
-        Self { x: x.reborrow(), x_low: None, y: y.reborrow(), weights: None, intercept: false, alpha: 0.0 }
+        Self {
+            x: x.reborrow(),
+            x_low: None,
+            source_sizes: None,
+            y: y.reborrow(),
+            weights: None,
+            intercept: false,
+            alpha: 0.0,
+        }
     }
 
     /// Whether to fit `b`, which is never penalised.
@@ -90,6 +101,10 @@ impl<'a> Problem<'a> {
     /// A positive weight for each row.
     pub fn weights<'w: 'a>(self, weights: Option<ArrayView1<'w, f64>>) -> Self {
         Self { weights: weights.map(ArrayView1::reborrow), ..self }
+    }
+
+    pub(crate) fn source_sizes(self, source_sizes: Option<&'a [f64]>) -> Self {
+        Self { source_sizes, ..self }
     }
 
     pub fn solve(self) -> Result<Solution> {
@@ -136,7 +151,7 @@ impl<'a> Problem<'a> {
         'a: 'b,
     {
         let problem = Problem::new(self.x, self.y).intercept(self.intercept).ridge(self.alpha).weights(self.weights);
-        Problem { x_low: self.x_low.map(ArrayView2::reborrow), ..problem }
+        Problem { x_low: self.x_low.map(ArrayView2::reborrow), source_sizes: self.source_sizes, ..problem }
     }
 
     fn check(&self) -> Result<()> {

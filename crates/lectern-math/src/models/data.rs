@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
-use crate::least_squares::{Problem, check_rows};
+use crate::least_squares::{Problem, check_rows, rounding};
 use crate::linalg::checks;
 use crate::text::listing;
 use crate::{Array, Result, bail, monitor, scores};
@@ -15,23 +15,26 @@ use crate::{Array, Result, bail, monitor, scores};
 pub struct Data {
     array: Array,
     names: Option<Rc<[String]>>,
+    /// From a transformer: the size of the numbers that each column was computed from, in the column's own units.
+    /// Their rounding is still in it, though its values may no longer show that.
+    source_sizes: Option<Rc<[f64]>>,
 }
 
 impl From<Array2<f64>> for Data {
     fn from(values: Array2<f64>) -> Self {
-        Self { array: values.into(), names: None }
+        Self { array: values.into(), names: None, source_sizes: None }
     }
 }
 
 impl From<Array1<f64>> for Data {
     fn from(values: Array1<f64>) -> Self {
-        Self { array: values.into(), names: None }
+        Self { array: values.into(), names: None, source_sizes: None }
     }
 }
 
 impl Data {
     pub fn new(array: Array, names: Option<Rc<[String]>>) -> Result<Self> {
-        let data = Self { array: array.into_numbers()?, names };
+        let data = Self { array: array.into_numbers()?, names, source_sizes: None };
         if let Some(names) = data.names().filter(|names| names.len() != data.columns()) {
             bail!("there are {} names for {} columns", names.len(), data.columns());
         }
@@ -76,17 +79,33 @@ impl Data {
         Self { names, ..self }
     }
 
+    pub(crate) fn with_source_sizes(self, sizes: &[f64]) -> Self {
+        Self { source_sizes: sizes.iter().any(|&size| size > 0.0).then(|| sizes.into()), ..self }
+    }
+
+    pub(crate) fn source_sizes(&self) -> Option<&[f64]> {
+        self.source_sizes.as_deref()
+    }
+
+    /// The size whose rounding a column still carries once its `mean` is taken away. Beside a large enough `spread`
+    /// that is too small to matter, and is not looked for.
+    pub(crate) fn source_size(&self, column: usize, mean: f64, spread: f64) -> f64 {
+        let is_rounded = spread > 0.0 && mean.abs() > 100.0 * spread && !rounding::is_whole(self.view().column(column));
+        self.source_sizes().map_or(0.0, |sizes| sizes[column]).max(if is_rounded { mean.abs() } else { 0.0 })
+    }
+
     pub(crate) fn shared_names(&self) -> Option<Rc<[String]>> {
         self.names.clone()
     }
 
     pub(crate) fn take_rows(&self, rows: &[usize]) -> Result<Self> {
-        Ok(Self { array: self.array.take(rows)?, names: self.names.clone() })
+        Ok(Self { array: self.array.take(rows)?, ..self.clone() })
     }
 
     pub(crate) fn take_columns(&self, columns: &[usize]) -> Result<Self> {
         let names = self.names().map(|names| columns.iter().map(|&j| names[j].clone()).collect());
-        Ok(Self { array: self.array.clone().t().take(columns)?.t(), names })
+        let source_sizes = self.source_sizes().map(|sizes| columns.iter().map(|&j| sizes[j]).collect());
+        Ok(Self { array: self.array.clone().t().take(columns)?.t(), names, source_sizes })
     }
 
     pub(crate) fn check_finite(&self, what: &str) -> Result<()> {
@@ -108,7 +127,9 @@ impl Data {
         if let (Some(wanted), Some(names)) = (wanted, self.names())
             && wanted != names
         {
-            return self.take_columns(&find_columns(wanted, names)?);
+            let found = find_columns(wanted, names)?;
+            self.refuse_unseen_categories(names, &found)?;
+            return self.take_columns(&found);
         }
         let (rows, columns) = (self.rows(), self.columns());
         if columns == count {
@@ -121,6 +142,35 @@ impl Data {
         };
         bail!("the model was fitted on {count} columns but X has {columns}"; "{repair}")
     }
+
+    /// Ignoring the dummy of a category would give its rows the prediction of the baseline.
+    fn refuse_unseen_categories(&self, names: &[String], fitted: &[usize]) -> Result<()> {
+        let x = self.view();
+        let is_dummy = |j: usize| x.column(j).iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan());
+        for extra in (0..names.len()).filter(|j| !fitted.contains(j) && is_dummy(*j)) {
+            let rows: Vec<usize> = (0..x.nrows()).filter(|&row| x[[row, extra]] == 1.0).collect();
+            let shares_a_column = |stem: &str| {
+                let mut siblings = fitted.iter().filter(|&&j| names[j].starts_with(stem) && is_dummy(j)).peekable();
+                siblings.peek().is_some() && siblings.all(|&j| rows.iter().all(|&row| x[[row, j]] == 0.0))
+            };
+            if let Some(row) = rows.first().filter(|_| stems(&names[extra]).any(shares_a_column)) {
+                bail!("row {row} is in the category {:?}, and the model was fitted without that column", names[extra];
+                    "if the fit never saw this category, leave out its rows or fit again with some of them; \
+                     if it is the baseline, pass only the fitted columns: t[model.feature_names_in_]");
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What may stand before the category in a dummy's name: `a_` and `a_b_` for `a_b_c`.
+fn stems(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('_').map(|(at, _)| &name[..=at])
+}
+
+/// Whether a column of this name could be a dummy of the same column as one of `fitted`.
+pub fn may_be_sibling(name: &str, fitted: &[String]) -> bool {
+    stems(name).next().is_some_and(|stem| fitted.iter().any(|other| other.starts_with(stem)))
 }
 
 /// Where each of `wanted` is among `names`. Letter case does not count, unless two would then match.
@@ -167,7 +217,8 @@ impl Sample {
     }
 
     pub(crate) fn problem(&self, intercept: bool) -> Result<Problem<'_>> {
-        Ok(Problem::new(self.x.view(), self.targets()?.view()).intercept(intercept).weights(self.weights()))
+        let problem = Problem::new(self.x.view(), self.targets()?.view()).source_sizes(self.x.source_sizes());
+        Ok(problem.intercept(intercept).weights(self.weights()))
     }
 
     /// Some of the rows. If `x` is a kernel matrix, `columns` are the points that a model is fitted on.

@@ -6,7 +6,7 @@ use super::kernel_ridge::Expansion;
 use super::spectrum::fix_signs;
 use super::value::settings;
 use super::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Randomness, Sample};
-use crate::linalg::{leading_eigenpairs, matmul, rank_cutoff, vector_norm};
+use crate::linalg::{leading_eigenpairs, matmul, matvec, rank_cutoff, vector_norm};
 use crate::{Result, bail};
 
 settings! {
@@ -34,15 +34,19 @@ settings! {
     }
 }
 
-struct Features(Expansion, &'static str);
+struct Features {
+    expansion: Expansion,
+    prefix: &'static str,
+    source_sizes: Vec<f64>,
+}
 
 impl Fitted for Features {
     fn apply(&self, x: &Data) -> Result<Data> {
-        self.0.apply(x)
+        Ok(self.expansion.apply(x)?.with_source_sizes(&self.source_sizes))
     }
 
     fn feature_names(&self, _: &[String]) -> Option<Vec<String>> {
-        Some((0..self.0.coef.ncols()).map(|index| format!("{}{index}", self.1)).collect())
+        Some((0..self.expansion.coef.ncols()).map(|index| format!("{}{index}", self.prefix)).collect())
     }
 }
 
@@ -69,8 +73,9 @@ impl Estimator for KernelPCA {
         let mut coef = &vectors * &values.mapv(|value| if value > 0.0 { value.sqrt().recip() } else { 0.0 });
         // Centring a new point's kernel values is the same as centring the coefficients, and shifting the result.
         coef -= &(coef.sum_axis(Axis(0)) / rows as f64);
-        let expansion = Expansion { basis, offset: -means.dot(&coef), coef, as_vector: false };
-        Ok(Fit::new(Features(expansion, "kernelpca")).with("eigenvalues_", values).with("eigenvectors_", vectors))
+        let expansion = Expansion { basis, offset: -matvec(coef.t(), means.view())?, coef, as_vector: false };
+        let features = Features { expansion, prefix: "kernelpca", source_sizes: Vec::new() };
+        Ok(Fit::new(features).with("eigenvalues_", values).with("eigenvectors_", vectors))
     }
 }
 
@@ -87,12 +92,16 @@ impl Estimator for Nystroem {
         chosen.truncate(self.n_components);
         let points = sample.x.take_rows(&chosen)?;
         let basis = self.kernel.on(&points, self.gamma, self.degree, self.coef0);
-        let (values, vectors) = leading_eigenpairs(basis.matrix(true)?.view(), chosen.len())?;
+        let matrix = basis.matrix(true)?;
+        let (values, vectors) = leading_eigenpairs(matrix.view(), chosen.len())?;
         let floor = (1e-12 * values[0].min(1.0)).max(f64::EPSILON * values[0]).max(f64::MIN_POSITIVE);
         let coef = matmul((&vectors / &values.mapv(|value| value.abs().max(floor).sqrt())).view(), vectors.t())?;
         let expansion = Expansion { basis, offset: Array1::zeros(chosen.len()), coef: coef.clone(), as_vector: false };
         let indices = Array1::from_iter(chosen.iter().map(|&row| row as f64));
-        let fit = Fit::new(Features(expansion, "nystroem")).with("components_", points);
+        // Where the kernel matrix is nearly singular, large coefficients magnify the rounding of its values.
+        let largest = vector_norm(matrix.diag(), f64::INFINITY);
+        let source_sizes = coef.columns().into_iter().map(|coef| largest * vector_norm(coef, 2.0)).collect();
+        let fit = Fit::new(Features { expansion, prefix: "nystroem", source_sizes }).with("components_", points);
         Ok(fit.with("component_indices_", indices).with("normalization_", coef))
     }
 }

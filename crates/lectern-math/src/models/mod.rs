@@ -13,6 +13,7 @@
 
 mod bayesian;
 mod data;
+mod flat;
 mod gaussian_process;
 mod inference;
 mod kernel;
@@ -39,7 +40,7 @@ use std::fmt::Debug;
 use ndarray::{Array2, ArrayView2};
 
 pub use bayesian::BayesianRidge;
-pub use data::{Data, Sample, find_columns};
+pub use data::{Data, Sample, find_columns, may_be_sibling};
 pub use gaussian_process::GaussianProcessRegressor;
 pub use inference::{Diagnostics, Interval};
 pub use kernel::KernelFunction;
@@ -95,7 +96,7 @@ impl Abilities {
 /// A way of learning from data.
 pub trait Estimator: Settings {
     fn abilities(&self) -> Abilities;
-    /// The sample has rows and columns, shapes that agree, and only positive weights.
+    /// The sample has rows and columns, shapes that agree, and only positive weights unless it is for other models.
     fn learn(&self, sample: &Sample) -> Result<Fit>;
 }
 

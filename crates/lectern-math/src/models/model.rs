@@ -7,6 +7,7 @@ use ndarray::{Array2, ArrayView1};
 
 use super::{Abilities, Data, Estimator, Fit, Sample, Value};
 use crate::scores::Score;
+use crate::selection::GridSearchCV;
 use crate::text::listing;
 use crate::{Error, Result, bail};
 
@@ -107,7 +108,9 @@ impl Model {
         if !abilities.finds_non_finite {
             sample.check_finite()?;
         }
-        let fit = estimator.learn(&sample.counted(abilities.takes_kernel_matrix)?);
+        let counted =
+            if self.transforms_every_row() { sample.clone() } else { sample.counted(abilities.takes_kernel_matrix)? };
+        let fit = estimator.learn(&counted);
         let fit = fit.or_else(|error| sample.check_finite().and(Err(error)))?;
         self.0.learned.replace(Some(Rc::new(Learned {
             fit,
@@ -115,6 +118,12 @@ impl Model {
             names: sample.x.shared_names(),
         })));
         Ok(self)
+    }
+
+    /// Weights are for a pipeline's last step, so its transformers see even the rows that weigh nothing.
+    fn transforms_every_row(&self) -> bool {
+        self.settings::<super::Pipeline>().is_some()
+            || self.settings::<GridSearchCV>().is_some_and(|search| search.estimator.transforms_every_row())
     }
 
     pub fn is_fitted(&self) -> bool {
@@ -262,7 +271,7 @@ impl Model {
         let (x, y) = (x.into(), y.into());
         crate::least_squares::check_rows((x.rows(), x.columns()), y.rows())?;
         y.check_finite("y")?;
-        match self.settings::<crate::selection::GridSearchCV>() {
+        match self.settings::<GridSearchCV>() {
             Some(search) => search.scoring.score(self, &x, &y, weights),
             None => Score::R2.of(y.view(), self.apply(&x)?.view(), weights),
         }

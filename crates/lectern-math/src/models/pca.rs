@@ -1,9 +1,11 @@
-use ndarray::{Array1, Array2, ArrayView2, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
 
+use super::flat::Flat;
 use super::spectrum::{Spectrum, fix_signs};
 use super::value::settings;
 use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
-use crate::least_squares::LinearMap;
+use crate::least_squares::{LinearMap, rounding};
+use crate::linalg::vector_norm;
 use crate::{Result, bail};
 
 settings! {
@@ -19,6 +21,7 @@ settings! {
 struct Components {
     forward: LinearMap,
     back: LinearMap,
+    flat: Flat,
 }
 
 impl Estimator for PCA {
@@ -51,17 +54,18 @@ impl Estimator for PCA {
             spectrum.values.slice_collapse(s![..count]);
             spectrum.axes.slice_collapse(s![.., ..count]);
         }
+        let flat = flat_components(&sample.x, &spectrum);
+        flat.0.iter().for_each(|&(component, _)| spectrum.values[component] = 0.0);
         let ratio = ratio(&spectrum.values);
         fix_signs(spectrum.axes.view_mut());
         let variance = spectrum.values.pow2() / (rows - 1) as f64;
-        let noise = f64::EPSILON * variance[0].sqrt();
-        let spread = variance.sqrt().mapv(|spread| if self.whiten && spread > noise { spread } else { 1.0 });
+        let spread = variance.sqrt().mapv(|spread| if self.whiten && spread > 0.0 { spread } else { 1.0 });
         let back = LinearMap::through(
             Array1::zeros(spread.len()),
             spectrum.mean.clone(),
             (&spectrum.axes * &spread).reversed_axes(),
         );
-        Ok(Fit::new(Components { forward: spectrum.projection(&spread.recip()), back })
+        Ok(Fit::new(Components { forward: spectrum.projection(&spread.recip()), back, flat })
             .with("components_", spectrum.axes.reversed_axes())
             .with("explained_variance_", variance)
             .with("explained_variance_ratio_", ratio)
@@ -71,9 +75,25 @@ impl Estimator for PCA {
     }
 }
 
+/// The components that are only the rounding of the columns, or of the decomposition.
+fn flat_components(x: &Data, spectrum: &Spectrum) -> Flat {
+    let Spectrum { mean, values, axes, .. } = spectrum;
+    let rows = x.rows() as f64;
+    let lengths = axes.map_axis(Axis(1), |shares| vector_norm((&shares * values).view(), 2.0));
+    let noise = Array1::from_shape_fn(mean.len(), |j| {
+        rounding::of_size(x.source_size(j, mean[j], lengths[j] / rows.sqrt()), rows)
+    });
+    let mixed = |sizes: &Array1<f64>| axes.map_axis(Axis(0), |axis| vector_norm((&axis * sizes).view(), 1.0));
+    let (noise, lengths) = (mixed(&noise) + rounding::of_factoring(x.view().dim()) * values[0], mixed(&lengths));
+    let fractions = Zip::from(values).and(&lengths).map_collect(|value, length| value / length.max(f64::MIN_POSITIVE));
+    let clear = rounding::before_cliff(&fractions.to_vec());
+    let flat = (0..values.len()).filter(|&component| component >= clear || values[component] <= noise[component]);
+    Flat(flat.map(|component| (component, 2.0 * noise[component].max(values[component]))).collect())
+}
+
 impl Fitted for Components {
     fn apply(&self, x: &Data) -> Result<Data> {
-        Ok(self.forward.apply(x.view())?.into())
+        Ok(self.flat.clean(self.forward.apply(x.view())?).into())
     }
 
     fn shows_non_finite(&self) -> bool {

@@ -1,9 +1,9 @@
-use ndarray::s;
+use ndarray::{ArrayView2, Axis, s};
 
 use super::value::settings;
 use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
 use crate::linalg::blocks::RowBlocks;
-use crate::linalg::checks;
+use crate::linalg::{checks, vector_norm};
 use crate::{Result, bail, memory};
 
 settings! {
@@ -75,8 +75,22 @@ impl Estimator for PolynomialFeatures {
     }
 }
 
+impl Products {
+    /// Each factor of a product brings its own rounding, times the other factor.
+    fn source_sizes(&self, of_features: &[f64], terms: ArrayView2<f64>) -> Vec<f64> {
+        let typical = terms.map_axis(Axis(0), |term| vector_norm(term, 2.0) / (term.len() as f64).sqrt());
+        let mut sizes: Vec<f64> = Vec::new();
+        for &(feature, earlier) in &self.terms {
+            let product = |earlier: usize| of_features[feature] * typical[earlier] + sizes[earlier] * typical[feature];
+            sizes.push(earlier.map_or(of_features[feature], product));
+        }
+        self.include_bias.then_some(0.0).into_iter().chain(sizes).collect()
+    }
+}
+
 impl Fitted for Products {
     fn apply(&self, x: &Data) -> Result<Data> {
+        let sizes = x.source_sizes();
         let (x, bias) = (x.view(), usize::from(self.include_bias));
         let width = bias + self.terms.len();
         let mut features = memory::zeros(width, x.nrows(), "a matrix of polynomial features")?.reversed_axes();
@@ -101,7 +115,8 @@ impl Fitted for Products {
         if let Some((row, ..)) = checks::first_non_finite(features.view())? {
             bail!("the powers of row {row} overflow"; "lower the degree, or scale the features first");
         }
-        Ok(features.into())
+        let sizes = sizes.map(|sizes| self.source_sizes(sizes, features.slice(s![.., bias..]))).unwrap_or_default();
+        Ok(Data::from(features).with_source_sizes(&sizes))
     }
 
     fn feature_names(&self, names: &[String]) -> Option<Vec<String>> {

@@ -1,7 +1,9 @@
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Zip};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
+use super::flat::Flat;
 use super::value::settings;
 use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
+use crate::least_squares::rounding;
 use crate::linalg::columns::{ColumnMap, column_moments};
 use crate::linalg::vector_norm;
 use crate::{Result, bail};
@@ -17,6 +19,8 @@ settings! {
 struct Scaling {
     shift: Array1<f64>,
     scale: Array1<f64>,
+    source_sizes: Vec<f64>,
+    flat: Flat,
 }
 
 impl Estimator for StandardScaler {
@@ -27,13 +31,21 @@ impl Estimator for StandardScaler {
     fn learn(&self, sample: &Sample) -> Result<Fit> {
         let [mean, variance] = column_moments(sample.x.view(), sample.weights())?;
         let x = sample.x.view();
-        let scale = Zip::from(x.columns()).and(&mean).and(&variance).map_collect(|column, &mean, &variance| {
-            let in_range = variance > 1e-280;
+        let (mut scale, mut source_sizes, mut flat) = (Array1::ones(x.ncols()), Vec::new(), Vec::new());
+        for (j, column) in x.columns().into_iter().enumerate() {
+            let in_range = variance[j] > 1e-280;
             let spread =
-                if in_range { variance.sqrt() } else { spread_without_squares(column, mean, sample.weights()) };
-            if self.with_std && spread > 2.0 * f64::EPSILON * mean.abs() { spread } else { 1.0 }
-        });
-        let scaling = Scaling { shift: &mean * f64::from(self.with_mean), scale: scale.clone() };
+                if in_range { variance[j].sqrt() } else { spread_without_squares(column, mean[j], sample.weights()) };
+            let source_size = sample.x.source_size(j, mean[j], spread);
+            if spread > 2.0 * f64::EPSILON * mean[j].abs() {
+                scale[j] = if self.with_std { spread } else { 1.0 };
+            } else if self.with_mean && spread > 0.0 {
+                flat.push((j, rounding::of_size(source_size, x.nrows() as f64)));
+            }
+            source_sizes.push(source_size / scale[j]);
+        }
+        let shift = &mean * f64::from(self.with_mean);
+        let scaling = Scaling { shift, scale: scale.clone(), source_sizes, flat: Flat(flat) };
         Ok(Fit::new(scaling).with("mean_", mean).with("var_", variance).with("scale_", scale))
     }
 }
@@ -52,7 +64,8 @@ impl Scaling {
 
 impl Fitted for Scaling {
     fn apply(&self, x: &Data) -> Result<Data> {
-        Ok(self.map(x.view(), |x, shift, scale| (x - shift) / scale)?.into())
+        let scaled = self.flat.clean(self.map(x.view(), |x, shift, scale| (x - shift) / scale)?);
+        Ok(Data::from(scaled).with_source_sizes(&self.source_sizes))
     }
 
     fn feature_names(&self, names: &[String]) -> Option<Vec<String>> {

@@ -107,7 +107,9 @@ pub enum Share {
     Rows(usize),
 }
 
-setting!(Share, "a fraction between 0 and 1, or a number of rows", {
+setting!(Share, "a fraction above 0 and less than 1, or a number of rows such as 1 or 20", {
+    // All the rows, or one of them.
+    Value::Number(1.0) => return None,
     Value::Number(fraction) if *fraction > 0.0 && *fraction < 1.0 => Self::Fraction(*fraction),
     value => Self::Rows(usize::from_value(value).filter(|&rows| rows > 0)?),
 }, |share| match *share {

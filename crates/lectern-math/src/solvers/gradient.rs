@@ -1,7 +1,8 @@
 use ndarray::{Array1, Array2, ArrayView2, Zip};
 
+use crate::least_squares::Problem;
 use crate::linalg::columns::column_moments;
-use crate::linalg::{Norm, gram, leading_eigenpairs, matmul, matrix_norm};
+use crate::linalg::{Norm, cholesky_in_place, gram, leading_eigenpairs, matmul, matrix_norm};
 use crate::models::value::{NON_NEGATIVE, POSITIVE};
 use crate::models::{Data, Sample};
 use crate::text::brief;
@@ -14,7 +15,7 @@ pub struct GradientDescent {
     pub step: Option<f64>,
     /// Given without `tol`, exactly this many steps are taken.
     pub iterations: Option<usize>,
-    /// It stops when `‖P w - q‖ ≤ tol ‖q‖`.
+    /// It stops when `‖P w - q‖ ≤ tol ‖q‖`, and `w` is within `√tol ‖w‖` of a solution.
     pub tol: Option<f64>,
     /// By default, zeros.
     pub start: Option<Data>,
@@ -51,6 +52,9 @@ pub(super) struct Objective<'a> {
     /// A point, its gradient and its loss, found from the residuals. Near it, the loss follows without cancellation.
     anchor: Option<(Array2<f64>, Array2<f64>, f64)>,
     losses: Vec<f64>,
+    /// What tells the distance to a solution. Each is found when first needed.
+    least_curvature: Option<f64>,
+    solution: Option<Array2<f64>>,
 }
 
 impl<'a> Objective<'a> {
@@ -68,7 +72,20 @@ impl<'a> Objective<'a> {
         let (curvature, q) = (leading_eigenpairs(products.view(), 1)?.0[0], matmul(x.t(), y.view())?);
         let (q_length, gradient) = (matrix_norm(q.view(), Norm::Frobenius)?, Array2::zeros(q.dim()));
         let (p, as_vector) = (is_tall.then_some(products), y.is_vector());
-        Ok(Self { x, y: y.view(), as_vector, p, q, q_length, curvature, gradient, anchor: None, losses: Vec::new() })
+        Ok(Self {
+            x,
+            y: y.view(),
+            as_vector,
+            p,
+            q,
+            q_length,
+            curvature,
+            gradient,
+            anchor: None,
+            losses: Vec::new(),
+            least_curvature: None,
+            solution: None,
+        })
     }
 
     pub fn start(&self, start: Option<&Data>) -> Result<Array2<f64>> {
@@ -131,8 +148,36 @@ impl<'a> Objective<'a> {
         Ok(loss.is_finite())
     }
 
-    pub fn is_within(&self, tol: f64) -> Result<bool> {
-        Ok(matrix_norm(self.gradient.view(), Norm::Frobenius)? <= tol * self.q_length)
+    /// Whether `w`, the last point visited, has converged. A small gradient alone does not say so: along a column in
+    /// small units, or the difference of two that are alike, it is small however far there is to go.
+    pub fn has_converged(&mut self, w: &Array2<f64>, tol: f64) -> Result<bool> {
+        let length = |values: &Array2<f64>| matrix_norm(values.view(), Norm::Frobenius);
+        let slope = length(&self.gradient)?;
+        if slope.is_nan() || slope > tol * self.q_length {
+            return Ok(false);
+        }
+        let near = tol.max(f64::EPSILON).sqrt() * length(w)?;
+        if slope + f64::EPSILON * self.q_length <= near * self.least_curvature()? {
+            return Ok(true);
+        }
+        let solution = match &self.solution {
+            Some(solution) => solution,
+            None => {
+                let residuals = &self.y - matmul(self.x, w.view())?;
+                &*self.solution.insert(Problem::new(self.x, residuals.view()).solve()?.map.coef + w)
+            }
+        };
+        Ok(length(&(w - solution))? <= near)
+    }
+
+    /// At most the least eigenvalue of `P`.
+    fn least_curvature(&mut self) -> Result<f64> {
+        if let (None, Some(p)) = (self.least_curvature, &self.p) {
+            let mut r = p.clone();
+            let least = if cholesky_in_place(r.view_mut())? { lapack::least_eigenvalue(r.view())? } else { 0.0 };
+            self.least_curvature = Some(least);
+        }
+        Ok(self.least_curvature.unwrap_or(0.0))
     }
 
     pub fn finish(self, w: Array2<f64>, converged: bool, step: f64) -> Result<History> {
@@ -157,12 +202,12 @@ impl GradientDescent {
                 monitor::progress("gradient descent", done, iterations)?;
             }
             w.scaled_add(-step, &objective.gradient);
-            if !objective.record(&w)? || (stops_early && objective.is_within(tol)?) {
+            if !objective.record(&w)? || (stops_early && objective.has_converged(&w, tol)?) {
                 break;
             }
         }
         monitor::progress("gradient descent", iterations, iterations)?;
-        let converged = objective.is_within(tol)?;
+        let converged = objective.has_converged(&w, tol)?;
         if stable && stops_early && !converged {
             monitor::warn(format!(
                 "gradient descent did not converge in {iterations} steps. Raise iterations, or centre and scale the \

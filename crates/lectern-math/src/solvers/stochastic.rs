@@ -16,7 +16,7 @@ pub struct Sgd {
     pub epochs: usize,
     /// The step of an epoch is divided by `1 + decay * epoch`.
     pub decay: f64,
-    /// It stops after an epoch that leaves `‖Xᵀ(Xw - y)‖ ≤ tol ‖Xᵀy‖`.
+    /// It stops after an epoch that meets [`GradientDescent::tol`](super::GradientDescent::tol).
     pub tol: Option<f64>,
     pub start: Option<Data>,
     /// `None` takes the rows in order.
@@ -70,12 +70,13 @@ impl Sgd {
                     w.scaled_add(-factor, &gradient);
                 }
             }
-            if !objective.record(&w)? || self.tol.map_or(Ok(false), |tol| objective.is_within(tol))? {
+            if !objective.record(&w)? || self.tol.map_or(Ok(false), |tol| objective.has_converged(&w, tol))? {
                 break;
             }
         }
         monitor::progress("sgd", self.epochs, self.epochs)?;
-        let (converged, last_loss) = (objective.is_within(self.tol.unwrap_or(USUAL_TOL))?, objective.visit(&w)?);
+        let (last_loss, converged) =
+            (objective.visit(&w)?, objective.has_converged(&w, self.tol.unwrap_or(USUAL_TOL))?);
         if step > safe && (last_loss.is_nan() || last_loss > 2.0 * first_loss) {
             monitor::warn(format!(
                 "sgd diverged with a step of {}. With batches of {batch}, steps up to {} are stable",

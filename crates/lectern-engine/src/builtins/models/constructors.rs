@@ -96,7 +96,14 @@ pub(crate) const TRANSFORMERS: Group = Group {
             "Principal components. `n_components` is a count, or a fraction of the variance to keep. It learns \
              `components_`, `explained_variance_`, `explained_variance_ratio_`, `singular_values_` and `mean_`.",
             "PCA(1).fit([[0, 0], [3, 4], [6, 8]]).components_",
-            construct::<PCA>,
+            |call| {
+                if call.given("n_components").is_some_and(|count| count.as_float() == Ok(1.0)) {
+                    let error = crate::Error::new("n_components = 1.0 could mean one component or all the variance")
+                        .hint("write PCA(1) for one component, or PCA() for all of them");
+                    return Err(call.blame("n_components", error));
+                }
+                construct::<PCA>(call)
+            },
         ),
         Builtin::new(
             "KernelPCA(n_components = (), *, kernel = \"linear\", gamma = (), degree = 3, coef0 = 1)",

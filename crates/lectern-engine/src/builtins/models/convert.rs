@@ -45,8 +45,12 @@ pub(super) fn features(call: &mut Call, model: &Model) -> Result<Data> {
         return call.take("X");
     };
     let found = models::find_columns(&wanted, &names).map_err(|error| call.blame("X", error))?;
-    let picked: Vec<String> = found.into_iter().map(|column| names[column].clone()).collect();
-    Data::from_value(table.index(&[Key::Value(picked.into_value())])?)
+    let pick = |names: Vec<String>| Data::from_value(table.index(&[Key::Value(names.into_value())])?);
+    let mut picked: Vec<String> = found.iter().map(|&column| names[column].clone()).collect();
+    // The model looks among these for a category that it never saw.
+    let others = names.iter().enumerate().filter(|(column, _)| !found.contains(column)).map(|(_, name)| name.clone());
+    picked.extend(others.filter(|name| models::may_be_sibling(name, &wanted) && pick(vec![name.clone()]).is_ok()));
+    pick(picked)
 }
 
 pub(super) fn vector(call: &Call, name: &str) -> Result<Option<Array1<f64>>> {

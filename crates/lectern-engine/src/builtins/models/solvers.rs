@@ -15,8 +15,8 @@ pub(crate) const SOLVERS: Group = Group {
             "gradient_descent(X, y, step = (), iterations = (), tol = (), start = ())",
             "Repeats `w -= step * (P @ w - q)` from zero, with `P = X.T @ X` and `q = X.T @ y`. It returns a map of `w`, \
              `loss` (‖Xw − y‖² after each step), `score` (R²), `converged` and `step`. The default step is half the \
-             largest stable one. It stops when the gradient is `tol` (1e-8) of `q`; given only `iterations`, it takes \
-             exactly that many steps.",
+             largest stable one. It stops when the gradient is `tol` (1e-8) of `q`, and `w` is within `sqrt(tol)` of its \
+             own length from a solution; given only `iterations`, it takes exactly that many steps.",
             "let fit = gradient_descent([[1, 0], [1, 1], [1, 2]], [1, 3, 5]);\n[fit.w, fit.converged]",
             |call| {
                 let (step, iterations, tol) = (call.get("step")?, call.get("iterations")?, call.get("tol")?);
