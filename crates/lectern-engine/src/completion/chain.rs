@@ -14,13 +14,18 @@ pub(crate) fn value(session: &Session, tokens: &[Token]) -> Option<Value> {
         (value, links) = match links {
             [] => return Some(value),
             [dot, name, rest @ ..] if dot.is(".") || dot.is("?.") => (property(&value, name.text)?, rest),
-            [open, key, close, rest @ ..] if is_index(open, close) => (item(&value, atom(session, key)?)?, rest),
+            [open, key, close, rest @ ..] if is_index(open, close) => (value_at(session, &value, key)?, rest),
             [open, minus, key, close, rest @ ..] if is_index(open, close) && minus.is("-") => {
                 (item(&value, atom(session, key)?.as_int().ok()?.checked_neg()?.into())?, rest)
             }
             _ => return None,
         };
     }
+}
+
+/// `value[key]`, for a key that is a variable or a literal.
+pub(super) fn value_at(session: &Session, value: &Value, key: &Token) -> Option<Value> {
+    item(value, atom(session, key)?)
 }
 
 fn is_index(open: &Token, close: &Token) -> bool {

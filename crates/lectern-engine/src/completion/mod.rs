@@ -1,13 +1,18 @@
 //! What Tab and Shift-Tab offer.
 
+mod brackets;
 pub(crate) mod chain;
+mod owner;
+mod quoted;
 
 use lectern_syntax::Span;
 use lectern_syntax::lexer::{self, KEYWORDS, Kind, Token};
 
-use crate::runtime::{self, CONSTANTS};
+use crate::runtime::CONSTANTS;
 use crate::session::Session;
 use crate::{Shown, builtins, help};
+use brackets::enclosing_call;
+use owner::Owner;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Completion {
@@ -21,66 +26,69 @@ pub(crate) fn complete(session: &Session, code: &str, cursor: usize) -> Completi
     let mut before = lexer::tokens(code, Span::new(0, cursor));
     before.pop();
     let typed = before.pop_if(|last| last.span.end == cursor && last.kind != Kind::Symbol);
-    let prefix = typed.as_ref().map_or("", |typed| typed.text);
-    let main = &session.runtime.main;
-    let mut candidates: Vec<String> =
-        builtins::names().chain(session.runtime.stock_names()).map(str::to_owned).collect();
-    match &before[..] {
-        [.., owner, dot] if dot.is(".") => {
-            let properties =
-                main.find(owner.text).and_then(|symbol| symbol.value()).map(|value| runtime::properties(&value));
-            candidates.extend(properties.unwrap_or_default());
-            candidates.extend(main.function_names());
+    before.retain(|token| token.kind != Kind::Comment);
+    let mut prefix = typed.as_ref().map_or("", |typed| typed.text);
+    let is_open_string = prefix.starts_with('"') && typed.is_some_and(|typed| matches!(typed.kind, Kind::Bad(_)));
+    let mut candidates = match &before[..] {
+        _ if is_open_string => {
+            prefix = &prefix[1..];
+            quoted::candidates(session, &before, prefix)
         }
-        [.., alias, colons] if colons.is("::") => candidates = main.module_members(alias.text),
-        _ => {
-            candidates.extend(KEYWORDS.into_iter().chain(CONSTANTS).map(str::to_owned));
-            candidates.extend(main.variable_names().into_iter().chain(main.function_names()));
-            // Names that this cell has yet to declare.
-            let declared =
-                before.windows(2).filter(|pair| ["let", "const", "fn", "for"].iter().any(|word| pair[0].is(word)));
-            candidates.extend(declared.filter(|pair| pair[1].kind == Kind::Name).map(|pair| pair[1].text.to_owned()));
-        }
-    }
-    candidates.sort_unstable();
-    candidates.dedup();
-    if let Some(function) =
-        enclosing_call(&before).filter(|_| before.last().is_some_and(|last| last.is("(") || last.is(",")))
-    {
-        let mut parameters = builtins::parameter_names(function);
-        parameters.extend(main.find(function).map(|symbol| symbol.parameter_names()).unwrap_or_default());
-        candidates.retain(|_| !prefix.is_empty());
-        candidates.splice(..0, parameters.into_iter().map(|name| name + " = "));
-    }
+        [owner @ .., dot] if dot.is(".") || dot.is("?.") => sorted(owner::members(session, owner, prefix)),
+        [.., alias, colons] if colons.is("::") => sorted(session.runtime.main.module_members(alias.text)),
+        _ => names(session, &before, prefix),
+    };
     candidates.retain(|candidate| candidate.starts_with(prefix));
     Completion { start: cursor - prefix.len(), candidates }
 }
 
-/// The function whose brackets are open at the end of `tokens`.
-fn enclosing_call<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
-    let mut closed = 0;
-    for pair in tokens.windows(2).rev().filter(|pair| pair[1].kind == Kind::Symbol) {
-        match pair[1].text {
-            ")" | "]" | "}" => closed += 1,
-            "(" if closed == 0 && pair[0].kind == Kind::Name => return Some(pair[0].text),
-            "(" | "[" | "?[" | "{" | "#{" | "${" => closed = 0.max(closed - 1),
-            _ => {}
-        }
+fn sorted(mut names: Vec<String>) -> Vec<String> {
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
+/// What may start a value, after the parameters of the call at hand.
+fn names(session: &Session, before: &[Token], prefix: &str) -> Vec<String> {
+    let main = &session.runtime.main;
+    let mut names: Vec<_> = help::names().chain(KEYWORDS).chain(CONSTANTS).map(str::to_owned).collect();
+    names.extend(main.variable_names().into_iter().chain(main.function_names()));
+    // Names that this cell has yet to declare.
+    let declared = before.windows(2).filter(|pair| ["let", "const", "fn", "for"].iter().any(|word| pair[0].is(word)));
+    names.extend(declared.filter(|pair| pair[1].kind == Kind::Name).map(|pair| pair[1].text.to_owned()));
+    let mut names = sorted(names);
+    if let Some(at) = enclosing_call(before).filter(|_| before.last().is_some_and(|last| last.is("(") || last.is(",")))
+    {
+        let function = before[at].text;
+        let mut parameters = builtins::parameter_names(function);
+        parameters.extend(main.find(function).map(|symbol| symbol.parameter_names()).unwrap_or_default());
+        names.retain(|_| !prefix.is_empty());
+        names.splice(..0, parameters.into_iter().map(|name| name + " = "));
     }
-    None
+    names
 }
 
 pub(crate) fn inspect(session: &Session, code: &str, cursor: usize) -> Option<Shown> {
     let tokens = lexer::tokens(code, Span::of(code));
     let before = &tokens[..tokens.partition_point(|token| token.span.end <= cursor && token.kind != Kind::End)];
     let under = tokens
-        .windows(2)
-        .find(|pair| pair[0].kind == Kind::Name && (pair[0].span.start..=pair[0].span.end).contains(&cursor));
-    let variable = |name: &str| Some(help::value_page(session, name, &session.runtime.main.find(name)?.value()?));
-    let function = |name: &str| help::about(session, name);
-    let named = under.and_then(|pair| match pair[1].is("(") {
-        true => function(pair[0].text).or_else(|| variable(pair[0].text)),
-        false => variable(pair[0].text).or_else(|| function(pair[0].text)),
-    });
-    named.or_else(|| function(enclosing_call(before)?))
+        .iter()
+        .position(|token| token.kind == Kind::Name && (token.span.start..=token.span.end).contains(&cursor));
+    let explain = |at: usize| {
+        let (name, chain) = (tokens[at].text, &tokens[brackets::chain_start(&tokens[..=at])..=at]);
+        let value = || {
+            Some(help::value_page(
+                session,
+                &code[chain[0].span.to(tokens[at].span).range()],
+                &chain::value(session, chain)?,
+            ))
+        };
+        let method = || match Owner::of(session, &tokens[..at.checked_sub(1).filter(|&dot| tokens[dot].is("."))?])? {
+            Owner::Value(owner) => help::method_page(session, &owner, name),
+            Owner::Family(_) => None,
+        };
+        let function = || method().or_else(|| help::function_page(session, name));
+        if tokens[at + 1].is("(") { function().or_else(value) } else { value().or_else(function) }
+    };
+    under.and_then(explain).or_else(|| explain(enclosing_call(before)?))
 }

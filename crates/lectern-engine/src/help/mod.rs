@@ -1,98 +1,76 @@
 //! Help and the reference manual, from each function's one declaration.
 
+mod family;
+pub(crate) mod library;
+mod page;
 mod question;
+mod reference;
+mod search;
 
-use std::fmt::Write;
+pub(crate) use family::{Family, methods};
+pub(crate) use page::{function_page, method_page, value_page};
+pub(crate) use question::HELP;
+pub use reference::{overview, reference};
 
-use crate::Shown;
-use crate::builtins::{self, Builtin, GROUPS};
-use crate::session::Session;
-use crate::value::escape_html;
-pub(crate) use question::{HELP, value_page};
+use crate::builtins::{Builtin, GROUPS};
+use library::{Described, SHELVES};
 
-/// A built-in function's declaration.
+/// A function's declaration.
 #[derive(Clone, Copy, Debug)]
 pub struct Entry {
     pub group: &'static str,
     pub name: &'static str,
+    /// The name, after the kind of its receiver if it is one of Rhai's methods: `list.push`.
+    pub full_name: &'static str,
     pub signature: &'static str,
+    pub about: &'static str,
     pub example: &'static str,
+    /// What the example shows, where that is recorded.
+    pub shows: Option<&'static str>,
 }
 
-pub fn entries() -> impl Iterator<Item = Entry> {
-    GROUPS.iter().flat_map(|group| {
-        let entry = |builtin: &Builtin| Entry {
-            group: group.title,
-            name: builtin.name(),
-            signature: builtin.signature,
-            example: builtin.example,
-        };
-        group.builtins.iter().map(entry)
-    })
-}
-
-/// The name of every function, by group.
-pub fn overview() -> String {
-    let mut text = String::new();
-    for group in GROUPS {
-        let names: Vec<_> = group.builtins.iter().map(Builtin::name).collect();
-        text += &format!("{}\n{}\n", group.title, wrap(&names.join(" ")));
+impl Entry {
+    fn of_builtin(group: &'static str, builtin: &Builtin) -> Self {
+        let Builtin { signature, about, example, .. } = *builtin;
+        Self { group, name: builtin.name(), full_name: builtin.name(), signature, about, example, shows: None }
     }
-    text + "\nhelp(\"name\") explains one function. Every f(a, …) is also a.f(…)."
+
+    fn of_rhai(group: &'static str, function: &Described) -> Self {
+        let Described { signature, about, example, shows } = *function;
+        Self {
+            group,
+            name: function.name(),
+            full_name: function.full_name(),
+            signature,
+            about,
+            example,
+            shows: Some(shows),
+        }
+    }
+
+    /// The example, with what it shows in a comment.
+    fn worked_example(&self) -> String {
+        self.shows.map_or(self.example.to_owned(), |shows| format!("{}  // gives {shows}", self.example))
+    }
+}
+
+/// The built-in functions.
+pub fn entries() -> impl Iterator<Item = Entry> {
+    GROUPS.iter().flat_map(|group| group.builtins.iter().map(|builtin| Entry::of_builtin(group.title, builtin)))
+}
+
+/// The built-in functions and then Rhai's, in the order of the reference manual.
+fn all_entries() -> impl Iterator<Item = Entry> {
+    entries().chain(
+        SHELVES.iter().flat_map(|shelf| shelf.functions.iter().map(|function| Entry::of_rhai(shelf.title, function))),
+    )
+}
+
+/// The name of every function that has help. A name may come twice.
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    all_entries().map(|entry| entry.name)
 }
 
 fn wrap(text: &str) -> String {
     textwrap::fill(text, textwrap::Options::new(80).initial_indent("    ").subsequent_indent("    "))
-}
-
-/// The help of a script's function, a built-in one, or one of Rhai's.
-pub(crate) fn about(session: &Session, name: &str) -> Option<Shown> {
-    about_declared(session, name, builtins::named(name))
-}
-
-fn about_declared(session: &Session, name: &str, declared: &[builtins::Declared]) -> Option<Shown> {
-    let own = session.runtime.main.find(name).map(|symbol| symbol.signatures()).unwrap_or_default();
-    let mut parts: Vec<_> =
-        own.into_iter().map(|signature| format!("{signature}\n    Defined by this script.")).collect();
-    let mut html = parts.iter().map(|part| format!("<pre>{}</pre>", escape_html(part))).collect::<String>();
-    for Builtin { signature, about, example, .. } in declared.iter().map(|declared| declared.builtin) {
-        parts.push(format!("{signature}\n{}\n\nExample\n{}", wrap(about), textwrap::indent(example, "    ")));
-        let [signature, about, example] = [signature, about, example].map(|text| escape_html(text));
-        let about: String =
-            about.split('`').zip(["<code>", "</code>"].iter().cycle()).flat_map(|(text, tag)| [text, tag]).collect();
-        html += &format!(
-            "<p><b><code>{signature}</code></b></p><p>{}</p><pre>{example}</pre>",
-            about.trim_end_matches("<code>")
-        );
-    }
-    if parts.is_empty() && session.runtime.is_stock(name) {
-        let text = format!("{name}\n    Part of Rhai's standard library: https://rhai.rs/book/ref/");
-        return Some(Shown { text, html: None });
-    }
-    (!parts.is_empty()).then(|| Shown { text: parts.join("\n\n"), html: session.settings.html.then_some(html) })
-}
-
-/// The text of docs/reference.md.
-pub fn reference() -> String {
-    let mut page = "# Function reference\n\n\
-        Printed by `lectern reference`, from the declarations that also give `help(\"name\")`. The tests run every example.\n\n\
-        Every `f(a, …)` is also `a.f(…)`. Any argument may be named, and those after `*` must be. `()` is no value.\n\
-        [Rhai's own functions](https://rhai.rs/book/ref/) for strings, lists and maps are available too.\n\n\
-        | Group | Functions |\n|---|---|\n"
-        .to_owned();
-    for group in GROUPS {
-        let links: Vec<_> = group
-            .builtins
-            .iter()
-            .map(|builtin| format!("[{}](#{})", builtin.name(), builtin.name().to_lowercase()))
-            .collect();
-        writeln!(page, "| {} | {} |", group.title, links.join(" ")).expect("a string takes any text");
-    }
-    for group in GROUPS {
-        page += &format!("\n## {}\n", group.title);
-        for builtin @ Builtin { signature, about, example, .. } in group.builtins {
-            page += &format!("\n### {}\n\n`{signature}`\n\n{about}\n\n```rhai\n{example}\n```\n", builtin.name());
-        }
-    }
-    page
 }

@@ -1,9 +1,12 @@
 //! What `help(…)` and `name?` answer.
 
 use lectern_syntax::Span;
-use lectern_syntax::lexer::{self, Kind};
+use lectern_syntax::lexer::{self, Kind, Token};
 
-use crate::builtins::{self, Builtin, Call, Declared};
+use super::page::{function_page, method_page, value_page};
+use super::search::search;
+use super::{Family, names, overview};
+use crate::builtins::{Builtin, Call};
 use crate::completion::chain;
 use crate::session::Session;
 use crate::value::{self, FromValue, Function, Value};
@@ -11,47 +14,80 @@ use crate::{Error, Output, Result, Shown, suggest};
 
 pub(crate) const HELP: Builtin = Builtin::new(
     "help(name = ())",
-    "Explains a function, a method or a variable, or lists every function. `zip?` and `model.fit?` are short for it.",
-    "help(\"zip\")",
+    "Explains a function, a method or a variable, or lists every function. `zip?` and `model.fit?` are short for it. \
+     Words that name nothing are searched for in the descriptions.",
+    "help(\"zip\");\nhelp(\"least squares\");",
     explain,
 );
 
 fn explain(call: &mut Call) -> Result<Value> {
+    let session = call.session;
     let shown = match call.get::<Option<Value>>("name")? {
-        None => Shown { text: super::overview(), html: None },
+        None => Shown { text: overview(), html: None },
+        Some(subject) if subject.is_string() => answer(session, subject.to_string().trim())?,
         Some(subject) => {
-            let name = (String::from_value(subject.clone()).ok())
-                .or_else(|| Function::from_value(subject.clone()).ok()?.name())
-                .unwrap_or_else(|| value::type_name(&subject));
-            answer(call.session, &name).ok_or_else(|| {
-                let hint = suggest::did_you_mean(&name, builtins::names()).or_else(|| suggest::habit(&name));
-                Error::new(format!("there is no help on `{name}`"))
-                    .hint("`help()` lists the functions")
-                    .maybe_hint(hint)
-            })?
+            let name = match Family::of(&subject) {
+                Family::Model => Some(value::type_name(&subject)),
+                _ => Function::from_value(subject.clone()).ok().and_then(|function| function.name()),
+            };
+            name.and_then(|name| function_page(session, &name))
+                .unwrap_or_else(|| value_page(session, "value", &subject))
         }
     };
-    call.session.emit(Output::Display(shown));
+    session.emit(Output::Display(shown));
     Ok(Value::UNIT)
 }
 
-fn answer(session: &Session, subject: &str) -> Option<Shown> {
+fn answer(session: &Session, subject: &str) -> Result<Shown> {
     let mut tokens = lexer::tokens(subject, Span::of(subject));
     tokens.pop();
-    if let Some(value) = chain::value(session, &tokens) {
-        return Some(value_page(session, subject, &value));
+    match (chain::value(session, &tokens), function_page(session, subject)) {
+        // A variable called `sum` does not hide the function.
+        (Some(value), Some(function)) => {
+            let variable = value_page(session, subject, &value);
+            let html = variable.html.zip(function.html).map(|(variable, function)| variable + &function);
+            return Ok(Shown { text: format!("{}\n\n{}", variable.text, function.text), html });
+        }
+        (Some(value), None) => return Ok(value_page(session, subject, &value)),
+        (None, Some(function)) if tokens.len() == 1 || chain::value(session, &tokens[..1]).is_none() => {
+            return Ok(function);
+        }
+        _ => {}
     }
-    let (last, before) = tokens.split_last().filter(|(last, _)| last.kind == Kind::Name)?;
-    let owner = before.split_last().and_then(|(_, owner)| chain::value(session, owner));
-    match owner.and_then(|owner| Declared::choose(builtins::named(last.text), Some(&owner))) {
-        Some(declared) => super::about_declared(session, last.text, std::slice::from_ref(declared)),
-        None => super::about(session, last.text),
+    match &tokens[..] {
+        [owner @ .., dot, name] if dot.is(".") && name.kind == Kind::Name => member(session, owner, name.text),
+        [name, open, .., close] if open.is("(") && close.is(")") => {
+            function_page(session, name.text).ok_or_else(|| unknown(session, name.text))
+        }
+        _ => match (search(subject), suggest::habit(subject)) {
+            (Some(found), Some(habit)) => {
+                Ok(Shown { text: format!("{found}\nFor Python's `{subject}`: {habit}"), html: None })
+            }
+            (Some(text), None) => Ok(Shown { text, html: None }),
+            (None, _) => Err(unknown(session, subject)),
+        },
     }
 }
 
-/// What a variable is, and its value.
-pub(crate) fn value_page(session: &Session, name: &str, value: &Value) -> Shown {
-    let (heading, shown) = (format!("{name}: {}", value::describe(value)), value::show(value, session.settings.html));
-    let html = shown.html.map(|html| format!("<p>{}</p>{html}", value::escape_html(&heading)));
-    Shown { text: format!("{heading}\n{}", shown.text), html }
+/// `owner.name`, where that is no property.
+fn member(session: &Session, owner: &[Token], name: &str) -> Result<Shown> {
+    let Some(owner) = chain::value(session, owner) else {
+        return function_page(session, name).ok_or_else(|| unknown(session, name));
+    };
+    // A model says for itself why it lacks what it has yet to learn.
+    if let Some(object) = value::as_object(&owner).filter(|_| name.ends_with('_')) {
+        object.property(name)?;
+    }
+    method_page(session, &owner, name).or_else(|| function_page(session, name)).ok_or_else(|| {
+        Error::new(format!("{} has no method or property `{name}`", value::describe(&owner)))
+            .maybe_hint(suggest::member(&owner, name))
+    })
+}
+
+fn unknown(session: &Session, name: &str) -> Error {
+    let main = &session.runtime.main;
+    let known = names().map(str::to_owned).chain(main.variable_names()).chain(main.function_names());
+    Error::new(format!("there is no help on `{name}`"))
+        .hint("`help()` lists the functions")
+        .maybe_hint(suggest::habit(name).or_else(|| suggest::did_you_mean(name, known)))
 }

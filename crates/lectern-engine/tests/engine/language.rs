@@ -173,11 +173,11 @@ fn floor_division_is_told_from_a_comment() {
         r#"
         let n = 7; let h = n // 2; !! div(n, 2)
         let n = 7; let h = n//2;⏎h !! div(n, 2)
-        let n = 7; print((n + 1) // k);⏎ !! div(a, k)
+        let n = 7; print((n + 1) // k);⏎ !! div(n + 1, k)
         let n = 7; let h = n // 2; let k = 3; !! div(n, 2)
         let n = 7; zeros(n // 2, 3) !! div(n, 2)
         [⏎1, // one⏎2 // 2⏎] ==> [1, 2]
-        1 + 2 // 3 ==> 3
+        1 + 2 // 3 !! div(2, 3)
         1 // first; the rest follows⏎+ 2 ==> 3
         max(1, 2 // b) is the larger⏎) ==> 2
         "#,

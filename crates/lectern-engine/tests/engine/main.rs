@@ -3,6 +3,7 @@
 mod cells;
 mod completion;
 mod errors;
+mod habits;
 mod language;
 mod limits;
 mod locals;

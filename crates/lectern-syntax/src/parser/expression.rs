@@ -31,7 +31,7 @@ impl<'a> Parser<'a, '_> {
         Expr::new(ExprKind::Literal(Literal::Unit), Span::new(at, at))
     }
 
-    fn operators_after(&mut self, mut left: Expr<'a>, loosest: u8) -> Result<Expr<'a>> {
+    pub(super) fn operators_after(&mut self, mut left: Expr<'a>, loosest: u8) -> Result<Expr<'a>> {
         let mut ordered_against: Option<Span> = None;
         while matches!(self.peek().kind, Kind::Symbol | Kind::Keyword) && !self.at_closing_mark() {
             let (symbol, start) = (self.peek().text, left.span);
@@ -130,6 +130,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn path(&mut self) -> Result<ExprKind<'a>> {
+        if self.peek().is("subplots") {
+            self.refuse_figure_and_axes()?;
+        }
         let (mut modules, mut name) = (Vec::new(), self.name()?);
         // In `x[start::step]`, `::` is two colons of a slice.
         let in_index = self.brackets.last().is_some_and(|bracket| bracket.text.ends_with('['));

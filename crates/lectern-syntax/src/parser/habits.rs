@@ -4,22 +4,27 @@ use super::Parser;
 use crate::lexer::Kind;
 use crate::{Error, Result};
 
-const PYTHON_PACKAGES: [&str; 11] =
-    ["numpy", "scipy", "sklearn", "matplotlib", "pandas", "plotly", "seaborn", "statsmodels", "math", "random", "time"];
+const PYTHON_PACKAGES: &str = "numpy scipy sklearn matplotlib pandas plotly seaborn statsmodels math random time os sys \
+    warnings itertools functools collections";
 const NOTHING_TO_IMPORT: &str =
     "delete this line: `zeros`, `plot`, `LinearRegression` and the rest are built in, with no prefix";
 const BRACES: &str = "put the body in braces, as in `if x > 0 { … } else { … }`";
 const FUNCTION: &str = "write `fn name(x) { x + 1 }`";
+const CLASS: &str = "write a function that makes an object: `fn Mean() { object(#{ fit: |X, y| { this.mean_ = mean(y); \
+    this }, predict: |X| full(len(X), this.mean_) }) }`";
 
 impl Parser<'_, '_> {
     /// Why the token at hand is not the `expected` one, if a habit explains it.
     pub(super) fn habit(&self, expected: &str) -> Option<Error> {
-        self.foreign_statement().or_else(|| self.foreign_word()).or_else(|| self.missing_semicolon(expected)).or_else(
-            || {
+        let of_notebooks = self.magic().or_else(|| self.refuse_figure_and_axes().err());
+        of_notebooks
+            .or_else(|| self.foreign_statement())
+            .or_else(|| self.foreign_word())
+            .or_else(|| self.missing_semicolon(expected))
+            .or_else(|| {
                 let (message, hint) = self.foreign_symbol(expected)?;
                 Some(Error::new(self.peek().span, message).hint(hint))
-            },
-        )
+            })
     }
 
     fn foreign_statement(&self) -> Option<Error> {
@@ -31,7 +36,10 @@ impl Parser<'_, '_> {
             }
             _ if !follows_first => return None,
             "def" | "function" | "func" => FUNCTION.to_owned(),
-            "class" => "keep data in a map, `#{w: 0}`, and write functions for it with `fn`".to_owned(),
+            "class" => CLASS.to_owned(),
+            "with" => "read a file with `read_csv(path)`, and write one with `t.to_csv(path)`".to_owned(),
+            "yield" => "push the items to a list, and return that".to_owned(),
+            "nonlocal" => "delete this line: a closure may change the variables that it captures".to_owned(),
             "from" => NOTHING_TO_IMPORT.to_owned(),
             "var" | "int" | "float" | "double" => format!("write `let {} = …;`", self.peek().text),
             "raise" => "write `throw \"message\";`".to_owned(),
@@ -92,6 +100,12 @@ impl Parser<'_, '_> {
             (".", "^") => ("there are no dotted operators", "write `**`, which works on each element"),
             ("..", ".") => ("there is no `...` index", "an array has at most two axes, so write `:`"),
             ("==" | "!=", "=") => ("there is no `===` or `!==`", "write `==` or `!=`"),
+            ("(" | ",", "*" | "**") if bracket == "(" => (
+                "arguments cannot be gathered or spread",
+                "pass one list or map, or take it apart first: `let [a, b] = pair;`",
+            ),
+            (_, "@") if self.at == self.statement_start => ("there are no decorators", "delete this line"),
+            (_, "-") if expected == "`{`" && self.ahead(1).is(">") => ("a function declares no type", FUNCTION),
             (_, "=") if expected == "`{`" => ("`=` assigns, and cannot be a condition", "write `==` to compare"),
             (_, "=") if expected == "`:`" => ("a map's key is followed by `:`", "write `#{key: value}`"),
             (_, ":")
@@ -142,7 +156,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn refuse_python_import(&self) -> Result<()> {
-        if !self.ahead(1).is_any(&PYTHON_PACKAGES) {
+        if !PYTHON_PACKAGES.split(' ').any(|package| self.ahead(1).is(package)) {
             return Ok(());
         }
         Err(Error::new(self.peek().span.to(self.ahead(1).span), "Python's packages cannot be imported")

@@ -4,6 +4,7 @@ mod expression;
 mod floor_division;
 mod flow;
 mod habits;
+mod notebook_habits;
 mod postfix;
 mod question;
 mod statement;
@@ -21,9 +22,19 @@ const MAX_CHAIN: usize = 2000;
 
 /// Parses `source[span]`. `is_module` knows the imports of earlier cells, which decide what `x[a::b]` means.
 pub fn parse<'a>(source: &'a str, span: Span, is_module: &dyn Fn(&str) -> bool) -> Result<Block<'a>> {
+    parse_after(source, span, is_module, &|_| false)
+}
+
+/// The same after earlier cells, whose variables decide whether `n // k` was meant to divide.
+pub(crate) fn parse_after<'a>(
+    source: &'a str,
+    span: Span,
+    is_module: &dyn Fn(&str) -> bool,
+    is_variable: &dyn Fn(&str) -> bool,
+) -> Result<Block<'a>> {
     let tokens = lexer::tokens(source, span);
     let parsed = Parser::new(source, &tokens, is_module).program();
-    match floor_division::find(source, &tokens, parsed.as_ref().err()) {
+    match floor_division::find(source, &tokens, parsed.is_err(), is_variable) {
         Some(error) => Err(error),
         None => parsed,
     }

@@ -1,0 +1,89 @@
+//! Methods and properties of Python's values.
+
+use super::Habit;
+
+pub(super) const OF_TABLES: &[Habit] = &[
+    ("iloc iat", "index the table itself: `t[0]` is a row, `t[0:2]` is a table of rows, and `t[0, 1]` is a cell"),
+    (
+        "loc at query",
+        "index the table itself: `t[t.price > 1]` for rows, `t[\"price\"]` for a column, or `t[t.price > 1, \
+         \"price\"]`",
+    ),
+    ("isnull", "write `t.isna()`"),
+    ("notnull", "write `t.notna()`"),
+    ("to_numpy as_matrix", "write `t[[\"price\"]].to_matrix()`; a column of numbers, `t.price`, is a vector already"),
+    ("info", "write `t.describe()`, `t.dtypes` or `t.shape`"),
+    ("iterrows itertuples", "write `for row in t { print(row.price); }`"),
+    (
+        "groupby agg pivot_table",
+        "write `for kind in unique(t.kind) { print(kind, mean(t[t.kind == kind, \"price\"])); }`",
+    ),
+    ("assign insert", "write `t[\"double\"] = 2 * t.price;`"),
+    ("apply applymap", "arithmetic works on whole columns: `t[\"double\"] = 2 * t.price;`"),
+    ("sample", "write `t[permutation(len(t))[:2]]`"),
+    ("nlargest nsmallest", "write `t.sort_values(\"price\", ascending = false).head(2)`"),
+    ("reset_index set_index sort_index", "delete it: rows are always counted from 0"),
+    ("select_dtypes", "name the columns: `t[[\"price\"]]`, or `t.drop([\"kind\"])`"),
+    ("count", "write `len(t)` for the rows, or `sum(notna(t.price))` for a column's values"),
+    ("empty", "write `len(t) == 0`"),
+    ("keys", "write `t.columns`"),
+    ("to_excel", "write `t.to_csv(\"out.csv\")`"),
+];
+
+/// Arrays, and the columns of a table.
+pub(super) const OF_ARRAYS: &[Habit] = &[
+    ("values to_numpy", "a column of numbers is a vector already: write `t.price`. Text has `t.kind.tolist()`"),
+    ("iloc loc iat", "index it directly: `x[0]`, `x[1:3]` or `x[x > 1]`"),
+    ("isnull", "write `isna(x)`"),
+    ("notnull", "write `notna(x)`"),
+    ("to_list", "write `x.tolist()`"),
+    ("nunique", "write `len(unique(x))`"),
+    ("count", "write `sum(notna(x))`"),
+    ("idxmax idxmin", "write `argmax(x)` or `argmin(x)`"),
+    ("between", "write `(x >= 1) & (x <= 2)`"),
+    ("apply", "write `array(x.tolist().map(|v| v * v))`, or simply `x * x`"),
+    ("str", "write `t.kind.tolist().map(|s| s.to_upper())`"),
+    ("dt", "a date column has the parts itself: `to_datetime([\"2024-03-01\"]).year`"),
+    ("dtype", "an array holds 64-bit floats or booleans: `type_of(x > 1)` tells a mask"),
+    ("item", "write `x[0]`, or `float(x[:1])`"),
+    ("fill", "write `x[:] = 0;`"),
+    ("I", "write `inv(A)`"),
+    ("flat", "write `A.ravel()`"),
+];
+
+pub(super) const OF_LISTS: &[Habit] = &[
+    ("index", "write `items.index_of(2)`"),
+    ("count", "write `len(items.filter(|item| item == 2))`"),
+    ("add", "write `items.push(2);`"),
+    ("length", "write `len(items)`"),
+    ("flat", "delete it: `subplots(2, 2)` gives a flat list, and an array has `A.ravel()`"),
+];
+
+pub(super) const OF_MAPS: &[Habit] = &[
+    ("items iteritems", "write `for [key, value] in zip(m.keys(), m.values()) { print(key, value); }`"),
+    ("update", "write `m += #{b: 2};`"),
+    ("setdefault", "write `m[\"b\"] = m.get(\"b\") ?? 0;`"),
+    ("has_key", "write `\"a\" in m`"),
+    ("pop", "write `m.remove(\"a\")`"),
+];
+
+pub(super) const OF_TEXT: &[Habit] = &[
+    ("upper", "write `s.to_upper()`"),
+    ("lower casefold", "write `s.to_lower()`"),
+    ("strip lstrip rstrip", "write `s.trim()`"),
+    ("startswith", "write `s.starts_with(\"a\")`"),
+    ("endswith", "write `s.ends_with(\"a\")`"),
+    ("find index", "write `s.index_of(\"a\")`"),
+    ("count", "write `len(s.split(\"a\")) - 1`"),
+    ("splitlines", "write `s.split(\"\\n\")`"),
+    ("rsplit", "write `s.split_rev(\" \")`, whose pieces run from last to first"),
+    ("ljust rjust", "write `format(s, \"<10\")` or `format(s, \">10\")`"),
+    ("zfill", "write `format(n, \"03d\")`"),
+    ("capitalize", "write `s[:1].to_upper() + s[1:].to_lower()`"),
+];
+
+pub(super) const OF_MODELS: &[Habit] = &[
+    ("predict_proba decision_function", "the built-in models are for regression: write `model.predict(X)`"),
+    ("partial_fit", "fit all the rows at once, or write `sgd(X, y)`"),
+    ("fit_predict", "write `model.fit(X, y).predict(X)`"),
+];
