@@ -59,9 +59,15 @@ def test_a_script_reads_the_same_however_it_is_saved(lectern, saved):
     assert shown(saved) == shown(LESSON)
 
 
+def test_a_lesson_with_cr_line_ends_has_no_slashes_in_its_prose(lectern):
+    (lectern.folder / "lesson.rhai").write_bytes(b"// %% [markdown]\r// One\r// two\r")
+    assert lectern.command("run", "lesson.rhai").stdout == "One two\n"
+
+
 def test_code_in_a_cell_of_prose_is_pointed_out(lectern):
     result = lectern.run("// %% [markdown]\n// Words.\nprint(1);")
     assert result.stdout == "" and "script.rhai:3:1" in result.stderr and "`// %%`" in result.stderr
+    assert "script.rhai:3:1" in lectern.command("export", "script.rhai", "-o", "script.html").stderr
 
 
 def test_figures_are_written(lectern):
@@ -126,7 +132,10 @@ def test_lessons_are_written_but_never_over_a_students_work(lectern):
     listed = lectern.command("lessons").stdout
     for name in scripts:
         assert (lectern.folder / "course" / name).read_bytes() == (ROOT / "scripts" / name).read_bytes()
-        assert json.loads((lectern.folder / "course" / name).with_suffix(".ipynb").read_text())["cells"]
+        cells = json.loads((lectern.folder / "course" / name).with_suffix(".ipynb").read_text())["cells"]
+        outputs = [output for cell in cells for output in cell.get("outputs", [])]
+        assert any("image/png" in output.get("data", {}) for output in outputs)
+        assert all(output["output_type"] != "error" for output in outputs)
         assert str(name) in listed
     edited, deleted = (lectern.folder / "course" / name for name in scripts[:2])
     edited.write_text("mine")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -41,7 +42,8 @@ class TestConformance(jupyter_kernel_test.KernelTests):
     complete_code_samples: ClassVar = ["1 + 1", "let a = 2;", "fn f(x) { x }"]
     incomplete_code_samples: ClassVar = ["fn f(x) {", "let a = [1,", "`text"]
     invalid_code_samples: ClassVar = ["let = 3;", "1 +* 2"]
-    code_page_something = "linspace?"
+    # Help is a cell's output, so that an export keeps it.
+    test_pager = None
     code_generate_error = "zeros(2) + zeros(3)"
     code_execute_result: ClassVar = [{"code": "6 * 7", "result": "42"}, {"code": "eye(2)", "mime": "text/html"}]
     code_display_data: ClassVar = [
@@ -79,6 +81,42 @@ def test_an_error_aborts_the_cells_queued_behind_it(kernel, stop, status, value)
     requests = [kernel.client.execute(failing, stop_on_error=stop), kernel.client.execute("a = 2;")]
     assert [kernel.finish(request)[0]["status"] for request in requests] == ["error", status]
     assert kernel.value("a") == value
+
+
+def test_an_aborted_cell_gets_no_number(kernel):
+    requests = [kernel.client.execute(code) for code in ["oops", "1"]]
+    assert [kernel.finish(request)[0].get("execution_count") for request in requests] == [1, None]
+
+
+def test_a_whole_script_runs_cell_by_cell(kernel):
+    script = '// %% [md]\n// Words\n// %%\n1\n// %% tags=["raises-exception"]\noops\n// %%\nplot([1, 2]);\n// %%\n2\n'
+    assert kernel.ask("is_complete", code=script)["status"] == "complete"
+    reply, outputs = kernel.run(script)
+    assert reply["status"] == "ok"
+    assert [kind for kind, _ in outputs] == ["execute_result", "error", "display_data", "execute_result"]
+    reply, outputs = kernel.run("1\n// %%\noops\n// %%\n2")
+    assert (reply["status"], [kind for kind, _ in outputs]) == ("error", ["execute_result", "error"])
+
+
+def test_code_under_a_header_of_prose_is_pointed_out(kernel):
+    assert "does not run" in kernel.run("// %% [markdown]\nprint(1);")[1][0][1]["text"]
+
+
+def test_a_warning_is_shown_past_the_limit_on_text(kernel):
+    warns = "LinearRegression().fit([[1, 1], [2, 2], [3, 3]], [1, 2, 4]);"
+    outputs = kernel.run(f"for i in 0..20000 {{ print(i); }} {warns}")[1]
+    errors = "".join(content["text"] for _, content in outputs if content["name"] == "stderr")
+    assert errors.index("cut off") < errors.index("warning: ")
+
+
+def test_an_error_takes_its_colour_from_the_theme(kernel):
+    traceback = "\n".join(kernel.run("linspac(1)")[0]["traceback"])
+    assert set(re.findall(r"\x1b\[([\d;]*)m", traceback)) == {"0", "1"}
+
+
+@pytest.mark.parametrize(("question", "words"), [("linspace?", "evenly spaced"), ("let m = Ridge();\nm.fit?", "fit(")])
+def test_a_question_mark_shows_help(kernel, question, words):
+    assert words in kernel.value(question)
 
 
 def test_cursors_count_code_points(kernel):

@@ -122,7 +122,8 @@ def test_notebooks_from_other_editors_run_and_convert(lectern, metadata):
     (lectern.folder / "a.ipynb").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert lectern.command("run", "--quiet", "a.ipynb").stdout == "42\n"
     script = export(lectern, "a.ipynb", "a.rhai").read_text()
-    assert script.startswith("// %% [markdown]\n// # Title\n//\n// \\%% not a cell\n\n// %%\nlet a = 6;\n\n")
+    assert script.startswith("// %% [markdown]\n// # Title\n//\n// \\%% not a cell\n\n")
+    assert '\n// %% vscode={"languageId": "rust"}\nlet a = 6;\n\n' in script
 
 
 @pytest.mark.parametrize(
@@ -145,10 +146,10 @@ def test_a_file_that_is_no_lectern_notebook_is_explained(lectern, text, words):
 def test_a_failing_script_leaves_the_old_export_unless_errors_are_allowed(lectern):
     (lectern.folder / "a.rhai").write_text("// %%\n1\n\n// %%\nmissing\n\n// %%\n2\n")
     (lectern.folder / "a.ipynb").write_text("old")
-    result = lectern.command("export", "a.rhai", "-o", "a.ipynb")
+    result = lectern.command("export", "a.rhai", "-o", "a.ipynb", "--force")
     assert (result.returncode, (lectern.folder / "a.ipynb").read_text()) == (1, "old")
     assert "a.rhai:5" in result.stderr
-    cells = nbformat.read(export(lectern, "a.rhai", "a.ipynb", "--allow-errors"), 4).cells
+    cells = nbformat.read(export(lectern, "a.rhai", "a.ipynb", "--allow-errors", "--force"), 4).cells
     assert [cell.outputs[0].output_type for cell in cells] == ["execute_result", "error", "execute_result"]
 
 

@@ -145,6 +145,67 @@ def test_save_writes_a_script_that_does_the_same(repl, lectern):
     assert (lectern.folder / "a.svg").read_text() == drawn
 
 
+def saved_and_run(repl, lectern):
+    said = "\n".join(repl.enter(":save work.rhai"))
+    return said, (lectern.folder / "work.rhai").read_text(), lectern.command("run", "--quiet", "work.rhai")
+
+
+@pytest.mark.parametrize(
+    "failing",
+    [
+        "x = 5; let y = 2; oops",
+        "for i in 0..9 { x += [1, 2, 3][i]; }",
+        "bump()",
+        "let z = rand() + oops",
+        "[1].map(bump_by)",
+        "l[l.pop()]",
+    ],
+)
+def test_save_keeps_what_a_failed_input_changed(repl, lectern, failing):
+    repl.enter("let x = 1; let l = [7, 8]; fn bump() { rand(); oops } let bump_by = |n| { x += n; oops };")
+    assert "error" in repl.enter(failing)[1]
+    values = repl.enter("print(`${x} ${l} ${rand()}`)")[1]
+    said, _, result = saved_and_run(repl, lectern)
+    assert (result.returncode, result.stdout) == (0, values + "\n")
+    assert "line 8 failed" in said
+
+
+def test_save_leaves_out_slips_and_keeps_a_figure_across_a_failure(repl, lectern):
+    slips = ["oops", "let a = oops(1);", "let 5", 'read_csv("oops.csv")']
+    for line in ["plot([1, 2]);", *slips, 'xlabel("x"); missing', 'savefig("a.svg");']:
+        repl.enter(line)
+    drawn = (lectern.folder / "a.svg").read_text()
+    (lectern.folder / "a.svg").unlink()
+    _, script, result = saved_and_run(repl, lectern)
+    assert [slip for slip in slips if slip in script] == [] and result.returncode == 0
+    assert (lectern.folder / "a.svg").read_text() == drawn
+
+
+def test_a_saved_script_stops_at_an_interrupted_input(repl, lectern):
+    repl.enter("let n = 0;")
+    repl.child.send('print("go" + "ing"); loop { n += 1; }\rprint("the rest " + "of a paste")\r')
+    repl.wait(lambda lines: "going" in lines)
+    repl.child.sendintr()
+    repl.wait(lambda lines: "error: interrupted" in "\n".join(lines) and lines[-1] == ">>")
+    repl.enter("n")
+    said, script, result = saved_and_run(repl, lectern)
+    assert "stops at line 8" in said and "loop { n += 1; }" in script and "paste" not in script
+    assert (result.returncode, result.stdout) == (1, "") and "work.rhai:8" in result.stderr
+
+
+def test_save_does_not_undo_edits_to_its_own_file(repl, tmp_path):
+    assert [repl.enter(":save work.rhai")[1] for _ in range(2)] == ["Saved work.rhai."] * 2
+    (tmp_path / "work.rhai").write_text("edited")
+    assert "exists" in repl.enter(":save work.rhai")[1]
+
+
+@pytest.mark.parametrize("ending", ["\r", "\n", "\r\n"])
+def test_every_line_of_a_plain_paste_runs(repl, ending):
+    lines = ["let n = 0;", "fn twice(a) {", "\t2 * a", "}", "", *["n += twice(1); // " + "é" * 30] * 70, "n + 1000"]
+    repl.child.send(ending.join(lines) + ending)
+    repl.wait(lambda lines: "1140" in lines)
+
+
 def test_commands(repl, tmp_path):
     (tmp_path / "setup.rhai").write_text("let X = eye(2); fn f(a) { a }")
     assert any(":reset" in line for line in repl.enter(":help"))

@@ -139,16 +139,63 @@ def test_shards_under_gnu_parallel_join_into_the_whole(lectern, shards):
     assert joined == (lectern.folder / "out.csv").read_bytes()
 
 
-def test_ctrl_c_keeps_the_finished_rows(lectern):
+def stopped_sweep(lectern, values, *signals, prefix=()):
+    """Sends the signals once the run with `a` = 3 has begun, and gives the exit status and stderr."""
     (lectern.folder / "script.rhai").write_text('let a = 0; if a > 2 { save_npy("here.npy", [a]); loop { } }')
-    command = [BINARY, "sweep", "script.rhai", "--set", "a=1,2,3,4", "--report", "a", "--csv", "out.csv"]
+    command = [*prefix, BINARY, "sweep", "script.rhai", "--set", f"a={values}", "--report", "a", "--csv", "out.csv"]
     with subprocess.Popen(command, cwd=lectern.folder, env={"LECTERN_THREADS": "1"}, stderr=subprocess.PIPE) as process:
-        while not (lectern.folder / "here-run3.npy").exists():
+        while not list(lectern.folder.glob("here-run*.npy")):
             assert process.poll() is None
             time.sleep(0.01)
-        process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130 and b"2 of 4" in process.stderr.read()
+        for number in signals:
+            process.send_signal(number)
+        return process.wait(30), process.stderr.read().decode()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
+def test_a_stopped_sweep_keeps_the_finished_rows_and_the_old_results(lectern, number):
+    (lectern.folder / "out.csv").write_text("old")
+    status, errors = stopped_sweep(lectern, "1,2,3,4", number)
+    assert status == 128 + number and "2 of 4" in errors and "out.csv.~1~" in errors
     assert pd.read_csv(lectern.folder / "out.csv").a.tolist() == [1, 2]
+    assert (lectern.folder / "out.csv.~1~").read_text() == "old"
+
+
+def test_a_sweep_stopped_before_its_first_row_writes_nothing(lectern):
+    (lectern.folder / "out.csv").write_text("old")
+    assert stopped_sweep(lectern, "3,4", signal.SIGINT)[0] == 130
+    assert [path.read_text() for path in lectern.folder.glob("out.csv*")] == ["old"]
+
+
+def test_a_sweep_under_nohup_outlasts_its_terminal(lectern):
+    assert stopped_sweep(lectern, "1,3", signal.SIGHUP, signal.SIGINT, prefix=["nohup"])[0] == 130
+
+
+def test_a_sweep_in_which_every_run_fails_sets_the_old_results_aside(lectern):
+    (lectern.folder / "script.rhai").write_text("let a = 1; oops")
+    (lectern.folder / "out.csv").write_text("old")
+    for _ in range(2):
+        assert lectern.command("sweep", "script.rhai", "--report", "a", "--csv", "out.csv").returncode == 1
+    assert (lectern.folder / "out.csv.~1~").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--csv", "data.csv"], ["--csv", "link.csv"], ["--html", "part.rhai"], ["--csv", "new", "--html", "new"]],
+    ids=" ".join,
+)
+def test_a_sweep_never_saves_over_what_its_script_reads(lectern, options):
+    files = {
+        "data.csv": "x\n1\n",
+        "part.rhai": "fn one() { 1 }",
+        "script.rhai": 'import "part" as part; let a = 1; let t = read_csv("./data" + ".csv");',
+    }
+    for name, text in files.items():
+        (lectern.folder / name).write_text(text)
+    (lectern.folder / "link.csv").hardlink_to(lectern.folder / "data.csv")
+    result = lectern.command("sweep", "script.rhai", "--set", "a=1,2,3", "--report", "a", *options)
+    assert result.returncode == 2 and options[1] in result.stderr
+    assert {name: (lectern.folder / name).read_text() for name in files} == files
 
 
 def test_a_sweeps_page_has_its_chart_and_keeps_text_as_text(lectern):

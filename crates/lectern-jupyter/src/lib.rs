@@ -6,5 +6,5 @@ mod notebook;
 mod output;
 
 pub use lectern_math::{Error, Result};
-pub use notebook::{Notebook, is_notebook, outputs_html};
+pub use notebook::{Metadata, Notebook, Step, is_notebook, outputs_html};
 pub use output::{Bundle, bundle};

@@ -34,8 +34,15 @@ pub(crate) enum CellOutput {
 pub fn error_fields(error: &Diagnostic) -> Value {
     let name = if error.message == INTERRUPTED { "Interrupted" } else { "Error" };
     let error = Diagnostic { message: shortened(&error.message, MAX_ERROR_BYTES), ..error.clone() };
-    let traceback: Vec<_> = error.render(true).lines().take(MAX_LINES).map(String::from).collect();
+    let traceback: Vec<_> = rendered(&error).lines().take(MAX_LINES).map(String::from).collect();
     json!({"ename": name, "evalue": error.message, "traceback": traceback})
+}
+
+/// The first line is bold. Jupyter tints the background, against which no colour can be read in both its themes.
+fn rendered(diagnostic: &Diagnostic) -> String {
+    let text = diagnostic.render(false);
+    let (title, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
+    format!("\x1b[1m{title}\x1b[0m{rest}")
 }
 
 fn shortened(text: &str, bytes: usize) -> String {
@@ -63,11 +70,11 @@ impl CellOutput {
 /// How much one cell has shown.
 #[derive(Default)]
 pub struct Allowance {
-    text_bytes: usize,
-    lines: usize,
+    printed: TextAllowance,
+    /// Counted apart, so that no amount of printing hides a warning.
+    warned: TextAllowance,
     displays: usize,
     display_bytes: usize,
-    is_text_cut: bool,
     are_displays_cut: bool,
 }
 
@@ -79,8 +86,8 @@ impl Allowance {
     /// What to show for `output`. A cell's value and its error are always shown.
     pub(crate) fn admit(&mut self, output: Output) -> Vec<CellOutput> {
         match output {
-            Output::Text(text) => self.text("stdout", text),
-            Output::Warning(warning) => self.text("stderr", warning.render(true) + "\n"),
+            Output::Text(text) => self.printed.admit("stdout", "text is", text),
+            Output::Warning(warning) => self.warned.admit("stderr", "warnings are", rendered(&warning) + "\n"),
             Output::Display(shown) => self.display(|| bundle(shown)),
             Output::Figure(figure) => self.display(|| figure.to_mime_bundle()),
             Output::Value(shown) => {
@@ -97,21 +104,6 @@ impl Allowance {
         }
     }
 
-    fn text(&mut self, stream: &'static str, mut text: String) -> Vec<CellOutput> {
-        if self.is_text_cut {
-            return Vec::new();
-        }
-        let last_line = text.match_indices('\n').nth(MAX_LINES - self.lines).map_or(text.len(), |found| found.0);
-        let end = text.floor_char_boundary(last_line.min(MAX_TEXT_BYTES - self.text_bytes));
-        self.is_text_cut = end < text.len();
-        text.truncate(end);
-        self.text_bytes += end;
-        self.lines += text.matches('\n').count();
-        let what = || format!("text is limited to {MAX_LINES} lines or {} MB", MAX_TEXT_BYTES / 1_000_000);
-        let cut = self.is_text_cut.then(|| notice(&what(), "interrupt it if it should have ended, or print less"));
-        (end > 0).then_some(CellOutput::Stream(stream, text)).into_iter().chain(cut).collect()
-    }
-
     fn display(&mut self, make: impl FnOnce() -> Bundle) -> Vec<CellOutput> {
         if self.displays < MAX_DISPLAYS && self.display_bytes < MAX_DISPLAY_BYTES {
             let data = make();
@@ -123,6 +115,30 @@ impl Allowance {
         let what = format!("charts are limited to {MAX_DISPLAYS} or {} MB", MAX_DISPLAY_BYTES / 1_000_000);
         let is_first = !std::mem::replace(&mut self.are_displays_cut, true);
         is_first.then(|| notice(&what, "for many charts, use subplots, explore or savefig")).into_iter().collect()
+    }
+}
+
+#[derive(Default)]
+struct TextAllowance {
+    bytes: usize,
+    lines: usize,
+    is_cut: bool,
+}
+
+impl TextAllowance {
+    fn admit(&mut self, stream: &'static str, subject: &str, mut text: String) -> Vec<CellOutput> {
+        if self.is_cut {
+            return Vec::new();
+        }
+        let last_line = text.match_indices('\n').nth(MAX_LINES - self.lines).map_or(text.len(), |found| found.0);
+        let end = text.floor_char_boundary(last_line.min(MAX_TEXT_BYTES - self.bytes));
+        self.is_cut = end < text.len();
+        text.truncate(end);
+        self.bytes += end;
+        self.lines += text.matches('\n').count();
+        let what = || format!("{subject} limited to {MAX_LINES} lines or {} MB", MAX_TEXT_BYTES / 1_000_000);
+        let cut = self.is_cut.then(|| notice(&what(), "interrupt it if it should have ended, or print less"));
+        (end > 0).then_some(CellOutput::Stream(stream, text)).into_iter().chain(cut).collect()
     }
 }
 

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anstyle::Style;
-use lectern_engine::{Diagnostic, Interpreter, Interrupt, Location, Outcome, Settings, Source};
-use lectern_syntax::lexer::{self, Kind};
-use lectern_syntax::{Cell, CellKind, split_cells};
+use lectern_engine::{Diagnostic, Interpreter, Interrupt, Outcome, Seed, Settings, Source};
+use lectern_jupyter::Step;
+use lectern_syntax::{Cell, CellKind, Span};
 use rustyline::error::ReadlineError;
 
 use crate::failure::{Failure, Result};
@@ -18,6 +18,8 @@ use crate::terminal::{self, Screen};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Showing {
     Results,
+    /// Results, with a figure that outlasts its cell, as at the prompt.
+    Prompt,
     Lesson,
     /// Waits for Enter before each cell of code.
     Steps,
@@ -26,34 +28,34 @@ pub enum Showing {
 pub struct Console {
     pub interpreter: Rc<Interpreter>,
     pub interrupt: Interrupt,
+    pub seed: Option<Seed>,
     screen: Rc<RefCell<Screen>>,
 }
 
-/// A flag that Ctrl-C raises. With `twice_ends`, a second one ends the process, even inside a long LAPACK call.
-pub fn on_ctrl_c(twice_ends: bool) -> Result<Interrupt> {
-    let interrupt = Interrupt::default();
-    if twice_ends {
-        signal_hook::flag::register_conditional_shutdown(signal_hook::consts::SIGINT, 130, interrupt.0.clone())?;
-    }
-    signal_hook::flag::register(signal_hook::consts::SIGINT, interrupt.0.clone())?;
-    Ok(interrupt)
+/// A cell of code that has run.
+pub struct Ran<'a> {
+    pub source: &'a Arc<Source>,
+    pub code: Span,
+    pub outcome: Outcome,
+    pub error: Option<Diagnostic>,
 }
 
 impl Console {
     pub fn new(settings: Settings, figures: Option<PathBuf>) -> Result<Self> {
         let screen = Rc::new(RefCell::new(Screen::new(figures)?));
-        let (interrupt, sink) = (settings.interrupt.clone(), screen.clone());
+        let (interrupt, seed, sink) = (settings.interrupt.clone(), settings.seed, screen.clone());
         let interpreter = Rc::new(Interpreter::new(settings, move |output| sink.borrow_mut().show(output)));
-        Ok(Self { interpreter, interrupt, screen })
+        Ok(Self { interpreter, interrupt, seed, screen })
     }
 
-    /// Runs cell after cell, up to the first that does not finish. `finished` is given the code of each that does.
-    pub fn play(&self, source: &Arc<Source>, showing: Showing, mut finished: impl FnMut(&str)) -> Outcome {
-        let cells = split_cells(&source.text);
+    /// Runs cell after cell, up to the first that stops the script. `observe` is told of each that runs.
+    pub fn play(&self, source: &Arc<Source>, showing: Showing, mut observe: impl FnMut(Ran)) -> Outcome {
+        let steps = Step::all(&source.text);
         // A file with no `// %%` is a plain program, which does not print itself.
-        let is_lesson = showing != Showing::Results && cells.iter().any(|cell| !cell.header.range().is_empty());
+        let is_lesson = showing == Showing::Lesson && steps.iter().any(|step| !step.place.header.range().is_empty());
         let mut is_first = true;
-        for cell in cells.iter().filter(|cell| !source.text[cell.body.range()].trim().is_empty()) {
+        for mut step in steps.into_iter().filter(|step| !source.text[step.place.body.range()].trim().is_empty()) {
+            let cell = &step.place;
             if is_lesson || showing == Showing::Steps {
                 terminal::print(&format!(
                     "{}{}",
@@ -62,13 +64,20 @@ impl Console {
                 ));
             }
             if cell.kind != CellKind::Code {
-                stray_code(cell, source).iter().for_each(terminal::diagnose);
+                step.stray_code(source).iter().for_each(terminal::diagnose);
                 continue;
             }
-            let stop = if showing == Showing::Steps { pause() } else { None };
-            match stop.unwrap_or_else(|| self.interpreter.run_cell(source, cell.body)) {
-                Outcome::Finished => finished(&source.text[cell.body.range()]),
-                outcome => return outcome,
+            if let Some(outcome) = (showing == Showing::Steps).then(pause).flatten() {
+                return outcome;
+            }
+            if showing == Showing::Prompt {
+                step.metadata.set("keep_figure", true);
+            }
+            let outcome = step.run(&self.interpreter, source);
+            let error = self.screen.borrow_mut().last_error.take();
+            observe(Ran { source, code: cell.body, outcome, error });
+            if !step.goes_on(outcome) {
+                return outcome;
             }
         }
         if self.interrupt.is_raised() { Outcome::Interrupted } else { Outcome::Finished }
@@ -78,19 +87,6 @@ impl Console {
     pub fn conclude(&self, outcome: Outcome) -> Result<()> {
         Failure::of(outcome).and(if self.screen.borrow().has_failed { Err(Failure::SCRIPT) } else { Ok(()) })
     }
-}
-
-/// A warning for code that was added after prose, with no `// %%` of its own.
-fn stray_code(cell: &Cell, source: &Arc<Source>) -> Option<Diagnostic> {
-    let tokens = lexer::tokens(&source.text, cell.body);
-    let first = tokens.iter().find(|token| !matches!(token.kind, Kind::Comment | Kind::End))?;
-    Some(Diagnostic {
-        message: "this line is in a cell of prose, so it does not run".to_owned(),
-        hint: Some("put a `// %%` line above it, or start it with `//`".to_owned()),
-        location: Some(Location { source: source.clone(), span: first.span }),
-        is_warning: true,
-        ..Diagnostic::default()
-    })
 }
 
 fn page(cell: &Cell, source: &str) -> String {

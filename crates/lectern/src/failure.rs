@@ -1,7 +1,6 @@
 //! Why a command did not succeed, and its exit status.
 
 use std::fmt::Display;
-use std::path::Path;
 use std::process::ExitCode;
 
 use lectern_engine::{Diagnostic, Outcome};
@@ -20,7 +19,12 @@ pub type Result<T> = std::result::Result<T, Failure>;
 impl Failure {
     /// The script's errors have been shown.
     pub const SCRIPT: Self = Self { status: 1, diagnostic: None };
-    pub const INTERRUPTED: Self = Self { status: 130, diagnostic: None };
+    pub const INTERRUPTED: Self = Self::signalled(libc::SIGINT as u8);
+
+    /// The status that a shell gives a command which this signal ended.
+    pub const fn signalled(signal: u8) -> Self {
+        Self { status: 128 + signal, diagnostic: None }
+    }
 
     /// The work could not be done.
     pub fn new(message: impl Display) -> Self {
@@ -71,10 +75,4 @@ impl From<lectern_plot::Error> for Failure {
     fn from(error: lectern_plot::Error) -> Self {
         Diagnostic { message: error.message, hint: error.hint, ..Diagnostic::default() }.into()
     }
-}
-
-/// Writes a file by rename, so that a failure keeps the old one.
-pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    lectern_plot::write_file(path, bytes)
-        .map_err(|cause| Failure::new(format!("cannot write {}: {cause}", path.display())))
 }

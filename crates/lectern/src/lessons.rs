@@ -6,8 +6,10 @@ use std::path::Path;
 use lectern_jupyter::Notebook;
 use lectern_syntax::split_cells;
 
-use crate::failure::{Failure, Result, save};
-use crate::terminal;
+use crate::failure::{Failure, Result};
+use crate::files::save;
+use crate::signals::on_ctrl_c;
+use crate::{export, terminal};
 
 /// Each file of scripts/, by its path there.
 const SCRIPTS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/scripts.rs"));
@@ -22,23 +24,29 @@ pub fn list() -> String {
 
 /// Writes what is missing. A file that exists may hold a student's work, so it stays.
 pub fn write(folder: &Path) -> Result<()> {
+    let interrupt = on_ctrl_c(true)?;
     for (name, text) in SCRIPTS {
         let script = folder.join(name);
-        for (path, text) in [
-            (script.clone(), (*text).to_owned()),
-            (script.with_extension("ipynb"), Notebook::from_script(text).to_ipynb()),
-        ] {
-            let action = if path.symlink_metadata().is_ok() {
-                "kept "
-            } else {
-                let parent = script.parent().unwrap_or(folder);
-                fs::create_dir_all(parent)
-                    .map_err(|cause| Failure::new(format!("cannot make {}: {cause}", parent.display())))?;
-                save(&path, text.as_bytes())?;
-                "wrote"
-            };
-            terminal::print(&format!("{action} {}\n", path.display()));
-        }
+        write_missing(&script, || Ok((*text).to_owned()))?;
+        write_missing(&script.with_extension("ipynb"), || {
+            let mut notebook = Notebook::from_script(text);
+            export::execute(&mut notebook, &script, interrupt.clone(), true)?;
+            Ok(notebook.to_ipynb())
+        })?;
     }
+    Ok(())
+}
+
+fn write_missing(path: &Path, make: impl FnOnce() -> Result<String>) -> Result<()> {
+    let action = if path.symlink_metadata().is_ok() {
+        "kept "
+    } else {
+        let parent = path.parent().unwrap_or(path);
+        fs::create_dir_all(parent)
+            .map_err(|cause| Failure::new(format!("cannot make {}: {cause}", parent.display())))?;
+        save(path, make()?.as_bytes())?;
+        "wrote"
+    };
+    terminal::print(&format!("{action} {}\n", path.display()));
     Ok(())
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use lectern_engine::{Interrupt, Seed, Settings, Source};
 
-use crate::console::{Console, Showing, on_ctrl_c};
+use crate::console::{Console, Showing};
 use crate::failure::Result;
 use crate::repl::Repl;
 use crate::script;
+use crate::signals::on_ctrl_c;
 use crate::what_if::{self, Assignment};
 
 #[derive(clap::Args)]

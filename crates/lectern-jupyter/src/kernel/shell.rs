@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use lectern_engine::{Diagnostic, Interpreter, Output, Settings, value};
+use lectern_engine::{Diagnostic, Interpreter, Output, Settings, Source, value};
 use serde_json::{Value, json};
 
 use super::connection::retry;
@@ -13,6 +13,7 @@ use super::history::History;
 use super::message::Request;
 use super::publisher::Publisher;
 use super::{Kernel, refusal};
+use crate::Step;
 use crate::output::{Allowance, CellOutput, INTERRUPTED, bundle, error_fields};
 
 /// "Run all" sends its cells one by one, and a cell can fail before the next has arrived. So an error is held back
@@ -82,7 +83,7 @@ pub(super) fn serve(kernel: &Kernel, socket: &zmq::Socket) {
         received.inspect(|request| kernel.handle(socket, request, || shell.answer(request)));
         while let Some(request) = shell.behind_error.pop_front() {
             kernel.handle(socket, &request, || match request.kind() {
-                "execute_request" => json!({"status": "aborted", "execution_count": shell.count}),
+                "execute_request" => json!({"status": "aborted"}),
                 _ => shell.answer(&request),
             });
         }
@@ -108,15 +109,8 @@ fn completeness(code: &str) -> Value {
         let deeper = if line.trim_end().ends_with(['{', '[', '(']) { "    " } else { "" };
         return json!({"status": "incomplete", "indent": format!("{}{deeper}", &line[..line.len() - line.trim_start().len()])});
     }
-    let is_valid =
-        question(code).is_some() || lectern_syntax::parse(code, lectern_syntax::Span::of(code), &|_| true).is_ok();
+    let is_valid = Step::code(code).all(|step| lectern_syntax::parse(code, step.place.body, &|_| true).is_ok());
     json!({"status": if is_valid { "complete" } else { "invalid" }})
-}
-
-/// The name in a cell such as `linspace?`, which asks for help as in IPython.
-fn question(code: &str) -> Option<&str> {
-    let name = code.trim().strip_suffix('?').or_else(|| code.trim().strip_prefix('?'))?;
-    Some(name).filter(|name| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
 }
 
 impl Shell<'_> {
@@ -151,14 +145,7 @@ impl Shell<'_> {
             publisher.send("execute_input", &request.header, &json!({"code": code, "execution_count": count}));
         }
         self.running.replace(Running { parent: request.header.clone(), count, is_heard, ..Running::default() });
-        let mut payload = Vec::new();
-        match question(code) {
-            Some(name) => match self.interpreter.inspect(name, 0) {
-                Some(help) => payload.push(json!({"source": "page", "data": bundle(help), "start": 0})),
-                None => _ = self.interpreter.run(&format!("cell {count}"), name),
-            },
-            None => _ = self.interpreter.run(&format!("cell {count}"), code),
-        }
+        self.run(code);
         let mut ran = self.running.take();
         if is_stored {
             self.history.record(count, code, ran.result.take());
@@ -169,7 +156,7 @@ impl Shell<'_> {
                 .filter(|_| self.kernel.interrupt.is_raised())
         };
         let mut reply = match ran.error.take().or_else(late) {
-            None => json!({"status": "ok", "payload": payload, "user_expressions": self.expressions(request)}),
+            None => json!({"status": "ok", "payload": [], "user_expressions": self.expressions(request)}),
             Some(error) => {
                 let reply = failure(&error);
                 if is_heard {
@@ -183,6 +170,23 @@ impl Shell<'_> {
         };
         reply["execution_count"] = count.into();
         reply
+    }
+
+    /// Runs a request's code as a script, since an editor may send several `// %%` cells at once.
+    fn run(&self, code: &str) {
+        let source = Source::new(format!("cell {}", self.count), code);
+        for warning in Step::all(code).iter().filter_map(|step| step.stray_code(&source)) {
+            self.running.borrow_mut().show(&self.kernel.publisher, Output::Warning(warning));
+        }
+        for step in Step::code(code) {
+            if !step.goes_on(step.run(&self.interpreter, &source)) {
+                return;
+            }
+            let mut running = self.running.borrow_mut();
+            if let Some(expected) = running.error.take().filter(|_| running.is_heard) {
+                running.publish(&self.kernel.publisher, CellOutput::Error(expected));
+            }
+        }
     }
 
     fn expressions(&self, request: &Request) -> Value {

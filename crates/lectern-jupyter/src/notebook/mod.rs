@@ -1,24 +1,35 @@
 //! A lesson as a list of cells: read from a script or a notebook, run, and written as either or as a page.
 
 mod file;
+mod metadata;
+mod origin;
 mod page;
 mod script;
+mod step;
 
 use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 
 use lectern_engine::{Interpreter, Outcome, Output, Settings, Source};
-use lectern_syntax::{CellKind, split_cells};
+use lectern_syntax::CellKind;
+use serde_json::{Map, Value};
 
 use crate::output::{CellOutput, Collected};
 use crate::{Error, Result};
+pub use metadata::Metadata;
 pub use page::outputs_html;
+pub use step::Step;
 
 #[derive(Clone, Debug)]
 struct Cell {
     kind: CellKind,
     source: String,
+    metadata: Metadata,
+    /// `None` for a cell that has not been in a notebook.
+    id: Option<String>,
+    /// Pasted pictures by name, each in one or more forms by MIME type.
+    attachments: Map<String, Value>,
     /// The cell's exact text in its script, where that is not the usual spelling of `source`.
     spelling: Option<String>,
     /// `None` until the cell has run.
@@ -27,13 +38,25 @@ struct Cell {
 
 impl Cell {
     fn new(kind: CellKind, source: String) -> Self {
-        Self { kind, source: source.replace("\r\n", "\n").replace('\r', "\n"), spelling: None, outputs: None }
+        Self {
+            kind,
+            source: source.replace("\r\n", "\n").replace('\r', "\n"),
+            metadata: Metadata::default(),
+            id: None,
+            attachments: Map::new(),
+            spelling: None,
+            outputs: None,
+        }
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Notebook {
     cells: Vec<Cell>,
+    /// The notebook's own metadata, but for what Lectern writes there.
+    metadata: Map<String, Value>,
+    /// The digest that the cells had when they were exported. Empty if they never were.
+    origin: String,
 }
 
 /// Whether the file's name says that it is a notebook.
@@ -52,8 +75,8 @@ impl Notebook {
         Self::from_ipynb(&text).map_err(|error| error.repair().into_iter().fold(failed(error.message()), Error::hint))
     }
 
-    /// Runs the cells as the script at `path`, and keeps what they show. `observe` sees each output as it is made.
-    /// With `allow_errors` the cells after a failed one run too.
+    /// Runs the cells as the script at `path`, and keeps what they show. `observe` sees each output as it is made, but
+    /// for an error that its cell expects. With `allow_errors` the cells after any failed one run too.
     pub fn run(
         &mut self,
         path: &Path,
@@ -61,27 +84,36 @@ impl Notebook {
         allow_errors: bool,
         mut observe: impl FnMut(&Output) + 'static,
     ) -> Outcome {
-        let script = self.to_script();
-        // A notebook's cell may hold a `// %%` line, and is then two cells of the script.
-        *self = Self::from_script(&script);
-        let source = Source::at(path, script.trim_start_matches('\u{feff}'));
-        let shown = Rc::new(RefCell::new(Collected::default()));
-        let sink = shown.clone();
-        let interrupt = settings.interrupt.clone();
+        let texts: Vec<_> = self.texts().map(|text| text.trim_start_matches('\u{feff}').to_owned()).collect();
+        let source = Source::at(path, texts.concat());
+        for warning in Step::all(&source.text).iter().filter_map(|step| step.stray_code(&source)) {
+            observe(&Output::Warning(warning));
+        }
+        let (shown, may_fail) = (Rc::new(RefCell::new(Collected::default())), Rc::new(std::cell::Cell::new(false)));
+        let (sink, is_error_expected, interrupt) = (shown.clone(), may_fail.clone(), settings.interrupt.clone());
         let interpreter = Interpreter::new(Settings { html: true, ..settings }, move |output| {
-            observe(&output);
+            if !(is_error_expected.get() && matches!(output, Output::Error(_))) {
+                observe(&output);
+            }
             sink.borrow_mut().add(output);
         });
-        for (cell, place) in self.cells.iter_mut().zip(split_cells(&source.text)) {
-            if cell.kind == CellKind::Code && !cell.source.is_empty() {
-                let outcome = interpreter.run_cell(&source, place.body);
-                cell.outputs = Some(shown.take().outputs);
-                if interrupt.is_raised() {
-                    return Outcome::Interrupted;
-                }
-                if outcome != Outcome::Finished && !(allow_errors && outcome == Outcome::Failed) {
-                    return outcome;
-                }
+        let mut end = 0;
+        // Each cell is split by itself, so that a string left open in one does not swallow the next.
+        for (cell, text) in self.cells.iter_mut().zip(&texts) {
+            let start = end;
+            end += text.len();
+            if cell.kind != CellKind::Code || cell.source.is_empty() {
+                continue;
+            }
+            may_fail.set(cell.metadata.may_fail());
+            let mut outcomes = Step::code(text).map(|step| step.moved_to(start).run(&interpreter, &source));
+            let outcome = outcomes.find(|outcome| *outcome != Outcome::Finished);
+            cell.outputs = Some(shown.take().outputs);
+            match outcome {
+                _ if interrupt.is_raised() => return Outcome::Interrupted,
+                Some(Outcome::Failed) if allow_errors || may_fail.get() => {}
+                Some(outcome) => return outcome,
+                None => {}
             }
         }
         Outcome::Finished
@@ -117,6 +149,13 @@ mod tests {
         "é",
         "\u{feff}",
         "%%",
+        "// \\%%",
+        "\\",
+        " a=1",
+        " tags=['[md]']",
+        "=",
+        "{",
+        "[raw]",
         "\u{2028}",
     ];
 
@@ -139,10 +178,20 @@ mod tests {
         }
 
         #[test]
-        fn prose_never_becomes_code(prose in text()) {
-            let notebook = Notebook { cells: vec![Cell::new(CellKind::Markdown, prose)] };
-            let cells = Notebook::from_script(&notebook.to_script()).cells;
-            prop_assert_eq!(cells.iter().map(|cell| cell.kind).collect::<Vec<_>>(), [CellKind::Markdown]);
+        fn any_prose_and_metadata_come_back_from_a_script(prose in text(), key in text(), title in text(), value in text()) {
+            let mut cell = Cell::new(CellKind::Markdown, prose);
+            cell.metadata.set("title", title);
+            cell.metadata.set(&key, vec![value]);
+            let cells = Notebook::from_script(&Notebook { cells: vec![cell.clone()], ..Notebook::default() }.to_script()).cells;
+            prop_assert_eq!(cells.iter().map(Cell::substance).collect::<Vec<_>>(), [cell.substance()]);
+        }
+
+        #[test]
+        fn any_code_comes_back_from_a_script(code in text(), value in text()) {
+            let mut cell = Cell::new(CellKind::Code, code);
+            cell.metadata.set("note", value);
+            let cells = Notebook::from_script(&Notebook { cells: vec![cell.clone()], ..Notebook::default() }.to_script()).cells;
+            prop_assert_eq!(cells.iter().map(Cell::substance).collect::<Vec<_>>(), [cell.substance()]);
         }
     }
 

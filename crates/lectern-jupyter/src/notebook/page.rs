@@ -7,9 +7,11 @@ use lectern_engine::Output;
 use lectern_plot::{escape_html, mathjax_js, plotly_js};
 use lectern_syntax::lexer::{self, Kind};
 use lectern_syntax::{CellKind, Span};
+use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
 
-use super::Notebook;
+use super::file::joined;
+use super::{Cell, Notebook};
 use crate::output::{CellOutput, Collected};
 
 /// Typesets only what the Markdown marked as mathematics, and never asks the network for an extension.
@@ -34,24 +36,39 @@ fn embedded(folder: &Path, name: &str) -> Option<String> {
     Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(std::fs::read(folder.join(name)).ok()?)))
 }
 
+/// A picture that was pasted into a cell, as a URL that holds it.
+fn attached(cell: &Cell, name: &str) -> Option<String> {
+    let (kind, data) = cell.attachments.get(name)?.as_object()?.iter().find(|form| form.0.starts_with("image/"))?;
+    let data = joined(data)?;
+    // An SVG may be kept as its own text.
+    let data = if data.contains('<') { BASE64_STANDARD.encode(data) } else { data.replace(['\n', '\r'], "") };
+    Some(format!("data:{kind};base64,{data}"))
+}
+
 /// Whether following the link only goes somewhere, and runs nothing.
 fn is_plain_link(url: &str) -> bool {
     let scheme = url.split(['/', '?', '#']).next().and_then(|start| start.split_once(':'));
     scheme.is_none_or(|(scheme, _)| ["http", "https", "mailto"].contains(&scheme.to_lowercase().as_str()))
 }
 
-fn prose(text: &str, folder: &Path) -> String {
+fn prose(cell: &Cell, folder: &Path) -> String {
+    let mut shown = Vec::new();
     let math = |class: &str, tex: String| {
         Event::InlineHtml(format!("<span class=\"{class}\">{}</span>", escape_html(&tex)).into())
     };
-    let events = markdown(text).map(|mut event| {
+    let events = markdown(&cell.source).map(|mut event| {
         match &mut event {
             Event::InlineMath(tex) => return math("math", format!("\\({tex}\\)")),
             Event::DisplayMath(tex) => return math("math math-display", format!("\\[{tex}\\]")),
             Event::Html(markup) | Event::InlineHtml(markup) => return Event::Text(markup.clone()),
             Event::Start(Tag::Link { dest_url, .. }) if !is_plain_link(dest_url) => *dest_url = CowStr::Borrowed("#"),
             Event::Start(Tag::Image { dest_url, .. }) => {
-                embedded(folder, dest_url).into_iter().for_each(|url| *dest_url = url.into())
+                let names = [dest_url.to_string(), percent_decode_str(dest_url).decode_utf8_lossy().into_owned()];
+                let url = names.iter().find_map(|name| match name.strip_prefix("attachment:") {
+                    Some(name) => attached(cell, name).inspect(|_| shown.push(name.to_owned())),
+                    None => embedded(folder, name),
+                });
+                url.into_iter().for_each(|url| *dest_url = url.into())
             }
             _ => {}
         }
@@ -59,6 +76,13 @@ fn prose(text: &str, folder: &Path) -> String {
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
+    // An `<img>` is shown as text, as all HTML is, so its picture follows the prose.
+    let mentioned = percent_decode_str(&cell.source).decode_utf8_lossy();
+    for name in cell.attachments.keys().filter(|name| !shown.contains(name)) {
+        if let Some(url) = attached(cell, name).filter(|_| mentioned.contains(&format!("attachment:{name}"))) {
+            html += &format!("<p><img src=\"{}\" alt=\"{}\"></p>\n", escape_html(&url), escape_html(name));
+        }
+    }
     html
 }
 
@@ -121,7 +145,7 @@ impl Notebook {
         let mut body = String::new();
         for cell in self.cells.iter().filter(|cell| !cell.source.is_empty()) {
             body += &match cell.kind {
-                CellKind::Markdown => prose(&cell.source, path.parent().unwrap_or(path)),
+                CellKind::Markdown => prose(cell, path.parent().unwrap_or(path)),
                 CellKind::Raw => preformatted("raw", &cell.source),
                 CellKind::Code => format!("<pre class=\"code\">{}</pre>\n", highlighted(&cell.source)),
             };

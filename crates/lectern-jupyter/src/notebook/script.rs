@@ -1,42 +1,54 @@
 //! Between a script and its cells, byte for byte in both directions.
 
-use lectern_syntax::{CellKind, split_cells};
+use lectern_syntax::{CellKind, Span, split_cells};
 
-use super::{Cell, Notebook};
+use super::{Cell, Metadata, Notebook, Step};
+use crate::{Error, Result};
 
 /// The cells of a script, each with its header line and its whole text.
-fn parse(whole: &str) -> Vec<(Cell, &str, &str)> {
+pub(super) fn parse(whole: &str) -> Vec<(Cell, &str, &str)> {
     let script = whole.trim_start_matches('\u{feff}');
     let mark = whole.len() - script.len();
-    let cells = split_cells(script).into_iter().map(|cell| {
-        let source = match cell.kind {
-            CellKind::Code => script[cell.body.range()].trim_end().trim_start_matches(['\r', '\n']).into(),
-            _ => cell.prose(script),
+    let steps = Step::all(script);
+    let cells = steps.chunk_by(|_, next| next.place.is_continuation).map(|parts| {
+        let Step { place, metadata } = &parts[0];
+        let text_of = |span: Span| &script[span.range()];
+        let source = match place.kind {
+            CellKind::Code => {
+                let unescaped =
+                    |part: &Step| text_of(part.place.header).replacen("\\%%", "%%", 1) + text_of(part.place.body);
+                let code = text_of(place.body).to_owned() + &parts[1..].iter().map(unescaped).collect::<String>();
+                code.trim_end().trim_start_matches(['\r', '\n']).into()
+            }
+            _ => place.prose(script),
         };
-        let text = &whole[if cell.header.start == 0 { 0 } else { mark + cell.header.start }..mark + cell.body.end];
-        (Cell::new(cell.kind, source), &script[cell.header.range()], text)
+        let start = if place.header.start == 0 { 0 } else { mark + place.header.start };
+        let text = &whole[start..mark + parts[parts.len() - 1].place.body.end];
+        (Cell { metadata: metadata.clone(), ..Cell::new(place.kind, source) }, text_of(place.header), text)
     });
     cells.collect()
+}
+
+/// Code with one more backslash in each of its markers, so that none starts a new cell of the notebook.
+fn escaped(code: &str) -> String {
+    let escape = |part: lectern_syntax::Cell| {
+        let body = &code[part.body.range()];
+        // Under `// %% [markdown]` an escaped marker was text. Now that the line above is escaped, it is a marker.
+        let body = if part.kind == CellKind::Code { body.to_owned() } else { escaped(body) };
+        code[part.header.range()].replacen("%%", "\\%%", 1) + &body
+    };
+    split_cells(code).into_iter().map(escape).collect()
 }
 
 impl Cell {
     /// The cell as a script usually spells it.
     fn usual_text(&self, header: Option<&str>, is_last: bool) -> String {
-        let header = header.unwrap_or(match self.kind {
-            CellKind::Code => "// %%",
-            CellKind::Markdown => "// %% [markdown]",
-            CellKind::Raw => "// %% [raw]",
-        });
-        let mut text = format!("{}\n", header.trim_end());
-        for line in self.source.lines() {
-            text += &match self.kind {
-                CellKind::Code => format!("{line}\n"),
-                _ if line.is_empty() => "//\n".into(),
-                // Unescaped, it would start a cell.
-                _ if line.trim_start().starts_with("%%") => format!("// {}\n", line.replacen('%', "\\%", 1)),
-                _ => format!("// {line}\n"),
-            };
-        }
+        let header = header.map_or_else(|| self.metadata.header(self.kind), |header| header.trim_end().to_owned());
+        let lines: Vec<_> = match self.kind {
+            CellKind::Code => escaped(&self.source).lines().map(String::from).collect(),
+            _ => self.source.lines().map(lectern_syntax::Cell::comment).collect(),
+        };
+        let text: String = [header].into_iter().chain(lines).map(|line| line + "\n").collect();
         if is_last { text } else { text + "\n" }
     }
 
@@ -44,12 +56,18 @@ impl Cell {
     fn text(&self, is_first: bool, is_last: bool) -> String {
         let parsed = self.spelling.as_deref().map(parse).unwrap_or_default();
         let [(old, header, text)] = &parsed[..] else { return self.usual_text(None, is_last) };
+        let header_holds = (old.kind, old.metadata.authored()) == (self.kind, self.metadata.authored());
         let fits_here =
             (is_first || !header.is_empty() && text.starts_with(header)) && (is_last || text.ends_with(['\n', '\r']));
-        if fits_here && (old.kind, &old.source) == (self.kind, &self.source) {
+        if header_holds && fits_here && old.source == self.source {
             return (*text).into();
         }
-        self.usual_text(Some(*header).filter(|header| old.kind == self.kind && !header.is_empty()), is_last)
+        self.usual_text(Some(*header).filter(|header| header_holds && !header.is_empty()), is_last)
+    }
+
+    /// What a script and a notebook both hold of a cell. Blank lines around its text do not count.
+    pub(super) fn substance(&self) -> (CellKind, &str, Metadata) {
+        (self.kind, self.source.trim_end().trim_start_matches('\n'), self.metadata.authored())
     }
 }
 
@@ -61,14 +79,36 @@ impl Notebook {
             let is_unusual = cell.usual_text(None, index == last) != text;
             Cell { spelling: is_unusual.then(|| text.into()), ..cell }
         });
-        Self { cells: cells.collect() }
+        let mut notebook = Self { cells: cells.collect(), ..Self::default() };
+        notebook.mark_as_export();
+        notebook
+    }
+
+    /// Each cell's part of the script.
+    pub(super) fn texts(&self) -> impl Iterator<Item = String> {
+        self.cells.iter().enumerate().map(|(index, cell)| cell.text(index == 0, index + 1 == self.cells.len()))
     }
 
     pub fn to_script(&self) -> String {
-        self.cells
-            .iter()
-            .enumerate()
-            .map(|(index, cell)| cell.text(index == 0, index + 1 == self.cells.len()))
-            .collect()
+        self.texts().collect()
+    }
+
+    /// Fails if some cell would not come back whole from the script.
+    pub fn check_fits_script(&self) -> Result<()> {
+        let restored = Self::from_script(&self.to_script()).cells;
+        for (index, cell) in self.cells.iter().enumerate() {
+            let number = index + 1;
+            if let Some(name) = cell.attachments.keys().next() {
+                return Err(Error::new(format!(
+                    "cell {number} has the attachment {name:?}, which a script cannot hold"
+                ))
+                .hint(format!("save it beside the notebook, and write ![]({name}) in its place")));
+            }
+            if restored.get(index).is_none_or(|restored| restored.substance() != cell.substance()) {
+                return Err(Error::new(format!("in a script, cell {number} would run on into the next"))
+                    .hint("close its open string or comment"));
+            }
+        }
+        Ok(())
     }
 }

@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use lectern_engine::Outcome;
+use lectern_jupyter::{Notebook, is_notebook};
 
 use super::{Repl, Transcript};
 use crate::console::Showing;
-use crate::failure::{Failure, Result, save};
+use crate::failure::{Failure, Result};
+use crate::files::{has_contents, save};
 use crate::{script, terminal};
 
 /// Each command, its argument, and what it does.
@@ -14,7 +16,7 @@ pub(super) const COMMANDS: [[&str; 3]; 7] = [
     [":help", "[NAME]", "explain a function; `help()` lists them all"],
     [":vars", "", "list the variables and functions"],
     [":run", "FILE", "run a script here, and keep its variables"],
-    [":save", "FILE", "write what ran without error, as a script"],
+    [":save", "FILE", "write the inputs as a script that gives the same values"],
     [":save!", "FILE", "the same, over a file that exists"],
     [":reset", "", "forget every variable, function and figure"],
     [":quit", "", "leave, as Ctrl-D does"],
@@ -47,11 +49,11 @@ impl Repl {
             ("run" | "save" | "save!", "") => {
                 return Err(Failure::new(format!(":{name} needs a file")).hint(format!("write `:{name} work.rhai`")));
             }
-            ("run", file) => self.play(&script::load(&expand(file))?, Showing::Lesson),
+            ("run", file) => _ = self.play(&script::load(&expand(file))?, Showing::Lesson),
             ("save" | "save!", file) => self.save(&expand(file), name == "save!")?,
             ("reset", _) => {
                 interpreter.reset();
-                self.transcript = Transcript::default();
+                self.transcript = Transcript::start(interpreter, self.console.seed);
             }
             ("quit" | "q" | "exit", _) => return Ok(Outcome::Exited),
             _ => {
@@ -66,13 +68,16 @@ impl Repl {
 
     fn save(&mut self, path: &Path, overwrite: bool) -> Result<()> {
         let shown = path.display();
-        if !overwrite && path.metadata().is_ok_and(|old| old.len() > 0) && !self.saved.iter().any(|saved| saved == path)
-        {
+        let is_as_saved = |saved: &String| std::fs::read_to_string(path).is_ok_and(|found| found == *saved);
+        if !overwrite && has_contents(path) && !self.saved.get(path).is_some_and(is_as_saved) {
             return Err(Failure::new(format!("{shown} exists")).hint(format!("write `:save! {shown}` to replace it")));
         }
-        save(path, self.transcript.script().as_bytes())?;
-        self.saved.push(path.to_owned());
+        let (script, notes) = self.transcript.script();
+        let text = if is_notebook(path) { Notebook::from_script(&script).to_ipynb() } else { script };
+        save(path, text.as_bytes())?;
+        self.saved.insert(path.to_owned(), text);
         terminal::note(&format!("Saved {shown}."));
+        notes.iter().for_each(|note| terminal::note(note));
         Ok(())
     }
 }

@@ -1,7 +1,6 @@
 //! Line editing: history, completion, colour, and input of several lines.
 
 use std::borrow::Cow;
-use std::env;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -14,6 +13,7 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{Cmd, CompletionType, Config, Context, Editor, KeyCode, KeyEvent, Modifiers, Result};
 
 use super::commands::COMMANDS;
+use crate::files::state_folder;
 use crate::terminal;
 
 const HISTORY_LENGTH: usize = 5000;
@@ -29,11 +29,8 @@ impl Prompt {
         let mut editor = Editor::with_config(config.max_history_size(HISTORY_LENGTH)?.build())?;
         editor.set_helper(Some(Helper { interpreter, files: FilenameCompleter::new() }));
         editor.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
-        let state =
-            env::var_os("XDG_STATE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".local/state")));
         // Without a place for its history, the REPL still works.
-        let folder = state.map(|state| state.join("lectern")).filter(|folder| std::fs::create_dir_all(folder).is_ok());
-        let history = folder.map(|folder| folder.join("history"));
+        let history = state_folder("").map(|folder| folder.join("history"));
         history.iter().for_each(|history| _ = editor.load_history(history));
         Ok(Self { editor, history })
     }

@@ -4,6 +4,7 @@ mod commands;
 mod editor;
 mod transcript;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -19,23 +20,26 @@ use transcript::Transcript;
 pub struct Repl {
     console: Console,
     transcript: Transcript,
-    /// The files that `:save` has written, and so may write again.
-    saved: Vec<PathBuf>,
+    /// What `:save` has written to each file, and so may write over.
+    saved: HashMap<PathBuf, String>,
 }
 
 impl Repl {
     pub fn new(console: Console) -> Self {
-        Self { console, transcript: Transcript::default(), saved: Vec::new() }
+        Self { transcript: Transcript::start(&console.interpreter, console.seed), console, saved: HashMap::new() }
     }
 
-    /// Runs a script, whose figures end with their cells.
-    pub fn play(&mut self, source: &Arc<Source>, showing: Showing) {
-        self.console.interpreter.keep_figure(false);
-        self.console.play(source, showing, |code| self.transcript.add(code, false));
+    /// Runs a script or an input, and notes it down for `:save`.
+    pub fn play(&mut self, source: &Arc<Source>, showing: Showing) -> Outcome {
+        self.console.play(source, showing, |ran| self.transcript.add(&ran, self.console.interpreter.is_drawing()))
+    }
+
+    fn prompt(&self) -> Result<Prompt> {
+        Prompt::new(self.console.interpreter.clone()).map_err(Failure::new)
     }
 
     pub fn converse(mut self) -> Result<()> {
-        let mut prompt = Prompt::new(self.console.interpreter.clone()).map_err(Failure::new)?;
+        let mut prompt = self.prompt()?;
         terminal::note(concat!("Lectern ", env!("CARGO_PKG_VERSION"), ". Type :help for help, or Ctrl-D to leave."));
         for number in 1.. {
             terminal::flush();
@@ -55,19 +59,16 @@ impl Repl {
                     failure.report();
                     Outcome::Failed
                 }),
-                None => self.evaluate(number, &input),
+                None => self.play(&Source::new(format!("input {number}"), input), Showing::Prompt),
             };
             if outcome == Outcome::Exited {
                 break;
             }
+            // The rest of a paste, which the old prompt holds, must not run after Ctrl-C.
+            if self.console.interrupt.is_raised() {
+                prompt = self.prompt()?;
+            }
         }
         Ok(())
-    }
-
-    fn evaluate(&mut self, number: usize, input: &str) -> Outcome {
-        let interpreter = &self.console.interpreter;
-        interpreter.keep_figure(true);
-        let source = Source::new(format!("input {number}"), input);
-        self.console.play(&source, Showing::Results, |code| self.transcript.add(code, interpreter.is_drawing()))
     }
 }

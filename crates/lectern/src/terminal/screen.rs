@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use lectern_engine::Output;
+use lectern_engine::{Diagnostic, Output};
 use lectern_plot::Figure;
 
 use super::{diagnose, flush, has_colour, print, width};
@@ -17,6 +17,7 @@ pub struct Screen {
     bar: Option<ProgressBar>,
     /// A figure could not be saved.
     pub has_failed: bool,
+    pub last_error: Option<Diagnostic>,
 }
 
 impl Screen {
@@ -35,7 +36,8 @@ impl Screen {
         match output {
             Output::Text(text) => print(&text),
             Output::Value(shown) | Output::Display(shown) => print(&format!("{}\n", shown.text.trim_end_matches('\n'))),
-            Output::Warning(diagnostic) | Output::Error(diagnostic) => diagnose(&diagnostic),
+            Output::Warning(warning) => diagnose(&warning),
+            Output::Error(error) => diagnose(self.last_error.insert(error)),
             Output::Figure(figure) => self.draw(&figure),
             Output::Progress { task, done, total } if done < total => self.advance(task, done, total),
             Output::Progress { .. } => {}

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use lectern_engine::{Diagnostic, Location, Source};
+use lectern_jupyter::Step;
 use lectern_syntax::ast::{ExprKind, Pattern, StatementKind};
-use lectern_syntax::{CellKind, Span, parse, split_cells};
+use lectern_syntax::{Span, parse};
 
 use super::setting::{Assignment, Setting, expression};
 use crate::failure::{Failure, Result};
@@ -43,8 +44,12 @@ impl Parameters {
     pub fn of(source: &Arc<Source>) -> Result<Self> {
         let locate = |span| Location { source: source.clone(), span };
         let mut all = Vec::new();
-        for cell in split_cells(&source.text).iter().filter(|cell| cell.kind == CellKind::Code) {
-            let statements = parse(&source.text, cell.body, &|_| false).map_err(|error| Diagnostic {
+        for step in Step::code(&source.text) {
+            let parsed = parse(&source.text, step.place.body, &|_| false);
+            if parsed.is_err() && step.metadata.may_fail() {
+                continue;
+            }
+            let statements = parsed.map_err(|error| Diagnostic {
                 message: error.message,
                 hint: error.hint,
                 location: Some(locate(error.span)),

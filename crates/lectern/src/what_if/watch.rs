@@ -8,8 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use lectern_engine::Interrupt;
 
-use crate::console::on_ctrl_c;
 use crate::failure::{Failure, Result};
+use crate::signals::on_ctrl_c;
 use crate::terminal;
 
 /// Looking at a few paths this often costs nothing, and sees saves by rename and on network drives alike.

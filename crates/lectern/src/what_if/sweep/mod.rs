@@ -1,19 +1,21 @@
 //! `lectern sweep`: one run for every combination of values.
 
 mod chart;
+mod destinations;
 mod plan;
 mod report;
 mod workers;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use lectern_engine::Seed;
 
 use super::Assignment;
 use super::parameters::Parameters;
-use crate::console::on_ctrl_c;
-use crate::failure::{Failure, Result, save};
+use crate::failure::{Failure, Result};
+use crate::signals::Stop;
 use crate::{script, terminal};
+use destinations::save_results;
 use plan::{Plan, Shard};
 use report::Report;
 
@@ -59,38 +61,32 @@ pub fn sweep(mut options: Options) -> Result<()> {
     let parameters = Parameters::of(&script::load(&options.file)?)?;
     let plan = Plan::new(&parameters, &options)?;
     options.report.iter().try_for_each(|name| parameters.check_declared(name))?;
-    options.csv.iter().chain(&options.html).try_for_each(|path| check_destination(path, &options.file))?;
+    options.check_destinations()?;
 
-    let interrupt = on_ctrl_c(false)?;
-    let runs = workers::run_all(&plan, &options, &interrupt)?;
+    let stop = Stop::listen()?;
+    let runs = workers::run_all(&plan, &options, &stop.interrupt)?;
+    let inputs_are_safe = runs.iter().flatten().try_for_each(|run| options.check_inputs(&run.files_read));
     let report = Report::new(&plan, &options, runs);
+    let is_cut_short = report.rows.len() < plan.share.len();
     let figure = chart::draw(&plan, &report)?;
+    let went_wrong = is_cut_short || report.rows.iter().all(|row| row.error.is_some());
+    let is_saved = inputs_are_safe.is_ok() && !(is_cut_short && report.rows.is_empty());
+    let [csv, html] = [&options.csv, &options.html].map(|path| path.as_ref().filter(|_| is_saved));
     // Files come first, since a closed pipe ends the process.
     let saved = [
-        options.csv.as_ref().map(|path| save(path, &report.csv()?)),
-        options.html.as_ref().map(|path| save(path, report.page(&options.file, figure.as_ref()).as_bytes())),
+        csv.map(|path| save_results(path, &report.csv()?, went_wrong)),
+        html.map(|path| save_results(path, report.page(&options.file, figure.as_ref()).as_bytes(), went_wrong)),
     ];
     terminal::print(&report.text());
     figure.iter().for_each(|figure| {
         terminal::print(&format!("\n{}", figure.to_terminal(terminal::width(), terminal::has_colour())))
     });
     report.diagnostics.iter().for_each(terminal::diagnose);
+    inputs_are_safe?;
     saved.into_iter().flatten().collect::<Result<()>>()?;
-    if interrupt.is_raised() {
+    if stop.interrupt.is_raised() {
         terminal::note(&format!("Interrupted after {} of {} combinations.", report.rows.len(), plan.share.len()));
-        return Err(Failure::INTERRUPTED);
+        return Err(stop.failure());
     }
     if report.rows.iter().any(|row| row.error.is_some()) { Err(Failure::SCRIPT) } else { Ok(()) }
-}
-
-/// Finds a mistyped path before the work, and not after it.
-fn check_destination(path: &Path, script: &Path) -> Result<()> {
-    if path.canonicalize().ok() == script.canonicalize().ok() {
-        return Err(Failure::usage(format!("{} is the script itself", path.display()))
-            .hint("save the results under another name"));
-    }
-    match path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir()) {
-        Some(folder) => Err(Failure::usage(format!("there is no folder {}", folder.display())).hint("make it first")),
-        None => Ok(()),
-    }
 }

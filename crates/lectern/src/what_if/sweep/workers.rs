@@ -1,14 +1,15 @@
 //! Runs a sweep's scripts, one thread to a core and one fresh interpreter to a run.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
 use lectern_engine::value::{self, FromValue};
 use lectern_engine::{Diagnostic, Interpreter, Interrupt, Outcome, Output, STACK_SIZE, Settings, Value};
+use lectern_jupyter::Step;
 use lectern_math::linalg::OneThread;
 use lectern_math::{Operand, parallel};
-use lectern_syntax::{CellKind, split_cells};
 
 use super::Options;
 use super::plan::Plan;
@@ -21,6 +22,7 @@ pub(super) struct Run {
     /// The reported variables, or why there are none.
     pub values: std::result::Result<Vec<Setting>, Box<Diagnostic>>,
     pub warnings: Vec<Diagnostic>,
+    pub files_read: Vec<PathBuf>,
 }
 
 /// The repeats of each combination in turn. A run that Ctrl-C stopped or forestalled is `None`.
@@ -68,10 +70,12 @@ fn run(plan: &Plan, options: &Options, at: usize, interrupt: &Interrupt) -> Opti
             }
         });
     let source = plan.script(combination);
-    let cells = split_cells(&source.text).into_iter().filter(|cell| cell.kind == CellKind::Code);
-    if cells.map(|cell| interpreter.run_cell(&source, cell.body)).find(|outcome| *outcome != Outcome::Finished)
-        == Some(Outcome::Interrupted)
-    {
+    let stop = Step::code(&source.text)
+        .find_map(|step| Some(step.run(&interpreter, &source)).filter(|&outcome| !step.goes_on(outcome)));
+    let files_read = interpreter.files_read();
+    // The results could not be saved, so there is no use in waiting for more.
+    let is_refused = options.check_inputs(&files_read).inspect_err(|_| interrupt.raise()).is_err();
+    if stop == Some(Outcome::Interrupted) && !is_refused {
         return None;
     }
     let (warnings, mut errors): (Vec<_>, Vec<_>) = diagnostics.try_iter().partition(|diagnostic| diagnostic.is_warning);
@@ -84,9 +88,11 @@ fn run(plan: &Plan, options: &Options, at: usize, interrupt: &Interrupt) -> Opti
         };
         interpreter.variable(name).map(reported).ok_or_else(missing)
     };
+    let error = errors.pop().filter(|_| matches!(stop, Some(Outcome::Failed | Outcome::Interrupted)));
     Some(Run {
-        values: errors.pop().map_or_else(|| options.report.iter().map(read).collect(), |error| Err(error.into())),
+        values: error.map_or_else(|| options.report.iter().map(read).collect(), |error| Err(error.into())),
         warnings,
+        files_read,
     })
 }
 
