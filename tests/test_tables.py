@@ -139,6 +139,7 @@ def test_nothing_is_shifted_dropped_or_retyped(lectern, text, expected):
         ),
         (HEADER + "-,-,kg,items\n" + FIRST + SECOND + THIRD, ["line 2", "units"], "skiprows = [1]", EXPECTED),
         (HEADER + ",,kg,\n" + FIRST + SECOND + THIRD, ["line 2", "units"], "skiprows = [1]", EXPECTED),
+        ("k,2019,2020\n,kg,kg\na,1,2\n", ["line 2", "units"], "skiprows = [1]", {"k": ["a"], "2019": [1], "2020": [2]}),
         ("when,where,what,what\n" + PLAIN, ["line 2", "header"], "skiprows = 1", EXPECTED),
         (PLAIN + "Total,,16230.5,16\n", ["line 5", "totals"], "skipfooter = 1", EXPECTED),
         (
@@ -155,10 +156,10 @@ def test_nothing_is_shifted_dropped_or_retyped(lectern, text, expected):
         ('a,b\n1,x\n2,"y\n3,z\n', ["line 3", "quote"], "skiprows = [2]", {"a": [1, 3], "b": ["x", "z"]}),
         ('a,b\n1,"x\n2,"y"\n3,z\n', ["line 2", "quote"], "skiprows = [1]", {"a": [2, 3], "b": ["y", "z"]}),
         (
-            "land,2019,2020\na,1,2\nb,3,4\n",
+            "land,2019,2020\na,1999,2000\nb,3,4\n",
             ["line 1"],
             "header = true",
-            {"land": ["a", "b"], "2019": [1, 3], "2020": [2, 4]},
+            {"land": ["a", "b"], "2019": [1999, 3], "2020": [2000, 4]},
         ),
         (PLAIN.encode("cp1252"), ["line 4", "UTF-8"], 'encoding = "windows-1252"', EXPECTED),
         (saved("\t", "\r\n").encode("utf-16"), ["line 1", "UTF-8"], 'encoding = "utf-16"', EXPECTED),
@@ -263,7 +264,7 @@ def test_operations_agree_with_pandas(lectern, frame):
         'get_dummies(t.dropna()[["x", "kind", "k"]], columns = ["k", "kind"], drop_first = true)': pd.get_dummies(
             complete, columns=["k", "kind"], drop_first=True, dtype=float
         ),
-        '{ let u = t; u["z"] = u["k"] * 2; u["K"][0] = 9; u[u.k > 1, "kind"] = "big"; u }': t.assign(
+        '{ let u = t; u["z"] = u["k"] * 2; u["k"][0] = 9; u[u.k > 1, "kind"] = "big"; u }': t.assign(
             z=t.k * 2, k=[9, *t.k[1:]], kind=lambda u: u.kind.where(u.k <= 1, "big")
         ),
         'table(["p", "q"], t[["k", "y"]].to_matrix())': pd.DataFrame({"p": t.k, "q": t.y}),

@@ -1,14 +1,16 @@
 //! One named column, which remembers the lines of the file that it came from.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use chrono::{Datelike, Timelike};
 use lectern_math::array::{Arithmetic, Comparison, Index, Unary};
-use lectern_math::{Array, Error, Operand, Result, bail, memory};
+use lectern_math::{Array, Error, Operand, Result, bail, memory, monitor};
 
 use crate::csv::{Mark, number_in};
 use crate::dates::{self, DAY, Dates};
+use crate::strptime::Format;
 use crate::texts::Texts;
 
 /// What a column holds.
@@ -141,24 +143,6 @@ impl Values {
         }
     }
 
-    /// With `text`, which is a date for dates and missing if empty, in the cells at `rows`.
-    pub fn with_text(&self, rows: &[usize], text: &str) -> Result<Self> {
-        match self {
-            Self::Text(texts) => {
-                let mut cells: Vec<_> = texts.iter().collect();
-                rows.iter().for_each(|&row| cells[row] = text);
-                Ok(Texts::collect(cells.into_iter())?.into())
-            }
-            Self::Dates(dates) => {
-                let (mut dates, date) =
-                    (dates.clone(), if text.is_empty() { f64::NAN } else { dates::parse_given(text)? });
-                dates.micros.assign(&[Index::Array(Array::from_counts(rows.to_vec()))], date.into())?;
-                Ok(Self::Dates(dates))
-            }
-            Self::Numbers(_) => bail!("a number column cannot hold the text {text:?}"),
-        }
-    }
-
     /// With `filler`, a single value of the same kind, in each missing cell. Other kinds stay as they are.
     pub fn filled(&self, filler: &Cell) -> Result<Self> {
         Ok(match (self, filler) {
@@ -260,17 +244,28 @@ impl Column {
             }
         };
         let wanted = format.map_or("a date with its year first".into(), |format| format!("a date like {format}"));
-        let micros = self.convert(&texts, coerce, &wanted, |row| match format {
-            Some(format) => dates::parse_exactly(texts.get(row), format),
-            None => dates::parse_given(texts.get(row)).ok(),
+        let (format, mut utc) = (format.map(Format::new).transpose()?, false);
+        let micros = self.convert(&texts, coerce, &wanted, |row| {
+            let text = texts.get(row);
+            let (micros, zoned) =
+                format.as_ref().map_or_else(|| dates::parse_plain(text), |format| format.read(text))?;
+            utc |= zoned;
+            Some(micros)
         })?;
-        Ok(Self { values: Values::Dates(Dates { micros, utc: false }), ..self.clone() })
+        Ok(Self { values: Values::Dates(Dates { micros, utc }), ..self.clone() })
     }
 
-    fn convert(&self, texts: &Texts, coerce: bool, wanted: &str, read: impl Fn(usize) -> Option<f64>) -> Result<Array> {
-        let mut numbers = memory::with_capacity(texts.len(), "a column")?;
+    fn convert(
+        &self,
+        texts: &Texts,
+        coerce: bool,
+        wanted: &str,
+        mut read: impl FnMut(usize) -> Option<f64>,
+    ) -> Result<Array> {
+        let (mut numbers, interrupt) = (memory::with_capacity(texts.len(), "a column")?, monitor::interrupt());
         for (row, text) in texts.iter().enumerate() {
-            numbers.push(match read(row) {
+            interrupt.check()?;
+            numbers.push(match if text.is_empty() { None } else { read(row) } {
                 Some(number) => number,
                 None if coerce || text.is_empty() => f64::NAN,
                 None => {
@@ -288,6 +283,33 @@ impl Column {
             Values::Text(texts) => Ok(compare_texts(comparison, texts, |_| text)),
             Values::Dates(dates) => compare(comparison, &dates.micros, dates::parse_given(text)?.into()),
             Values::Numbers(_) => bail!("column {:?} holds numbers, which cannot be compared with text", self.name),
+        }
+    }
+
+    /// Whether each cell is among `wanted`, whose text is read as dates for dates. A missing cell never is.
+    pub fn is_in(&self, wanted: &Self) -> Result<Array> {
+        let among = |own: &Array, wanted: &Array| wanted.contains_each(own.clone().into()).map(Operand::into_array);
+        match (&self.values, &wanted.values) {
+            (_, wanted) if wanted.is_empty() => Array::full(&[self.values.len()], false),
+            (Values::Text(own), Values::Text(wanted)) => {
+                memory::check(wanted.len(), 4, "the texts to look for")?;
+                let (mut set, interrupt) = (HashSet::new(), monitor::interrupt());
+                for (_, text) in wanted.present() {
+                    interrupt.check()?;
+                    set.insert(text);
+                }
+                let found = own.iter().map(|text| interrupt.check().map(|()| set.contains(text)));
+                Ok(found.collect::<Result<Vec<_>>>()?.into())
+            }
+            (Values::Dates(own), Values::Text(_) | Values::Dates(_)) => {
+                let present = wanted.to_dates(None, false)?.unique()?;
+                among(&own.micros, &present.dates()?.micros)
+            }
+            (Values::Numbers(own), Values::Numbers(wanted)) => among(own, wanted),
+            (own, wanted) => {
+                bail!("cannot look for a {} in column {:?}, which is a {} column", wanted.kind(), self.name, own.kind();
+                "list values of the column's kind")
+            }
         }
     }
 

@@ -1,7 +1,9 @@
 //! Dates and times: how they are kept, read and written.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
 use lectern_math::{Array, Result, bail};
+
+use crate::strptime::full_year;
 
 pub(crate) const DAY: f64 = 86_400e6;
 
@@ -75,9 +77,12 @@ const TIME_FORMATS: [&str; 4] = ["%I:%M:%S %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%
 
 /// Reads a date in `format`, then any time and time zone. Says too whether there was a zone.
 pub(crate) fn parse(text: &str, format: &str) -> Option<(f64, bool)> {
-    let (date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
+    let (mut date, rest) = NaiveDate::parse_and_remainder(text, format).ok()?;
+    if format.contains("%y") {
+        date = date.with_year(full_year(date.year() % 100))?;
+    }
     // `%Y` also takes `24`, which would then be the year 24.
-    if format.contains("%Y") && chrono::Datelike::year(&date) < 1000 {
+    if format.contains("%Y") && date.year() < 1000 {
         return None;
     }
     if rest.is_empty() {
@@ -96,27 +101,42 @@ pub(crate) fn parse(text: &str, format: &str) -> Option<(f64, bool)> {
     }
 }
 
+/// Reads `1961-03`, `1961/03` or `March 1961` as the first day of that month.
+pub(crate) fn parse_month(text: &str) -> Option<f64> {
+    let (year, month) = match text.as_bytes() {
+        bytes @ [b'1' | b'2', _, _, _, b'-' | b'/', _, _] => (&bytes[..4], number(&bytes[5..])?),
+        bytes @ [.., b' ' | b'-', b'1' | b'2', _, _, _] => {
+            (&bytes[bytes.len() - 4..], text[..text.len() - 5].parse::<chrono::Month>().ok()?.number_from_month())
+        }
+        _ => return None,
+    };
+    micros(NaiveDate::from_ymd_opt(number(year)? as i32, month, 1)?.into())
+}
+
+/// Whether `text` could be a season or a financial year, such as `2009-10`.
+pub(crate) fn spans_two_years(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    bytes.len() == 7 && number(&bytes[..4]).is_some_and(|year| number(&bytes[5..]) == Some((year + 1) % 100))
+}
+
 /// Whether `text` is a date in any spelling that a file may use.
 pub(crate) fn is_date(text: &str) -> bool {
     let mut formats = PLAIN_FORMATS.iter().chain(TWIN_FORMATS.as_flattened());
     text.len() <= 48
         && text.ends_with(|c: char| c.is_ascii_digit() || "ZCMm".contains(c))
-        && formats.any(|format| parse(text, format).is_some())
+        && (parse_month(text).is_some() || formats.any(|format| parse(text, format).is_some()))
 }
 
-/// Reads text that is wholly in a `strptime` format. A month alone means its first day.
-pub(crate) fn parse_exactly(text: &str, format: &str) -> Option<f64> {
-    let date = |text: &str, format: &str| NaiveDate::parse_from_str(text, format).map(NaiveDateTime::from);
-    let moment = NaiveDateTime::parse_from_str(text, format)
-        .or_else(|_| date(text, format))
-        .or_else(|_| date(&format!("{text} 1"), &format!("{format} %d")))
-        .or_else(|_| date(&format!("{text} 1 1"), &format!("{format} %m %d")));
-    micros(moment.ok()?)
+/// Reads a date or a month that can mean only one day. Says too whether there was a time zone.
+pub(crate) fn parse_plain(text: &str) -> Option<(f64, bool)> {
+    let text = text.trim();
+    let local = parse_iso(text).or_else(|| parse_month(text)).map(|micros| (micros, false));
+    local.or_else(|| PLAIN_FORMATS.iter().find_map(|format| parse(text, format)))
 }
 
 /// Reads a date that a script gives as text.
 pub(crate) fn parse_given(text: &str) -> Result<f64> {
-    match PLAIN_FORMATS.iter().find_map(|format| parse(text.trim(), format)) {
+    match parse_plain(text) {
         Some((micros, _)) => Ok(micros),
         None => bail!("{text:?} is not a date"; "write the year first, as in \"2024-01-31\" or \"2024-01-31 08:30\""),
     }

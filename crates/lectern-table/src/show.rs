@@ -5,6 +5,7 @@ use std::fmt;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::column::{Cell, Column, Values};
+use crate::columns::Columns;
 use crate::table::Table;
 
 const SHOWN_WHOLE: usize = 30;
@@ -129,7 +130,8 @@ impl fmt::Display for Table {
 impl Column {
     /// This column alone as a table.
     pub fn to_table(&self) -> Table {
-        let columns = vec![(self.name.clone(), self.values.clone())].into();
+        let mut columns = Columns::default();
+        columns.push(self.name.clone(), self.values.clone()).expect("no other has its name");
         Table { columns, rows: self.values.len(), labels: None, lines: self.lines.clone() }
     }
 }

@@ -1,12 +1,12 @@
 //! Tables computed from tables: statistics, categories and dummy variables.
 
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
-use lectern_math::array::{Reduction, Unary, correlation};
-use lectern_math::{Array, Operand, Result, bail, memory};
+use lectern_math::array::{self, Reduction, Unary};
+use lectern_math::{Array, Operand, Result, bail, memory, monitor};
 
 use crate::column::{Cell, Column, Values};
+use crate::columns::Columns;
 use crate::dates::Dates;
 use crate::table::Table;
 use crate::texts::Texts;
@@ -35,7 +35,9 @@ impl Categories {
             }
         };
         let (mut codes, mut first, mut of_row) = (HashMap::new(), Vec::new(), vec![None; texts.len()]);
+        let interrupt = monitor::interrupt();
         for (row, text) in texts.present() {
+            interrupt.check()?;
             of_row[row] = Some(*codes.entry(text).or_insert_with(|| {
                 first.push(row);
                 first.len() as u32 - 1
@@ -108,7 +110,7 @@ impl Table {
         let mut matrix = correlation(&numeric.to_matrix()?)?.into_matrix()?;
         let gaps = matrix.indexed_iter().filter(|&((row, column), value)| row <= column && value.is_nan());
         for (row, column) in gaps.map(|(pair, _)| pair).collect::<Vec<_>>() {
-            lectern_math::monitor::interrupt().check()?;
+            monitor::interrupt().check()?;
             let named = |name: &str, at: usize| (name.to_owned(), numeric.columns[at].1.clone());
             let pair = Self::new(vec![named("row", row), named("column", column)])?;
             let complete = pair.complete_rows(None)?;
@@ -133,7 +135,8 @@ impl Table {
         let is_text = |position: &usize| matches!(self.columns[*position].1, Values::Text(_));
         let all_text = || Ok((0..self.columns.len()).filter(is_text).collect());
         let encoded = names.map_or_else(all_text, |names| self.positions(names))?;
-        let kept = self.columns.iter().enumerate().filter(|(position, _)| !encoded.contains(position));
+        let replaced: HashSet<_> = encoded.iter().collect();
+        let kept = self.columns.iter().enumerate().filter(|(position, _)| !replaced.contains(position));
         let mut columns: Vec<_> = kept.map(|(_, column)| column.clone()).collect();
         for position in encoded {
             let (name, values) = &self.columns[position];
@@ -190,12 +193,24 @@ impl Cell<'_> {
     }
 }
 
+/// Pearson's correlation of each pair of columns. A constant has none, whatever rounding leaves of it about its mean.
+pub fn correlation(data: &Array) -> Result<Array> {
+    let (mut matrix, data) = (array::correlation(data)?.into_matrix()?, data.clone().into_matrix()?);
+    for (position, column) in data.columns().into_iter().enumerate() {
+        if column.iter().all(|&number| number == column[0]) {
+            matrix.row_mut(position).fill(f64::NAN);
+            matrix.column_mut(position).fill(f64::NAN);
+        }
+    }
+    Ok(matrix.into())
+}
+
 fn labelled(
     labels: impl IntoIterator<Item: AsRef<str>, IntoIter: Clone>,
     columns: Vec<(String, Values)>,
 ) -> Result<Table> {
     let labels = Values::from(Texts::collect(labels.into_iter())?);
-    Table { columns: Arc::default(), rows: labels.len(), labels: Some(labels), lines: None }.with_columns(columns)
+    Table { columns: Columns::default(), rows: labels.len(), labels: Some(labels), lines: None }.with_columns(columns)
 }
 
 fn statistics(array: &Array) -> Result<Vec<f64>> {

@@ -1,17 +1,17 @@
 //! Named columns of one length, and choosing among their rows and columns.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lectern_math::array::{Function, Logic, Unary, column_stack};
-use lectern_math::{Array, Error, Operand, Result, bail, memory, parallel};
+use lectern_math::{Array, Error, Operand, Result, bail, memory, monitor, parallel};
 
 use crate::column::{Cell, Column, Lines, Values, brief, take_lines};
+use crate::columns::Columns;
 
 /// A table. Copies share their columns.
 #[derive(Clone, Debug)]
 pub struct Table {
-    pub(crate) columns: Arc<Vec<(String, Values)>>,
+    pub(crate) columns: Columns,
     pub(crate) rows: usize,
     /// Names of the rows, which are not data: a file's unnamed first column.
     pub(crate) labels: Option<Values>,
@@ -21,25 +21,25 @@ pub struct Table {
 impl Table {
     pub fn new(columns: Vec<(String, Values)>) -> Result<Self> {
         let rows = columns.first().map_or(0, |(_, values)| values.len());
-        Self { columns: Arc::default(), rows, labels: None, lines: None }.with_columns(columns)
+        Self { columns: Columns::default(), rows, labels: None, lines: None }.with_columns(columns)
     }
 
     /// Other columns for the same rows.
-    pub(crate) fn with_columns(&self, mut columns: Vec<(String, Values)>) -> Result<Self> {
-        let mut seen = HashSet::new();
-        for (name, values) in &mut columns {
-            (*name, *values) = self.fitted(name, values.clone())?;
-            if !seen.insert(name.clone()) {
-                bail!("two columns would be named {name:?}"; "give each column a name of its own");
-            }
+    pub fn with_columns(&self, named: Vec<(String, Values)>) -> Result<Self> {
+        let (mut columns, interrupt) = (Columns::default(), monitor::interrupt());
+        for (name, values) in named {
+            interrupt.check()?;
+            columns.push(proper(&name)?, self.fitted(&name, values)?)?;
         }
-        Ok(Self { columns: Arc::new(columns), ..self.clone() })
+        Ok(Self { columns, ..self.clone() })
     }
 
-    fn fitted(&self, name: &str, mut values: Values) -> Result<(String, Values)> {
-        if name.trim().is_empty() {
-            bail!("a column needs a name");
-        }
+    /// With these names for its rows.
+    pub fn with_labels(self, labels: Values) -> Result<Self> {
+        Ok(Self { labels: Some(self.fitted("index", labels)?), ..self })
+    }
+
+    fn fitted(&self, name: &str, mut values: Values) -> Result<Values> {
         if let Values::Numbers(array) = &mut values {
             if !array.is_vector() && !array.shape().contains(&1) {
                 bail!("column {name:?} must be a vector, not a matrix of shape {:?}", array.shape());
@@ -49,7 +49,7 @@ impl Table {
         if values.len() != self.rows {
             bail!("column {name:?} has {} values, but the table has {} rows", values.len(), self.rows);
         }
-        Ok((name.trim().to_owned(), values))
+        Ok(values)
     }
 
     /// Rows and columns.
@@ -80,19 +80,34 @@ impl Table {
     }
 
     pub fn column(&self, name: &str) -> Result<Column> {
-        let (name, values) = &self.columns[self.position(name)?];
-        Ok(self.named(name, values))
+        Ok(self.column_at(self.position(name)?))
+    }
+
+    /// The column at a position, which must exist.
+    pub fn column_at(&self, position: usize) -> Column {
+        let (name, values) = &self.columns[position];
+        self.named(name, values)
+    }
+
+    /// Where the column of exactly this name stands. Only such a one is ever changed.
+    pub fn exact_position(&self, name: &str) -> Result<usize> {
+        self.columns.position(name.trim()).ok_or_else(|| unknown_column(name, self.names()))
+    }
+
+    pub fn has_column(&self, name: &str) -> bool {
+        self.columns.position(name).is_some()
     }
 
     /// Letter case and the kind of space count only where they tell two columns apart.
     pub(crate) fn position(&self, name: &str) -> Result<usize> {
-        self.find(name)?.ok_or_else(|| self.unknown(name))
+        self.find(name)?.ok_or_else(|| unknown_column(name, self.names()))
     }
 
     fn find(&self, name: &str) -> Result<Option<usize>> {
-        if let Some(exact) = self.names().position(|known| known == name) {
+        if let Some(exact) = self.columns.position(name) {
             return Ok(Some(exact));
         }
+        monitor::interrupt().check()?;
         let wanted = folded(name);
         let mut matches = self.names().enumerate().filter(|(_, known)| folded(known) == wanted);
         match (matches.next(), matches.next()) {
@@ -103,44 +118,39 @@ impl Table {
         }
     }
 
-    fn unknown(&self, name: &str) -> Error {
-        let likeness = |known: &str| strsim::jaro_winkler(&folded(&brief(known)), &folded(&brief(name)));
-        let nearest = self.names().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let guess = nearest.filter(|known| likeness(known) > 0.8).map(|known| format!("did you mean {known:?}? "));
-        let names: Vec<_> = self.names().take(20).map(brief).collect();
-        let more = if self.columns.len() > names.len() { " and more" } else { "" };
-        Error::new(format!("the table has no column {:?}", brief(name)))
-            .hint(format!("{}its columns are {names:?}{more}", guess.unwrap_or_default()))
-    }
-
     pub(crate) fn positions(&self, names: &[String]) -> Result<Vec<usize>> {
         names.iter().map(|name| self.position(name)).collect()
     }
 
-    /// Replaces the column that reading `name` would give, or adds one.
+    /// Replaces the column of exactly this name, or adds one.
     pub fn set(&mut self, name: &str, values: Values) -> Result<()> {
         if self.shape() == [0, 0] {
             *self = Self::new(vec![(name.to_owned(), values)])?;
             return Ok(());
         }
-        let (name, values) = self.fitted(name, values)?;
-        match self.find(&name)? {
-            Some(position) => Arc::make_mut(&mut self.columns)[position].1 = values,
-            None => Arc::make_mut(&mut self.columns).push((name, values)),
+        let (name, values) = (proper(name)?, self.fitted(name, values)?);
+        match self.columns.position(&name) {
+            Some(position) => *self.columns.values_mut(position) = values,
+            None => self.columns.push(name, values)?,
         }
         Ok(())
     }
 
-    /// Where the column `name` stands, if there is one and it holds numbers.
-    pub fn position_of_numbers(&self, name: &str) -> Option<usize> {
-        self.find(name).ok()?.filter(|&position| matches!(self.columns[position].1, Values::Numbers(_)))
+    /// The column at a position, which must exist. It must stay a vector of the same length.
+    pub fn values_mut(&mut self, position: usize) -> &mut Values {
+        self.columns.values_mut(position)
     }
 
-    /// The column at a [`Self::position_of_numbers`]. It must stay a vector of the same length.
-    pub fn numbers_mut(&mut self, position: usize) -> &mut Array {
-        match &mut Arc::make_mut(&mut self.columns)[position].1 {
-            Values::Numbers(array) => array,
-            _ => panic!("column {position} holds no numbers"),
+    /// With its columns in the order of `model`'s, which must have the same names.
+    pub fn aligned_with(&self, model: &Self) -> Result<Self> {
+        if self.names().eq(model.names()) {
+            return Ok(self.clone());
+        }
+        let lacking = |one: &Self, other: &Self| one.names().find(|name| !other.has_column(name)).map(str::to_owned);
+        match lacking(model, self).or_else(|| lacking(self, model)) {
+            Some(name) => bail!("tables are matched by their columns' names, and one has no column {:?}", brief(&name);
+                "choose or rename columns so that they agree, or go by position with to_matrix()"),
+            None => self.select(&model.names().map(str::to_owned).collect::<Vec<_>>()),
         }
     }
 
@@ -149,29 +159,28 @@ impl Table {
     }
 
     pub fn without(&self, names: &[String]) -> Result<Self> {
-        let dropped: HashSet<_> = self.positions(names)?.into_iter().collect();
-        let kept = self.columns.iter().enumerate().filter(|(position, _)| !dropped.contains(position));
-        self.with_columns(kept.map(|(_, column)| column.clone()).collect())
+        let mut table = self.clone();
+        for position in BTreeSet::from_iter(self.positions(names)?).into_iter().rev() {
+            table.columns.remove(position);
+        }
+        Ok(table)
     }
 
     /// With each pair's first name replaced by its second.
     pub fn renamed(&self, pairs: &[(String, String)]) -> Result<Self> {
-        let mut columns = self.columns.to_vec();
-        for (old, new) in pairs {
-            columns[self.position(old)?].0.clone_from(new);
-        }
-        self.with_columns(columns)
+        let names = pairs.iter().map(|(old, new)| Ok((self.position(old)?, proper(new)?)));
+        let names = Vec::from_iter(names.collect::<Result<BTreeMap<_, _>>>()?);
+        Ok(Self { columns: self.columns.renamed(&names)?, ..self.clone() })
     }
 
     /// The rows at `rows`, which must exist.
     pub fn take(&self, rows: &[usize]) -> Result<Self> {
         memory::check(rows.len(), self.columns.len(), "a table")?;
         let taken = parallel::map(4 * rows.len() * self.columns.len(), self.columns.len(), |position| {
-            let (name, values) = &self.columns[position];
-            Ok((name.clone(), values.take(rows)?))
+            self.columns[position].1.take(rows)
         })?;
         Ok(Self {
-            columns: Arc::new(taken.into_iter().collect::<Result<_>>()?),
+            columns: self.columns.with_values(taken.into_iter().collect::<Result<Vec<_>>>()?),
             rows: rows.len(),
             labels: self.labels.as_ref().map(|labels| labels.take(rows)).transpose()?,
             lines: take_lines(&self.lines, rows),
@@ -208,10 +217,15 @@ impl Table {
 
     /// Every column side by side. Text or dates are an error that names them.
     pub fn to_matrix(&self) -> Result<Array> {
+        self.to_numbers_or_mask()?.into_numbers()
+    }
+
+    /// Like [`Self::to_matrix`], but a mask if every column is one.
+    pub fn to_numbers_or_mask(&self) -> Result<Array> {
         if self.columns.is_empty() {
             return Array::full(&[self.rows, 0], 0.0);
         }
-        column_stack(&self.columns().map(|column| column.numbers()).collect::<Result<Vec<_>>>()?)?.into_numbers()
+        column_stack(&self.columns().map(|column| column.numbers()).collect::<Result<Vec<_>>>()?)
     }
 
     /// The cells of one row, which must exist.
@@ -232,6 +246,23 @@ impl PartialEq for Table {
             && self.labels.is_some() == other.labels.is_some()
             && self.labels.iter().zip(&other.labels).all(|(a, b)| same(a, b))
     }
+}
+
+fn proper(name: &str) -> Result<String> {
+    if name.trim().is_empty() {
+        bail!("a column needs a name");
+    }
+    Ok(name.trim().to_owned())
+}
+
+pub(crate) fn unknown_column<'a>(name: &str, known: impl ExactSizeIterator<Item = &'a str> + Clone) -> Error {
+    let likeness = |known: &str| strsim::jaro_winkler(&folded(&brief(known)), &folded(&brief(name)));
+    let nearest = known.clone().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let guess = nearest.filter(|known| likeness(known) > 0.8).map(|known| format!("did you mean {known:?}? "));
+    let more = if known.len() > 20 { " and more" } else { "" };
+    let names: Vec<_> = known.take(20).map(brief).collect();
+    Error::new(format!("the table has no column {:?}", brief(name)))
+        .hint(format!("{}its columns are {names:?}{more}", guess.unwrap_or_default()))
 }
 
 fn folded(name: &str) -> String {

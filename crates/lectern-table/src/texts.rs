@@ -1,10 +1,20 @@
-use lectern_math::{Result, memory};
+use std::collections::BTreeMap;
+
+use lectern_math::{Result, memory, monitor};
 
 /// Many strings in one buffer. An empty one is a missing value.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Texts {
     text: String,
     ends: Vec<usize>,
+    /// Texts that have replaced those in the buffer, until there are enough to be worth a new one.
+    changed: BTreeMap<usize, Box<str>>,
+}
+
+impl PartialEq for Texts {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
 }
 
 impl Texts {
@@ -18,6 +28,11 @@ impl Texts {
 
     #[inline]
     pub fn get(&self, row: usize) -> &str {
+        if !self.changed.is_empty()
+            && let Some(text) = self.changed.get(&row)
+        {
+            return text;
+        }
         &self.text[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }
 
@@ -37,7 +52,7 @@ impl Texts {
     }
 
     pub(crate) fn with_capacity(count: usize, bytes: usize) -> Self {
-        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(count) }
+        Self { text: String::with_capacity(bytes), ends: Vec::with_capacity(count), ..Self::default() }
     }
 
     /// `expected` is about how many texts there will be in the end.
@@ -59,13 +74,43 @@ impl Texts {
         Ok(())
     }
 
+    /// Replaces the texts in some rows, which must exist.
+    pub(crate) fn set<'a>(&mut self, cells: impl Iterator<Item = (usize, &'a str)> + Clone) -> Result<()> {
+        let (count, bytes) = cells.clone().fold((0, 0), |(count, bytes), (_, text)| (count + 1, bytes + text.len()));
+        if self.changed.len() + count <= self.len() / 8 {
+            memory::check_bytes(bytes + 64 * count, "a text column")?;
+            self.changed.extend(cells.map(|(row, text)| (row, text.into())));
+            return Ok(());
+        }
+        memory::check(self.len(), 2, "a text column")?;
+        let mut all: Vec<_> = self.iter().collect();
+        cells.for_each(|(row, text)| all[row] = text);
+        *self = Self::collect(all.into_iter())?;
+        Ok(())
+    }
+
     /// The texts, if they fit in memory.
     pub fn collect<T: AsRef<str>>(texts: impl Iterator<Item = T> + Clone) -> Result<Self> {
-        let (count, bytes) =
-            texts.clone().fold((0, 0), |(count, bytes), text| (count + 1, bytes + text.as_ref().len()));
+        Self::from_pieces(texts.map(|text| [text]))
+    }
+
+    /// Like [`Self::collect`], with each text in pieces.
+    pub(crate) fn from_pieces<T: AsRef<str>, const N: usize>(
+        texts: impl Iterator<Item = [T; N]> + Clone,
+    ) -> Result<Self> {
+        let (mut count, mut bytes, interrupt) = (0, 0, monitor::interrupt());
+        for pieces in texts.clone() {
+            interrupt.check()?;
+            count += 1;
+            bytes += pieces.iter().map(|piece| piece.as_ref().len()).sum::<usize>();
+        }
         memory::check_bytes(bytes, "a text column")?;
-        let mut all = Self { text: String::with_capacity(bytes), ends: memory::with_capacity(count, "a text column")? };
-        texts.for_each(|text| all.push(text.as_ref()));
-        Ok(all)
+        let (mut text, mut ends) = (String::with_capacity(bytes), memory::with_capacity(count, "a text column")?);
+        for pieces in texts {
+            interrupt.check()?;
+            pieces.iter().for_each(|piece| text.push_str(piece.as_ref()));
+            ends.push(text.len());
+        }
+        Ok(Self { text, ends, changed: BTreeMap::new() })
     }
 }

@@ -4,7 +4,7 @@ use lectern_math::array::{Arithmetic, Comparison, Reduction};
 use lectern_math::random::Random;
 use lectern_math::{Array, Operand};
 
-use super::arrays::{OneOrMore, sizes};
+use super::arrays::{OneOrMore, Sequence, aligned, sizes};
 use super::{Builtin, Call, Group};
 use crate::value::{self, FromValue, IntoValue, Key, Number, as_object};
 use crate::{Result, Value, bail};
@@ -39,8 +39,8 @@ pub(super) const RANDOM: Group = Group {
             "Uniform numbers from `low` up to `high`. `size` is a length or `[rows, columns]`.",
             "seed(0);\nuniform(-1, 1, 3)",
             |call| {
-                let low = call.take::<Operand>("low")?;
-                let width = Arithmetic::Subtract.apply(call.take("high")?, low.clone())?;
+                let [low, high] = aligned([call.take("low")?, call.take("high")?])?.0;
+                let width = Arithmetic::Subtract.apply(high, low.clone())?;
                 stretched(call, low, width, UNIFORM)
             },
         ),
@@ -49,7 +49,8 @@ pub(super) const RANDOM: Group = Group {
             "Normal numbers with mean `loc` and standard deviation `scale`, which may be arrays.",
             "seed(0);\nnormal(10, 2, [2, 2])",
             |call| {
-                let (centre, scale) = (call.take("loc")?, scale(call)?);
+                let [centre, scale] = aligned([call.take("loc")?, call.take("scale")?])?.0;
+                let scale = checked_scale(call, scale)?;
                 stretched(call, centre, scale, Random::normals)
             },
         ),
@@ -58,7 +59,8 @@ pub(super) const RANDOM: Group = Group {
             "Numbers from the double exponential distribution, whose tails are heavier than the normal's.",
             "seed(0);\nlaplace(size = 3)",
             |call| {
-                let (centre, scale) = (call.take("loc")?, scale(call)?);
+                let [centre, scale] = aligned([call.take("loc")?, call.take("scale")?])?.0;
+                let scale = checked_scale(call, scale)?;
                 stretched(call, centre, scale, |random, count| random.many(count, Random::laplace))
             },
         ),
@@ -67,7 +69,8 @@ pub(super) const RANDOM: Group = Group {
             "Exponential numbers with mean `scale`.",
             "seed(0);\nexponential(2, 3)",
             |call| {
-                let scale = scale(call)?;
+                let scale = call.take("scale")?;
+                let scale = checked_scale(call, scale)?;
                 stretched(call, 0.0.into(), scale, Random::exponentials)
             },
         ),
@@ -93,7 +96,7 @@ pub(super) const RANDOM: Group = Group {
             "seed(0);\nchoice([10, 20, 30], 2, replace = false)",
             |call| {
                 let ((source, population), shape) = (population(call, "a")?, size(call)?.unwrap_or_default());
-                let chances = call.take::<Option<Array>>("p")?.map(|chances| chances.to_vec()).transpose()?;
+                let chances = call.take::<Option<Sequence>>("p")?.map(|chances| chances.0.to_vec()).transpose()?;
                 let (count, replace) = (count(&shape)?, call.get("replace")?);
                 let positions =
                     call.session.random.borrow_mut().choice(population, count, replace, chances.as_deref())?;
@@ -134,8 +137,7 @@ fn draw(call: &Call, shape: &[usize], draws: Draws) -> Result<Operand> {
     if shape.is_empty() { Ok(values[0].into()) } else { shaped(values.into(), shape) }
 }
 
-fn scale(call: &mut Call) -> Result<Operand> {
-    let scale = call.take::<Operand>("scale")?;
+fn checked_scale(call: &Call, scale: Operand) -> Result<Operand> {
     let negative = match &scale {
         Operand::Number(scale) => *scale < 0.0,
         _ => {

@@ -89,7 +89,7 @@ fn a_loop_that_a_site_runs_means_what_rhais_does() {
 fn a_tables_cell_is_set_without_touching_its_copies() {
     let table = r#"let t = table(["x", "k"], [[1, 2], ["a", "b"]]); let u = t; let x = t["x"];"#;
     let changed = |code: &str| Bench::new().json(&format!(r#"{table} {code} [t["x"], u["x"], x]"#)).to_string();
-    for code in [r#"t["x"][1] = 5;"#, r#"t[1, "X"] = 5;"#, r#"t["x"][-1] += 3;"#, r#"t[t["k"] == "b", "x"] += 3;"#] {
+    for code in [r#"t["x"][1] = 5;"#, r#"t[1, "x"] = 5;"#, r#"t["x"][-1] += 3;"#, r#"t[t["k"] == "b", "x"] += 3;"#] {
         assert_eq!(changed(code), "[[1.0,5.0],[1.0,2.0],[1.0,2.0]]", "{code}");
     }
     for code in [r#"t["x"][2] = 5;"#, r#"t[0, "x"] = "a";"#, r#"t["x"] += eye(2);"#, r#"t["x"][0] += [1, 2];"#] {

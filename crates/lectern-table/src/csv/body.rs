@@ -10,6 +10,7 @@ use super::input::{Input, not_utf8};
 use super::layout::{Layout, fields_text};
 use super::records::{BadQuote, Field, Records, Separator, count_lines, first_line, whole_lines};
 use super::regular::Grid;
+use super::sample::starts_note;
 use super::store::Cells;
 use super::{BadLines, Options};
 use crate::column::brief;
@@ -272,10 +273,13 @@ impl Rows {
         layout: &Layout,
         options: &Options,
     ) -> Result<(), Stop> {
-        let Some(last) = fields.iter().rposition(|field| !field.bare().is_empty()) else { return Ok(()) };
+        // `""` is how a table of one column tells a missing cell from a blank line.
+        let is_lone_gap = layout.width == 1 && matches!(fields[..], [Field { quoted: true, .. }]);
+        let last = fields.iter().rposition(|field| !field.bare().is_empty());
+        let Some(last) = last.or(is_lone_gap.then_some(0)) else { return Ok(()) };
         if last >= layout.width || fields.len() < layout.reach {
             match options.bad_lines {
-                _ if text.starts_with("# ") => return Ok(()),
+                _ if options.comment.is_none() && starts_note(text) => return Ok(()),
                 BadLines::Fill if last < layout.width => {}
                 BadLines::Skip => {
                     self.ragged.push(line);

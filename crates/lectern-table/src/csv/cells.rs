@@ -22,7 +22,10 @@ impl Mark {
 
 #[inline(always)]
 pub(super) fn is_usual_missing(text: &str) -> bool {
-    matches!(text, "" | "NA" | "NaN" | "nan" | "NAN" | "n/a" | "N/A" | "?" | "#N/A" | "<NA>" | "NULL" | "null")
+    matches!(text, "" | "NA" | "NaN" | "nan" | "NAN" | "n/a" | "N/A" | "?" | "#N/A" | "#NA" | "<NA>" | "NULL" | "null")
+        // As C libraries print it.
+        || matches!(text, "-nan" | "+nan" | "-NaN" | "+NaN" | "-NAN" | "+NAN" | "nan(ind)" | "-nan(ind)")
+        || matches!(text, "1.#IND" | "-1.#IND" | "1.#QNAN" | "-1.#QNAN")
 }
 
 /// Integers up to this are all exact as floats.
@@ -49,7 +52,7 @@ fn parse(text: &str, mark: Mark) -> Option<f64> {
 fn is_code(text: &str) -> bool {
     let unsigned = text.trim_start_matches(['-', '+']);
     let digits = || unsigned.bytes().all(|byte| byte.is_ascii_digit());
-    matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..])
+    (matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..]) && !unsigned.contains(['.', ',']))
         || (text.starts_with('+') && unsigned.len() >= 10 && digits())
         || (unsigned.len() >= 16 && digits() && unsigned.parse::<u64>().ok().is_none_or(|whole| whole > EXACT))
 }

@@ -2,8 +2,8 @@
 
 use lectern_math::{Result, bail, memory, monitor};
 
-use super::Options;
 use super::cells::{Mark, is_total_label, proves, quantity_in, truth_in};
+use super::{Kind, Options};
 use crate::column::{Cell, Column, Values};
 use crate::dates::{self, Dates, PLAIN_FORMATS, TWIN_FORMATS};
 use crate::table::Table;
@@ -30,19 +30,32 @@ pub(super) fn column_proves(texts: &Texts, mark: Mark) -> bool {
 }
 
 /// The values of a text column, if they are not text. `mark` is the file's decimal mark, if that is known.
-pub(super) fn infer(column: &Column, mark: Option<Mark>, options: &Options) -> Result<Option<Values>> {
+pub(super) fn infer(
+    column: &Column,
+    kind: Option<Kind>,
+    mark: Option<Mark>,
+    options: &Options,
+) -> Result<Option<Values>> {
     let Values::Text(texts) = &column.values else { return Ok(None) };
-    if let Some(numbers) = numbers(column, texts, mark)? {
+    if let Some(numbers) = numbers(column, texts, mark, quantity_in)? {
         return Ok(Some(numbers.into()));
     }
     if let Some(truths) = texts.iter().map(|text| truth_in(text.trim())).collect::<Option<Vec<_>>>() {
         return Ok(Some(Values::Numbers(truths.into())));
     }
-    Ok(dates(column, texts, options.day_first)?.map(Values::Dates))
+    if let Some(truths) = read_all(texts, |text| truth_in(text).map(f64::from))? {
+        return Ok(Some(truths.into()));
+    }
+    Ok(dates(column, texts, options.day_first, kind == Some(Kind::Date))?.map(Values::Dates))
 }
 
-fn numbers(column: &Column, texts: &Texts, mark: Option<Mark>) -> Result<Option<Vec<f64>>> {
-    let read = |mark| read_all(texts, |text| quantity_in(text, mark));
+pub(super) fn numbers(
+    column: &Column,
+    texts: &Texts,
+    mark: Option<Mark>,
+    number_in: fn(&str, Mark) -> Option<f64>,
+) -> Result<Option<Vec<f64>>> {
+    let read = |mark| read_all(texts, |text| number_in(text, mark));
     match (read(mark.unwrap_or(Mark::Point))?, mark) {
         (Some(with_point), None) => {
             if let Some(with_comma) = read(Mark::Comma)?
@@ -58,7 +71,7 @@ fn numbers(column: &Column, texts: &Texts, mark: Option<Mark>) -> Result<Option<
     }
 }
 
-fn dates(column: &Column, texts: &Texts, day_first: Option<bool>) -> Result<Option<Dates>> {
+fn dates(column: &Column, texts: &Texts, day_first: Option<bool>, is_wanted: bool) -> Result<Option<Dates>> {
     let read = |format: &str| -> Result<Option<(Vec<f64>, bool)>> {
         let mut zoned = None;
         let micros = read_all(texts, |text| {
@@ -71,6 +84,10 @@ fn dates(column: &Column, texts: &Texts, day_first: Option<bool>) -> Result<Opti
         if let Some(dates) = read(format)? {
             return found(dates);
         }
+    }
+    if let Some(months) = read_all(texts, dates::parse_month)? {
+        let are_seasons = texts.present().all(|(_, text)| dates::spans_two_years(text.trim()));
+        return if are_seasons && !is_wanted { Ok(None) } else { found((months, false)) };
     }
     for twins in TWIN_FORMATS {
         if let Some(day_first) = day_first {
@@ -120,7 +137,7 @@ pub(super) fn refuse_totals(table: &Table, unguarded: &[Values]) -> Result<()> {
         for (_, values) in table.columns.iter() {
             match (values, values.cell(last)?) {
                 (_, Cell::Missing) => {}
-                (Values::Numbers(array), Cell::Number(total)) if total != 0.0 => {
+                (Values::Numbers(array), Cell::Number(total)) if total != 0.0 && total.is_finite() => {
                     let above = array.as_vector()?;
                     let terms = above.iter().take(last).filter(|x| !x.is_nan() && **x != 0.0);
                     let is_sum = terms.clone().count() > 2 && (terms.sum::<f64>() - total).abs() <= 1e-9 * total.abs();

@@ -4,10 +4,10 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use lectern_math::{Error, Result, bail, memory};
+use lectern_math::{Error, Result, bail, memory, monitor};
 
 use super::records::{Records, Separator, count_lines, whole_lines};
-use super::sample::SAMPLE_ROWS;
+use super::sample::{SAMPLE_ROWS, WIDE_SAMPLE_ROWS};
 use super::{Options, Skip};
 use crate::source::{open, read_all, read_more, unreadable};
 
@@ -53,9 +53,9 @@ impl Input {
             if read_more(file, &mut bytes, more)? {
                 break;
             }
-            // Very wide rows make do with fewer of them.
-            let wanted = if bytes.len() < 1 << 20 { SAMPLE_ROWS } else { 8 };
-            if count_lines(&bytes).saturating_sub(skipped) > wanted {
+            let (wanted, notes) =
+                if bytes.len() < 1 << 20 { (SAMPLE_ROWS, opening_notes(&bytes)) } else { (WIDE_SAMPLE_ROWS, 0) };
+            if count_lines(&bytes).saturating_sub(skipped.max(notes)) > wanted {
                 bytes.truncate(whole_lines(&bytes));
                 break;
             }
@@ -67,6 +67,12 @@ impl Input {
         memory::check_bytes(bytes.len().saturating_mul(64), "finding the columns of lines this long")?;
         Ok(as_text(&bytes, 0)?.to_owned())
     }
+}
+
+/// How many lines at the start are blank, or may be comments.
+fn opening_notes(bytes: &[u8]) -> usize {
+    let is_note = |line: &&[u8]| matches!(line.trim_ascii_start(), [] | [b'#' | b'%', ..]);
+    bytes.split(|&byte| byte == b'\n').take_while(is_note).count()
 }
 
 /// `bytes` follow `lines_before` lines.
@@ -97,18 +103,28 @@ fn decode(bytes: &[u8], label: &str) -> Result<String> {
 }
 
 fn blanks_lines(options: &Options) -> bool {
-    matches!(options.skip, Skip::Lines(_)) || options.skip_footer.is_some_and(|count| count > 0)
+    matches!(options.skip, Skip::Lines(_))
+        || options.comment.as_ref().is_some_and(|mark| !mark.is_empty())
+        || options.skip_footer.is_some_and(|count| count > 0)
 }
 
-/// Overwrites the lines to leave out with spaces, so that the others keep their numbers.
+/// Overwrites the lines and comments to leave out with spaces, so that the others keep their numbers.
 fn blank_lines(bytes: &mut [u8], options: &Options) -> Result<()> {
     let mut listed = if let Skip::Lines(lines) = &options.skip { lines.clone() } else { Vec::new() };
     listed.sort_unstable();
     let (mut blanked, mut footer) = (Vec::new(), std::collections::VecDeque::new());
     let mut records = Records::new(as_text(bytes, 0)?, Separator::None);
+    let (mut in_quotes, interrupt) = (false, monitor::interrupt());
     while records.at < bytes.len() {
+        interrupt.check()?;
         let (start, is_listed) = (records.at, listed.binary_search(&records.lines).is_ok());
-        let line = records.skip_line();
+        let is_skipped = is_listed || matches!(options.skip, Skip::First(count) if records.lines < count);
+        let mut line = records.skip_line();
+        let comment = options.comment.as_deref().filter(|mark| !mark.is_empty() && !is_skipped);
+        if let Some(at) = comment.and_then(|mark| comment_start(line, mark, &mut in_quotes)) {
+            blanked.push(start + at..start + line.len());
+            line = &line[..at];
+        }
         if is_listed {
             blanked.push(start..start + line.len());
         } else if line.contains(|c: char| !c.is_whitespace() && !",;|\"".contains(c)) {
@@ -120,4 +136,19 @@ fn blank_lines(bytes: &mut [u8], options: &Options) -> Result<()> {
     }
     blanked.into_iter().chain(footer).for_each(|line| bytes[line].fill(b' '));
     Ok(())
+}
+
+/// Where `mark` first stands outside quotes. `in_quotes` goes on from line to line.
+fn comment_start(line: &str, mark: &str, in_quotes: &mut bool) -> Option<usize> {
+    let mut may_open = true;
+    for (at, letter) in line.char_indices() {
+        if !*in_quotes && line[at..].starts_with(mark) {
+            return Some(at);
+        }
+        // A quote within a field, as in `5" nail`, opens nothing.
+        let toggles = letter == '"' && (*in_quotes || may_open);
+        *in_quotes ^= toggles;
+        may_open = toggles || " \t,;|:\u{feff}".contains(letter);
+    }
+    None
 }

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use lectern_math::{Error, Result};
 
 use super::cells::{Mark, proves};
-use super::records::{Records, Separator};
+use super::header::{Verdict, judge, names_in_comment};
+use super::records::Separator;
 use super::sample::{Look, Row, Sample};
 use super::{BadLines, Header, Options};
 use crate::column::brief;
@@ -23,6 +24,8 @@ pub(super) struct Layout {
     /// The bytes and lines before the data.
     pub start: (usize, usize),
     pub mark: Mark,
+    /// Whether every field has quotes, so that they say nothing of what is text.
+    pub all_quoted: bool,
 }
 
 /// Why a sample gives no layout.
@@ -72,7 +75,12 @@ impl Layout {
             && (single.rows.iter().skip(1).all(|row| row.looks != [Look::Word])
                 || (best.separator == Separator::Spaces
                     && best.rows[1..].iter().all(|row| row.looks[0] == Look::Word)));
-        let other = rivals.chain(one_column.then_some(&single)).find_map(|rival| layout(rival).ok());
+        // Or a title with commas, then one value on each line.
+        let is_titled =
+            best.rows.iter().all(|row| row.fields.len() == 1 || row.count(Look::Word) > 0 && row.text.contains(", "))
+                && single.rows.iter().skip_while(|row| row.looks == [Look::Word]).all(|row| row.looks != [Look::Word])
+                && single.value_columns() == [true];
+        let other = rivals.chain((one_column || is_titled).then_some(&single)).find_map(|rival| layout(rival).ok());
         other.map_or(first.map_err(settled), Ok)
     }
 }
@@ -138,11 +146,16 @@ impl Reading<'_> {
                 (width, reach) = (names.len(), header.reach());
             }
         }
-        let proofs = |mark| rows.iter().flat_map(|row| &row.fields).filter(|field| proves(field.bare(), mark)).count();
+        // `1,5` among words is text, and says nothing of the numbers in other columns.
+        let is_numeric = |&column: &usize| rows.iter().all(|row| row.looks.get(column) != Some(&Look::Word));
+        let numeric: Vec<_> = (0..width).filter(is_numeric).collect();
+        let cells = || rows.iter().flat_map(|row| numeric.iter().filter_map(|&column| row.fields.get(column)));
+        let proofs = |mark| cells().filter(|field| proves(field.bare(), mark)).count();
+        let all_quoted = rows.iter().flat_map(|row| &row.fields).all(|field| field.quoted || field.raw.is_empty());
         let commonest = || if proofs(Mark::Comma) > proofs(Mark::Point) { Mark::Comma } else { Mark::Point };
         let start = header.map_or_else(|| rows.first().map_or((0, 0), |row| row.start), |header| header.end);
         let mark = self.options.decimal.unwrap_or_else(commonest);
-        Ok(Layout { separator: sample.separator, names, width, reach, start, mark })
+        Ok(Layout { separator: sample.separator, names, width, reach, start, mark, all_quoted })
     }
 
     fn line(&self, row: &Row) -> usize {
@@ -177,6 +190,11 @@ impl Reading<'_> {
         let is_wordy = |row: &Row| sample.fits(row) && !has_values(row) && in_value_columns(row, Look::Word);
         if !value_columns.contains(&true) {
             let header = rows.iter().position(|row| self.is_full(row) && !is_key(row)).unwrap_or(0);
+            // Over words, only a lone line with the table's separators and none of prose's spaces can be told from a note.
+            let is_terse = |names: &Row| sample.comment_is_lone && names.fields.len() > 1 && !names.text.contains(", ");
+            if let Some(names) = names_in_comment(sample, &rows[header], self.options).filter(is_terse) {
+                return Ok((Some(names), header));
+            }
             return self
                 .unless_orphaned(header, 2)
                 .map(|labels| labels.unwrap_or((Some(rows[header].clone()), header + 1)));
@@ -195,7 +213,18 @@ impl Reading<'_> {
                     || (before_header && !rows[..at].iter().any(could_name)))
         };
         let lead = (0..rows.len()).position(|at| has_values(&rows[at]) && !is_detail(at)).unwrap_or(rows.len());
-        let Some(last) = rows[..lead].iter().rposition(could_name) else {
+        let named_above = rows[..lead].iter().rposition(could_name);
+        if let Some(header) = self.header_of_values(lead, named_above)? {
+            // Agencies flag numbers, as in `79.5 e`, and write `:` or `..` for one that they lack.
+            let is_flagged = |row: &Row| {
+                row.fields.iter().any(|field| field.raw.starts_with(|c: char| c.is_ascii_digit() || ":.".contains(c)))
+            };
+            return match rows.get(lead + 1).filter(|row| is_wordy(row) && !is_flagged(row)) {
+                Some(units) => Err(self.second_header(lead, units)),
+                None => Ok((Some(header), lead + 1)),
+            };
+        }
+        let Some(last) = named_above else {
             let first = rows
                 .iter()
                 .position(|row| sample.fits(row) && (has_values(row) || !is_wordy(row) && self.is_full(row)));
@@ -205,48 +234,79 @@ impl Reading<'_> {
         let header = (paragraph..last).find(|&at| could_name(&rows[at])).unwrap_or(last);
         if let Some(second) = rows[header + 1..lead].iter().take_while(|row| !has_values(row)).find(|row| is_wordy(row))
         {
-            let (first, line) = (self.line(&rows[header]), self.line(second));
-            let error = Error::new(format!(
-                "line {line}, {:?}, has words where the rows below have numbers, as a row of units or a second header does",
-                brief(second.text)
-            ));
-            return Err(Flaw::Ambiguous(error.hint(format!(
-                "pass skiprows = [{}] to leave it out, skiprows = {} if it names the columns, or header = {header} \
-                 if it is data and line {first} names them",
-                line - 1,
-                line - 1
-            ))));
+            return Err(self.second_header(header, second));
         }
         Ok((Some(rows[header].clone()), header + 1))
+    }
+
+    /// The row at `lead`, the first with values, if they name the columns. `named_above` is a row that could do so too.
+    fn header_of_values(&self, lead: usize, named_above: Option<usize>) -> Result<Option<Row<'_>>, Flaw> {
+        let rows = &self.sample.rows;
+        let Some(row) = rows.get(lead) else { return Ok(None) };
+        let below: Vec<_> = rows[lead + 1..].iter().filter(|row| self.sample.fits(row)).collect();
+        let verdict = judge(row, &below);
+        let Some(above) = named_above else {
+            let has_names = names_in_comment(self.sample, row, self.options).is_some()
+                || lead > 0 && self.lacks_only_row_labels(&rows[lead - 1], &rows[lead..]);
+            return match verdict {
+                Verdict::Names if !has_names || row.count(Look::Word) > 0 => Ok(Some(row.clone())),
+                Verdict::Either if !has_names => Err(self.names_or_data(row)),
+                _ => Ok(None),
+            };
+        };
+        // A name that spans several columns is repeated, or has empty fields after it.
+        let (names, mut seen) = (&rows[above], HashSet::new());
+        let spans = names.fields[..self.sample.reach]
+            .iter()
+            .skip(1)
+            .any(|name| name.bare().is_empty() || !seen.insert(name.bare()));
+        match verdict {
+            Verdict::Names if rows[above + 1..=lead].iter().any(|row| row.follows_blank) => Ok(Some(row.clone())),
+            Verdict::Names if spans => {
+                let (first, line) = (self.line(names), self.line(row));
+                let error = Error::new(format!("line {line}, {:?}, could be a second header or data", brief(row.text)));
+                Err(Flaw::Ambiguous(error.hint(format!(
+                    "pass skiprows = {} if it names the columns, or header = {above} if line {first} does",
+                    line - 1
+                ))))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn second_header(&self, header: usize, second: &Row) -> Flaw {
+        let (first, line) = (self.line(&self.sample.rows[header]), self.line(second));
+        let error = Error::new(format!(
+            "line {line}, {:?}, has words where the rows below have numbers, as a row of units or a second header does",
+            brief(second.text)
+        ));
+        Flaw::Ambiguous(error.hint(format!(
+            "pass skiprows = [{}] to leave it out, skiprows = {} if it names the columns, or header = {header} \
+                 if it is data and line {first} names them",
+            line - 1,
+            line - 1
+        )))
+    }
+
+    fn names_or_data(&self, row: &Row) -> Flaw {
+        let error = Error::new(format!("line {}, {:?}, could be names or data", self.line(row), brief(row.text)));
+        Flaw::Ambiguous(error.hint("pass header = true if it names the columns, or header = false"))
     }
 
     /// The first row that fits has values. It is data, unless something about it or above it says otherwise.
     fn without_plain_header(&self, first: usize, value_columns: &[bool]) -> Result<(Option<Row<'_>>, usize), Flaw> {
         let row = &self.sample.rows[first];
-        let counts_from = |start: i64, cells: &[super::records::Field]| {
-            cells.iter().zip(start..).all(|(cell, number)| cell.bare() == number.to_string())
-        };
-        let rest = &row.fields[1..row.reach().max(1)];
-        if row.looks[0] == Look::Empty && !rest.is_empty() && counts_from(0, rest) {
-            return Ok((Some(row.clone()), first + 1));
+        if row.looks.iter().zip(value_columns).any(|(&look, &typed)| typed && look == Look::Word) {
+            return Err(self.names_or_data(row));
         }
-        let values = &row.fields[row.looks.iter().position(|&look| look == Look::Value).unwrap_or(0)..row.reach()];
-        let first_year =
-            values.first().and_then(|cell| cell.bare().parse().ok()).filter(|year| (1800..2200).contains(year));
-        let years =
-            values.len() > 1 && row.looks[0] != Look::Value && first_year.is_some_and(|year| counts_from(year, values));
-        if years || row.looks.iter().zip(value_columns).any(|(&look, &typed)| typed && look == Look::Word) {
-            let error = Error::new(format!("line {}, {:?}, could be names or data", self.line(row), brief(row.text)));
-            return Err(Flaw::Ambiguous(error.hint("pass header = true if it names the columns, or header = false")));
-        }
-        Ok(self.unless_orphaned(first, 1)?.unwrap_or_else(|| (self.names_in_comment(), first)))
+        Ok(self.unless_orphaned(first, 1)?.unwrap_or_else(|| (names_in_comment(self.sample, row, self.options), first)))
     }
 
     /// Looks at the row above the first that fits. If it has `least` fields and is no title, it belongs to the table:
     /// as R's header, which is then the result, or as a ragged row.
     fn unless_orphaned(&self, first: usize, least: usize) -> Result<Option<(Option<Row<'_>>, usize)>, Flaw> {
         let (above, rows) = self.sample.rows.split_at(first);
-        let Some(orphan) = above.last().filter(|orphan| !orphan.is_comment()) else { return Ok(None) };
+        let Some(orphan) = above.last().filter(|orphan| !orphan.is_comment(self.options)) else { return Ok(None) };
         if self.lacks_only_row_labels(orphan, rows) {
             return Ok(Some((Some(orphan.clone()), first)));
         }
@@ -268,16 +328,6 @@ impl Reading<'_> {
             "if it is a title, pass skiprows = {}; if it is the header, correct it, or give sep and decimal",
             below - 1
         ))))
-    }
-
-    /// NumPy's `savetxt` writes its header as a comment, and some tables name their first column `#`.
-    fn names_in_comment(&self) -> Option<Row<'_>> {
-        let comment = self.sample.comment.as_ref().filter(|comment| comment.end == self.sample.rows[0].start)?;
-        let text = comment.text.trim_start().trim_start_matches('#');
-        let stripped = Row::read(&mut Records::new(text, self.sample.separator), text, self.options)?;
-        let names_all = |row: &&Row| self.sample.fits(row) && row.count(Look::Word) == self.sample.reach;
-        let names = [&stripped, comment].into_iter().find(names_all)?;
-        Some(Row { end: comment.end, ..names.clone() })
     }
 }
 

@@ -3,11 +3,14 @@
 //! The first rows decide the layout. One pass then reads plain numbers and ISO dates directly and all else as text,
 //! and the text columns are examined last, when the whole file can say what `1,234` or `01/02/2024` means.
 
+mod assemble;
 mod body;
 mod cells;
 mod digits;
+mod header;
 mod infer;
 mod input;
+mod kinds;
 mod layout;
 mod records;
 mod regular;
@@ -17,24 +20,22 @@ mod store;
 mod tests;
 mod write;
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::sync::Arc;
 
-use lectern_math::{Array, Result, bail, monitor};
+use lectern_math::{Result, bail, monitor};
 
 pub use cells::Mark;
 pub(crate) use cells::{is_quantity, number_in};
+pub use kinds::{Kind, Kinds};
 pub use records::Separator;
-pub use write::to_text;
+pub use write::{to_text, to_unguarded_text};
 
-use self::body::{Rows, read_rows};
+use self::assemble::{assemble, column_names};
+use self::body::read_rows;
 use self::input::Input;
 use self::layout::Layout;
 use self::records::Records;
 use self::store::{Cells, Marks};
-use crate::column::{Column, Values};
-use crate::dates::Dates;
 use crate::source::in_file;
 use crate::table::Table;
 
@@ -54,9 +55,14 @@ pub struct Options {
     pub day_first: Option<bool>,
     /// More texts that mean a missing value.
     pub missing: Vec<String>,
+    /// Numbers that mean a missing value, however they are spelt.
+    pub missing_numbers: Vec<f64>,
     /// Whether `NA`, `?` and the like are ordinary text.
     pub only_listed_missing: bool,
     pub bad_lines: BadLines,
+    /// What starts a comment, which runs to the end of its line. If empty, nothing does.
+    pub comment: Option<String>,
+    pub kinds: Kinds,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -93,7 +99,12 @@ impl Options {
     #[inline(always)]
     fn is_missing(&self, text: &str) -> bool {
         let usual = if self.only_listed_missing { text.is_empty() } else { cells::is_usual_missing(text) };
-        usual || (!self.missing.is_empty() && self.missing.iter().any(|listed| listed == text))
+        usual || self.is_listed(text)
+    }
+
+    #[inline(always)]
+    fn is_listed(&self, text: &str) -> bool {
+        self.missing.iter().any(|listed| listed == text)
     }
 }
 
@@ -125,7 +136,10 @@ pub fn parse(bytes: Vec<u8>, options: &Options) -> Result<Table> {
 
 fn read_input(mut input: Input, mut options: Options) -> Result<Table> {
     let (layout, start) = find_layout(&mut input, &mut options)?;
-    let mut rows = read_rows(&mut input, start, vec![Cells::Blank(0); layout.width], &layout, &options)?;
+    let names = column_names(&layout, &options);
+    let kinds = options.kinds.of(&names)?;
+    let empty = kinds.iter().map(|&kind| if kind == Some(Kind::Text) { Cells::text() } else { Cells::Blank(0) });
+    let mut rows = read_rows(&mut input, start, empty.collect(), &layout, &options)?;
 
     // `1.234` is no cause for doubt in a file whose commas or tabs are a sign of English habits.
     let continental = layout.mark == Mark::Comma || layout.separator == Separator::Byte(b';');
@@ -148,7 +162,8 @@ fn read_input(mut input: Input, mut options: Options) -> Result<Table> {
             .for_each(|(cells, text)| *cells = text);
     }
     let proves = |&mark: &Mark| {
-        rows.columns.iter().any(|cells| matches!(cells, Cells::Text { texts, .. } if infer::column_proves(texts, mark)))
+        let mut open = rows.columns.iter().zip(&kinds).filter(|(_, kind)| **kind != Some(Kind::Text));
+        open.any(|(cells, _)| matches!(cells, Cells::Text(cells) if infer::column_proves(&cells.texts, mark)))
     };
     let mark = if proved { Some(layout.mark) } else { [layout.mark, layout.mark.other()].into_iter().find(proves) };
     if let Some(first) = rows.ragged.first() {
@@ -157,7 +172,7 @@ fn read_input(mut input: Input, mut options: Options) -> Result<Table> {
             rows.ragged.len()
         ));
     }
-    assemble(rows, layout, mark, &options)
+    assemble(rows, names.into_iter().zip(kinds), &layout, mark, &options)
 }
 
 /// Also gives the bytes and lines of the file before its data.
@@ -179,62 +194,4 @@ fn find_layout(input: &mut Input, options: &mut Options) -> Result<(Layout, (usi
     let layout = Layout::find(&head[records.at..], records.lines, options)?;
     let start = (records.at + layout.start.0, records.lines + layout.start.1);
     Ok((layout, start))
-}
-
-fn assemble(mut rows: Rows, layout: Layout, mark: Option<Mark>, options: &Options) -> Result<Table> {
-    let given =
-        |position: usize| layout.names.as_ref().and_then(|names| names.get(position)).filter(|name| !name.is_empty());
-    while rows.columns.len() > 1
-        && given(rows.columns.len() - 1).is_none()
-        && matches!(rows.columns.last(), Some(Cells::Blank(_)))
-    {
-        rows.columns.pop();
-    }
-    let labelled = layout.names.is_some() && options.names.is_none() && given(0).is_none() && rows.columns.len() > 1;
-    if let Some(names) = options.names.as_ref().filter(|names| names.len() != rows.columns.len()) {
-        bail!("{} names were given for {} columns", names.len(), rows.columns.len());
-    }
-    let (count, lines) = (rows.lines.len(), Some(Arc::new(rows.lines)));
-    let mut taken = layout.names.iter().flatten().map(|name| (name.clone(), 0)).collect();
-    let (mut columns, mut unguarded, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-    for (position, cells) in rows.columns.into_iter().enumerate() {
-        let name = match (&options.names, given(position)) {
-            (Some(names), _) => names[position].clone(),
-            (_, Some(name)) if seen.insert(name) => name.clone(),
-            (_, Some(name)) => unused_name(name, &mut taken),
-            (_, None) => unused_name(&format!("x{position}"), &mut taken),
-        };
-        let values = match cells {
-            Cells::Numbers(numbers, _) => numbers.into(),
-            Cells::Dates(micros) => Values::Dates(Dates { micros: micros.into(), utc: false }),
-            Cells::Text { texts, guarded: true } => texts.into(),
-            Cells::Text { texts, guarded: false } => {
-                let column = Column { name: name.clone(), values: texts.into(), lines: lines.clone() };
-                let values = infer::infer(&column, mark, options)?.unwrap_or(column.values);
-                unguarded.push(values.clone());
-                values
-            }
-            Cells::Blank(_) | Cells::Skipped => Values::Numbers(Array::full(&[count], f64::NAN)?),
-        };
-        columns.push((name, values));
-    }
-    let labels = labelled.then(|| columns.remove(0).1);
-    let table = Table { columns: Arc::default(), rows: count, labels, lines }.with_columns(columns)?;
-    if options.skip_footer.is_none() {
-        infer::refuse_totals(&table, &unguarded)?;
-    }
-    Ok(table)
-}
-
-/// `name`, or else `name.1`, `name.2` and so on, as pandas names a repeated column.
-/// `taken` has the last number that was tried after each name.
-fn unused_name(name: &str, taken: &mut HashMap<String, usize>) -> String {
-    let mut unused = name.to_owned();
-    while taken.contains_key(&unused) {
-        let number = taken.entry(name.to_owned()).or_default();
-        *number += 1;
-        unused = format!("{name}.{number}");
-    }
-    taken.insert(unused.clone(), 0);
-    unused
 }

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use lectern_math::simd::vectorize;
+use wide::{CmpEq, i8x16};
 
 use super::Options;
 use super::cells::Mark;
@@ -130,9 +131,12 @@ impl<'a> Grid<'a> {
 
     /// Adds the cells of one column.
     pub fn read_column(&self, column: usize, cells: &mut Cells, mark: Mark, options: &Options) {
+        // A batch declines every number with an exponent, and NumPy writes no others.
+        let has_exponent = |row| matches!(self.around(row, column), (before, stop) if self.field(before, stop).raw.contains(['e', 'E']));
+        let are_plain = self.rows() < 2 || !(has_exponent(0) && has_exponent(self.rows() - 1));
         for row in 0..self.rows() {
             match cells {
-                Cells::Numbers(numbers, marks) if options.missing.is_empty() => {
+                Cells::Numbers(numbers, marks) if are_plain => {
                     let rows = row..self.rows();
                     let is_long = |row| matches!(self.around(row, column), (before, stop) if stop - before > 9);
                     let read = match rows.clone().step_by(rows.len() / 16 + 1).any(is_long) {
@@ -188,12 +192,13 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// A bit for each place where `block` holds `byte`.
+/// A bit for each place where `block` holds `byte`. The compiler makes slow work of a plain loop for this.
 #[inline(always)]
 fn places(block: &[u8; 64], byte: u8) -> u64 {
-    let mut bits = 0;
-    for (index, &found) in block.iter().enumerate() {
-        bits |= u64::from(found == byte) << index;
+    let (mut bits, wanted) = (0, i8x16::splat(byte as i8));
+    for (index, part) in block.as_chunks::<16>().0.iter().enumerate() {
+        let found = i8x16::new(part.map(|byte| byte as i8)).cmp_eq(wanted).move_mask();
+        bits |= u64::from(found as u16) << (16 * index);
     }
     bits
 }

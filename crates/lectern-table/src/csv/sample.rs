@@ -4,10 +4,13 @@ use std::collections::BTreeMap;
 
 use super::Options;
 use super::cells::is_value;
+use super::header::keeps_its_mark;
 use super::records::{Field, Records, Separator, first_line};
 
 /// How many rows decide the layout.
 pub(super) const SAMPLE_ROWS: usize = 300;
+/// Very wide rows make do with fewer.
+pub(super) const WIDE_SAMPLE_ROWS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Look {
@@ -62,11 +65,20 @@ impl<'a> Row<'a> {
         self.looks.iter().rposition(|&look| look != Look::Empty).map_or(0, |last| last + 1)
     }
 
-    /// `# note` is a comment, and `#ff0000,3` is not.
-    pub fn is_comment(&self) -> bool {
-        let after = self.text.trim_start().strip_prefix('#');
-        after.is_some_and(|after| after.starts_with([' ', '#']) || self.count(Look::Value) == 0)
+    /// `# note` and `% note` are comments, and `#ff0000,3` and `%change,3` are not.
+    pub fn is_comment(&self, options: &Options) -> bool {
+        let text = self.text.trim_start();
+        let is_bare = || {
+            self.count(Look::Value) == 0 && (text.starts_with('#') || text.starts_with('%') && self.fields.len() == 1)
+        };
+        options.comment.is_none()
+            && (starts_note(text) || text.starts_with("##") || text.starts_with("%%") || is_bare())
     }
+}
+
+/// Whether a line starts as only a comment or a header does.
+pub(super) fn starts_note(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'#' | b'%', b' ', ..])
 }
 
 /// The rows that are not blank.
@@ -74,6 +86,7 @@ pub(super) struct Sample<'a> {
     pub separator: Separator,
     /// The last of the comments that open the file.
     pub comment: Option<Row<'a>>,
+    pub comment_is_lone: bool,
     pub rows: Vec<Row<'a>>,
     /// The commonest number of fields, where a tie goes to the later rows.
     pub width: usize,
@@ -85,10 +98,17 @@ impl<'a> Sample<'a> {
     pub fn new(text: &'a str, separator: Separator, options: &Options) -> Self {
         let (mut records, mut rows, mut comment, mut follows_blank) =
             (Records::new(text, separator), vec![], None, false);
+        let (mut is_lone, mut comment_at) = (true, 0);
         while let Some(row) = Row::read(&mut records, text, options).filter(|_| rows.len() < SAMPLE_ROWS) {
             let blank = row.filled() == 0;
-            if row.is_comment() && rows.iter().all(|above: &Row| above.filled() == 1 && row.text.starts_with("# ")) {
-                comment = Some(row);
+            let follows_comment = comment.as_ref().is_some_and(|above: &Row| above.end == row.start);
+            let continues = follows_comment
+                && comment.as_ref().is_some_and(|above| above.text.starts_with('%') && row.text.starts_with('%'));
+            if (continues || row.is_comment(options))
+                && rows.iter().all(|above: &Row| above.filled() == 1 && starts_note(row.text))
+            {
+                (is_lone, comment_at) = (!follows_comment, rows.len());
+                comment = Some(Row { follows_blank, ..row });
             } else if !blank {
                 rows.push(Row { follows_blank, ..row });
             }
@@ -101,7 +121,15 @@ impl<'a> Sample<'a> {
         }
         let width = widths.into_iter().max_by_key(|&(_, votes)| votes).map_or(1, |(width, _)| width);
         let reach = rows.iter().filter(|row| row.fields.len() == width).map(Row::reach).max().unwrap_or(1);
-        Self { separator, comment, rows, width, reach }
+        let mut sample = Self { separator, comment: None, comment_is_lone: false, rows, width, reach };
+        let is_just_above = |comment: &Row| sample.rows.get(comment_at).is_some_and(|next| next.start == comment.end);
+        match comment {
+            Some(names) if is_just_above(&names) && keeps_its_mark(&names, is_lone, &sample) => {
+                sample.rows.insert(comment_at, names)
+            }
+            _ => (sample.comment, sample.comment_is_lone) = (comment, is_lone),
+        }
+        sample
     }
 
     /// Whether a row has the table's columns, give or take separators at its end.

@@ -16,13 +16,19 @@ pub(super) enum Cells {
     Numbers(Vec<f64>, Marks),
     /// ISO dates, as microseconds.
     Dates(Vec<f64>),
-    /// `guarded` if some cell says that it is text.
-    Text {
-        texts: Texts,
-        guarded: bool,
-    },
+    Text(TextCells),
     /// Not kept: a cell did not fit, so the column must be read again as text; or this pass does not need it.
     Skipped,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct TextCells {
+    pub texts: Texts,
+    /// Whether some cell says that it is text.
+    pub guarded: bool,
+    /// The rows that are missing in `texts` for a marker in quotes, such as `"NA"`, which may yet prove to be text.
+    pub marker_rows: Vec<usize>,
+    pub markers: Texts,
 }
 
 /// What the numbers of a column say of the decimal mark that they were read with.
@@ -48,9 +54,20 @@ pub(super) fn read_number(text: &str, mark: Mark, marks: &mut Marks, options: &O
     Some(number)
 }
 
+fn is_quoted_marker(field: Field, options: &Options) -> bool {
+    field.quoted && !field.bare().is_empty() && !options.is_listed(field.bare())
+}
+
 impl Cells {
     pub fn text() -> Self {
-        Self::Text { texts: Texts::default(), guarded: false }
+        Self::Text(TextCells::default())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        match self {
+            Self::Text(cells) => cells.marker_rows.is_empty() && cells.texts.present().next().is_none(),
+            other => matches!(other, Self::Blank(_)),
+        }
     }
 
     #[inline(always)]
@@ -65,13 +82,19 @@ impl Cells {
                 Some(date) => dates.push(date),
                 None => *self = Self::Skipped,
             },
-            Self::Text { texts, .. } if options.is_missing(bare) => texts.push(""),
-            Self::Text { texts, .. } if !field.quoted => texts.push(field.raw),
-            Self::Text { texts, guarded } => {
-                *guarded |= field.is_guarded();
-                field.with_content(|text| texts.push(text));
+            Self::Text(cells) if options.is_missing(bare) => {
+                if is_quoted_marker(field, options) {
+                    cells.marker_rows.push(cells.texts.len());
+                    cells.markers.push(field.raw);
+                }
+                cells.texts.push("");
             }
-            Self::Blank(count) if options.is_missing(bare) => *count += 1,
+            Self::Text(cells) if !field.quoted => cells.texts.push(field.raw),
+            Self::Text(cells) => {
+                cells.guarded |= field.is_guarded();
+                field.with_content(|text| cells.texts.push(text));
+            }
+            Self::Blank(count) if options.is_missing(bare) && !is_quoted_marker(field, options) => *count += 1,
             &mut Self::Blank(count) => self.begin(count, field, mark, options),
             Self::Skipped => {}
         }
@@ -93,7 +116,7 @@ impl Cells {
         match self {
             Self::Blank(count) => *count += more,
             Self::Numbers(values, _) | Self::Dates(values) => values.resize(values.len() + more, f64::NAN),
-            Self::Text { texts, .. } => (0..more).for_each(|_| texts.push("")),
+            Self::Text(cells) => (0..more).for_each(|_| cells.texts.push("")),
             Self::Skipped => {}
         }
     }
@@ -104,7 +127,9 @@ impl Cells {
             Self::Blank(_) => Self::Blank(0),
             Self::Numbers(_, marks) => Self::Numbers(Vec::with_capacity(capacity), *marks),
             Self::Dates(_) => Self::Dates(Vec::with_capacity(capacity)),
-            Self::Text { .. } => Self::Text { texts: Texts::with_capacity(capacity, 8 * capacity), guarded: false },
+            Self::Text(_) => {
+                Self::Text(TextCells { texts: Texts::with_capacity(capacity, 8 * capacity), ..TextCells::default() })
+            }
             Self::Skipped => Self::Skipped,
         }
     }
@@ -128,9 +153,12 @@ impl Cells {
                 extend(numbers, more)?;
             }
             (Self::Dates(dates), Self::Dates(more)) => extend(dates, more)?,
-            (Self::Text { texts, guarded }, Self::Text { texts: more, guarded: more_guarded }) => {
-                *guarded |= more_guarded;
-                texts.append(&more, expected)?;
+            (Self::Text(cells), Self::Text(more)) => {
+                cells.guarded |= more.guarded;
+                memory::reserve(&mut cells.marker_rows, more.marker_rows.len(), "a text column")?;
+                cells.marker_rows.extend(more.marker_rows.iter().map(|row| cells.texts.len() + row));
+                cells.markers.append(&more.markers, 0)?;
+                cells.texts.append(&more.texts, expected)?;
             }
             _ => *self = Self::Skipped,
         }

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::{Cell, Texts};
+use crate::{Cell, Dates, Texts, Values};
 
 fn parsed(text: &str) -> Result<Table> {
     parse(text.as_bytes().to_vec(), &Options::default())
@@ -9,13 +9,19 @@ fn parsed(text: &str) -> Result<Table> {
 
 fn column(rows: usize) -> impl Strategy<Value = Values> {
     let text = prop_oneof![
-        "[a-c ,;|\t\r\n\"'=+@#:é-]{0,5}",
-        "'{0,2}(NA|\\?|Total|true|-5|1,234|1.5|00501|2024-01-31|01/02/2024|=1\\+1|sep=;)",
+        "[a-c ,;|\t\r\n\"'=+@#%:é-]{0,5}",
+        "'{0,2}(NA|\\?|Total|true|-5|1,234|1.5|1,5|09.5|-nan|1961-03|2001|2002|00501|2024-01-31|01/02/2024|=1\\+1|sep=;)",
         "[0-9]{1,2}",
         "[a-z]{1,3}",
     ];
-    let number =
-        prop_oneof![any::<f64>(), (-2000..2000).prop_map(|n| f64::from(n) / 8.0), Just(f64::INFINITY), Just(f64::NAN)];
+    let number = prop_oneof![
+        any::<f64>(),
+        (-2000..2000).prop_map(|n| f64::from(n) / 8.0),
+        (0..3).prop_map(f64::from),
+        (2000..2003).prop_map(f64::from),
+        Just(f64::INFINITY),
+        Just(f64::NAN)
+    ];
     let micros =
         prop_oneof![(0..20_000).prop_map(|day| f64::from(day) * 86_400e6), (0..1u64 << 51).prop_map(|at| at as f64)];
     prop_oneof![
@@ -30,7 +36,7 @@ fn column(rows: usize) -> impl Strategy<Value = Values> {
 }
 
 fn table() -> impl Strategy<Value = Table> {
-    let name = "[a-z]{1,3}|[a-c#=\"'][a-c ,;\n]{0,3}[a-c:]|202[0-4]|NA|Total|sep=;";
+    let name = "[a-z]{1,3}|[a-c#%=\"'][a-c ,;\n]{0,3}[a-c:]|202[0-4]|[0-2]|NA|Total|sep=;";
     (1..6usize)
         .prop_flat_map(move |rows| prop::collection::btree_map(name, column(rows), 1..5))
         .prop_map(|columns| Table::new(columns.into_iter().collect()).unwrap())
@@ -51,7 +57,7 @@ proptest! {
 
     #[test]
     fn any_text_gives_a_table_or_an_error(
-        pieces in prop::collection::vec("[,;\t \n\r\"#'.-]|[,\n]|\r\n|[0-9]{1,3}|[a-cé\u{feff}\u{a0}]|NA|sep=|2024-01-31|Total|a:", 0..40),
+        pieces in prop::collection::vec("[,;\t \n\r\"#%'.-]|0,1|2001,2002|[,\n]|\r\n|[0-9]{1,3}|[a-cé\u{feff}\u{a0}]|NA|sep=|2024-01-31|Total|a:", 0..40),
         header in prop::sample::select(vec![Header::Find, Header::Find, Header::Present, Header::Absent, Header::Row(1)]),
         bad_lines in prop::sample::select(vec![BadLines::Error, BadLines::Fill]),
         skip in prop::sample::select(vec![Skip::Nothing, Skip::Nothing, Skip::First(1), Skip::Lines(vec![1])]),

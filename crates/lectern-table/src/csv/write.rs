@@ -2,20 +2,30 @@
 
 use lectern_math::{Result, bail, memory, parallel};
 
-use super::cells::{Mark, can_be_guarded, is_formula, is_quantity, is_total_label, is_usual_missing, is_value};
+use super::cells::{Mark, can_be_guarded, is_formula, is_quantity, is_total_label, is_usual_missing, is_value, proves};
 use super::records::Separator;
+use super::sample::{SAMPLE_ROWS, WIDE_SAMPLE_ROWS};
 use crate::column::{Cell, Values};
 use crate::table::Table;
 
 /// The text of a file. Row labels, if there are any and `labels` wants them, are an unnamed first column.
 pub fn to_text(table: &Table, separator: Separator, mark: Mark, labels: bool) -> Result<Vec<u8>> {
+    write(table, separator, mark, labels, true)
+}
+
+/// Like [`to_text`], but such text as a spreadsheet would run, or a reader mistake, has quotes and no apostrophe.
+pub fn to_unguarded_text(table: &Table, separator: Separator, mark: Mark, labels: bool) -> Result<Vec<u8>> {
+    write(table, separator, mark, labels, false)
+}
+
+fn write(table: &Table, separator: Separator, mark: Mark, labels: bool, guards: bool) -> Result<Vec<u8>> {
     let separator = match separator {
         Separator::Byte(byte) if b",;\t|".contains(&byte) => char::from(byte),
         _ => bail!("a table is written with \",\", \";\", \"\\t\" or \"|\" between its fields"),
     };
     let labels = table.labels.as_ref().filter(|_| labels);
     let columns: Vec<_> = labels.into_iter().chain(table.columns.iter().map(|(_, values)| values)).collect();
-    let writer = Writer { separator, mark, alone: columns.len() == 1 };
+    let writer = Writer { separator, mark, alone: columns.len() == 1, guards };
 
     let mut header = if labels.is_some() { separator.to_string() } else { String::new() };
     for (position, name) in table.names().enumerate() {
@@ -63,9 +73,13 @@ impl Guard {
         let misleads = match cells.next() {
             Some(first) if is_value(first) => converts(first) && cells.all(converts),
             // A word above values would pass for a row of units.
-            _ => cells.take(super::sample::SAMPLE_ROWS).any(is_value),
+            _ => cells.take(SAMPLE_ROWS).any(is_value),
         };
-        if misleads { Self::Values } else { Self::Dangers }
+        // With no word near the top, `1,5` would pass for a sign of the file's decimal mark.
+        let top = |count| texts.iter().take(count).map(str::trim);
+        let shows_mark = top(WIDE_SAMPLE_ROWS - 1).all(|text| text.is_empty() || is_value(text))
+            && top(SAMPLE_ROWS).any(|text| proves(text, Mark::Point) || proves(text, Mark::Comma));
+        if misleads || shows_mark { Self::Values } else { Self::Dangers }
     }
 }
 
@@ -74,6 +88,7 @@ struct Writer {
     mark: Mark,
     /// With one column, no separator shows that spaces do not separate.
     alone: bool,
+    guards: bool,
 }
 
 impl Writer {
@@ -111,9 +126,9 @@ impl Writer {
 
     fn text(&self, out: &mut String, text: &str, guarded: bool) {
         let special = |c: char| "\",;|\t\r\n".contains(c) || (self.alone && c == ' ');
-        let odd_edges = text.trim() != text || text.starts_with(['#', '\u{feff}']) || text.ends_with(':');
+        let odd_edges = text.trim() != text || text.starts_with(['#', '%', '\u{feff}']) || text.ends_with(':');
         if guarded || odd_edges || text.contains(special) {
-            out.push_str(if guarded { "\"'" } else { "\"" });
+            out.push_str(if guarded && self.guards { "\"'" } else { "\"" });
             out.push_str(&text.replace('"', "\"\""));
             out.push('"');
         } else {

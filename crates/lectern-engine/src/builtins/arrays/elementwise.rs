@@ -1,7 +1,7 @@
 use lectern_math::array::{self, Arithmetic, Function, Logic, Reduction, Tolerance, Unary};
-use lectern_math::{Array, Operand, scalar};
+use lectern_math::scalar;
 
-use super::integer;
+use super::{Input, aligned, cell_by_cell, integer};
 use crate::builtins::{Builtin, Call, Group};
 use crate::value::IntoValue;
 use crate::{Error, Result, Value};
@@ -27,12 +27,10 @@ pub(crate) const ELEMENTWISE: Group = Group {
         of_x!("expm1", "`exp(x) - 1`, accurate near 0.", "1e-20", Expm1),
         Builtin::new("log(x, base = ())", "The natural logarithm, or that to a base.", "log([1, exp(1)])", |call| {
             let ln = |x| Unary::Function(Function::Log).apply(x);
-            let natural = ln(call.take("x")?)?;
-            Ok(match call.take::<Option<Operand>>("base")? {
-                Some(base) => Arithmetic::Divide.apply(natural, ln(base)?)?,
-                None => natural,
+            match (call.take("x")?, call.take("base")?) {
+                (x, Some(base)) => cell_by_cell([x, base], |[x, base]| Arithmetic::Divide.apply(ln(x)?, ln(base)?)),
+                (x, None) => cell_by_cell([x], |[x]| ln(x)),
             }
-            .into_value())
         })
         .elementwise(Function::Log),
         of_x!("ln", "The natural logarithm.", "exp(2)", Log),
@@ -46,7 +44,7 @@ pub(crate) const ELEMENTWISE: Group = Group {
         of_x!("arccos", "The angle, from 0 to π, that has this cosine.", "[1, -1]", Arccos),
         of_x!("arctan", "The angle, from -π/2 to π/2, that has this tangent.", "[0, 1]", Arctan),
         Builtin::new("arctan2(y, x)", "The angle, from -π to π, of the point (x, y).", "arctan2(1, -1)", |call| {
-            Ok(Arithmetic::Arctan2.apply(call.take("y")?, call.take("x")?)?.into_value())
+            cell_by_cell([call.take("y")?, call.take("x")?], |[y, x]| Arithmetic::Arctan2.apply(y, x))
         }),
         of_x!("sinh", "The hyperbolic sine.", "[0, 1]", Sinh),
         of_x!("cosh", "The hyperbolic cosine.", "[0, 1]", Cosh),
@@ -99,18 +97,20 @@ pub(crate) const ELEMENTWISE: Group = Group {
                 if let [Some(x), Some(low), Some(high)] = ["x", "min", "max"].map(|name| integer(call, name)) {
                     return Ok(x.max(low).min(high).into());
                 }
-                let low = call.take::<Option<_>>("min")?.unwrap_or(Operand::Number(f64::NEG_INFINITY));
-                let high = call.take::<Option<_>>("max")?.unwrap_or(Operand::Number(f64::INFINITY));
-                Ok(array::clip(call.take("x")?, low, high)?.into_value())
+                let low = call.take::<Option<_>>("min")?.unwrap_or(Input::from(f64::NEG_INFINITY));
+                let high = call.take::<Option<_>>("max")?.unwrap_or(Input::from(f64::INFINITY));
+                cell_by_cell([call.take("x")?, low, high], |[x, low, high]| array::clip(x, low, high))
             },
         ),
         Builtin::new(
             "where(condition, x = (), y = ())",
             "`x` where the condition holds and `y` elsewhere. With the condition alone, the same as `nonzero`.",
             "let v = array([-1, 2, -3]);\nwhere(v > 0, v, 0)",
-            |call| match (call.take::<Operand>("condition")?, call.take("x")?, call.take("y")?) {
-                (condition, Some(x), Some(y)) => Ok(array::choose(condition, x, y)?.into_value()),
-                (condition, None, None) => Ok(condition.into_array().nonzero()?.into_value()),
+            |call| match (call.take::<Input>("condition")?, call.take("x")?, call.take("y")?) {
+                (condition, Some(x), Some(y)) => {
+                    cell_by_cell([condition, x, y], |[condition, x, y]| array::choose(condition, x, y))
+                }
+                (condition, None, None) => Ok(condition.aligned_with(None)?.into_array().nonzero()?.into_value()),
                 _ => Err(Error::new("`where` needs both `x` and `y`, or neither")),
             },
         ),
@@ -119,37 +119,39 @@ pub(crate) const ELEMENTWISE: Group = Group {
         of_x!("isfinite", "Whether each value is neither NaN nor infinite.", "[1, nan, inf]", = Unary::IsFinite),
         of_x!("logical_not", "The same as `!x`.", "[true, false]", = Unary::Not),
         Builtin::new("logical_and(a, b)", "The same as `a & b`.", "logical_and([true, false], true)", |call| {
-            Ok(Logic::And.apply(call.take("a")?, call.take("b")?)?.into_value())
+            cell_by_cell(pair(call)?, |[a, b]| Logic::And.apply(a, b))
         }),
         Builtin::new("logical_or(a, b)", "The same as `a | b`.", "logical_or([true, false], false)", |call| {
-            Ok(Logic::Or.apply(call.take("a")?, call.take("b")?)?.into_value())
+            cell_by_cell(pair(call)?, |[a, b]| Logic::Or.apply(a, b))
         }),
         Builtin::new(
             "isclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false)",
             "Whether each `abs(a - b)` is at most `atol + rtol * abs(b)`.",
             "isclose([0.1 + 0.2, 1], 0.3)",
-            |call| Ok(close(call)?.into_value()),
+            |call| {
+                let tolerance = tolerance(call)?;
+                cell_by_cell(pair(call)?, |[a, b]| tolerance.compare(a, b))
+            },
         ),
         Builtin::new(
             "allclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false)",
             "Whether `isclose` holds everywhere.",
             "allclose(sqrt([2, 3]) ** 2, [2, 3])",
-            |call| Ok(close(call)?.into_array().reduce(Reduction::All, None)?.into_value()),
+            |call| {
+                let [a, b] = aligned(pair(call)?)?.0;
+                Ok(tolerance(call)?.compare(a, b)?.into_array().reduce(Reduction::All, None)?.into_value())
+            },
         ),
         Builtin::new(
             "array_equal(a, b)",
             "Whether two arrays have one shape and the same values.",
             "array_equal(eye(2), eye(2).T)",
             |call| {
-                let (a, b): (Array, Array) = (call.take("a")?, call.take("b")?);
+                let [a, b] = aligned(pair(call)?)?.0;
                 if a.shape() != b.shape() {
                     return Ok(false.into());
                 }
-                Ok(array::Comparison::Equal
-                    .apply(a.into(), b.into())?
-                    .into_array()
-                    .reduce(Reduction::All, None)?
-                    .into_value())
+                Ok(array::Comparison::Equal.apply(a, b)?.into_array().reduce(Reduction::All, None)?.into_value())
             },
         ),
     ],
@@ -163,19 +165,21 @@ fn unary(call: &mut Call, operation: Unary) -> Result<Value> {
         (Unary::Function(Function::Floor | Function::Ceil | Function::Trunc), whole) => whole,
         _ => None,
     };
-    exact.map_or_else(|| Ok(operation.apply(call.take("x")?)?.into_value()), |whole| Ok(whole.into()))
+    exact.map_or_else(|| cell_by_cell([call.take("x")?], |[x]| operation.apply(x)), |whole| Ok(whole.into()))
 }
 
 fn binary(call: &mut Call, operation: Arithmetic) -> Result<Value> {
-    Ok(operation.apply(call.take("a")?, call.take("b")?)?.into_value())
+    cell_by_cell(pair(call)?, |[a, b]| operation.apply(a, b))
 }
 
 fn integers(call: &Call) -> Option<(i64, i64)> {
     integer(call, "a").zip(integer(call, "b"))
 }
 
-fn close(call: &mut Call) -> Result<Operand> {
-    let tolerance =
-        Tolerance { relative: call.get("rtol")?, absolute: call.get("atol")?, equal_nan: call.get("equal_nan")? };
-    Ok(tolerance.compare(call.take("a")?, call.take("b")?)?)
+fn pair(call: &mut Call) -> Result<[Input; 2]> {
+    Ok([call.take("a")?, call.take("b")?])
+}
+
+fn tolerance(call: &Call) -> Result<Tolerance> {
+    Ok(Tolerance { relative: call.get("rtol")?, absolute: call.get("atol")?, equal_nan: call.get("equal_nan")? })
 }

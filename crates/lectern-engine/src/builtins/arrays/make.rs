@@ -1,7 +1,7 @@
 use lectern_math::array::{self, Arithmetic};
 use lectern_math::{Array, Operand};
 
-use super::{OneOrMore, array, sizes};
+use super::{OneOrMore, sequence, sizes};
 use crate::builtins::{Builtin, Call, Group};
 use crate::value::IntoValue;
 use crate::{Result, Value, bail};
@@ -46,7 +46,7 @@ pub(crate) const MAKE: Group = Group {
             "full_like(a, fill_value)",
             "One value everywhere, in the shape of `a`.",
             "full_like([1, 2], nan)",
-            |call| full(array(call, "a")?.shape(), call.take("fill_value")?),
+            |call| full(call.take::<Operand>("a")?.into_array().shape(), call.take("fill_value")?),
         ),
         Builtin::new(
             "eye(n, m = (), k = 0)",
@@ -102,7 +102,7 @@ pub(crate) const MAKE: Group = Group {
             "`[X, Y]`, the coordinates of every point of a grid. `x` changes along each row, or with `\"ij\"`, down each column.",
             "let [X, Y] = meshgrid([1, 2, 3], [10, 20]);\nX + Y",
             |call| {
-                let [x, y] = array::meshgrid(&array(call, "x")?, &array(call, "y")?)?;
+                let [x, y] = array::meshgrid(&sequence(call, "x")?, &sequence(call, "y")?)?;
                 match call.get::<String>("indexing")?.as_str() {
                     "xy" => Ok((x, y).into_value()),
                     "ij" => Ok((x.t(), y.t()).into_value()),

@@ -6,6 +6,7 @@ mod order;
 mod reduce;
 mod shape;
 mod statistics;
+mod tabular;
 
 pub(super) use elementwise::ELEMENTWISE;
 pub(super) use make::MAKE;
@@ -13,6 +14,7 @@ pub(super) use order::ORDER;
 pub(super) use reduce::REDUCE;
 pub(super) use shape::SHAPE;
 pub(super) use statistics::STATISTICS;
+pub(super) use tabular::{Input, Sequence, aligned, cell_by_cell};
 
 use lectern_math::{Array, Operand};
 
@@ -35,19 +37,28 @@ pub(super) fn sizes<T: FromValue>(call: &mut Call) -> Result<Vec<T>> {
     Ok(call.rest::<OneOrMore<T>>()?.into_iter().flat_map(|sizes| sizes.0).collect())
 }
 
-/// An array, where a single number serves as a vector of one.
+/// An array, where a single number serves as a vector of one. A table is refused: see [`tabular`].
 struct Loose(Array);
 
 impl FromValue for Loose {
     #[inline]
     fn from_value(value: Value) -> Result<Self> {
-        Ok(Self(Operand::from_value(value)?.into_array()))
+        match Input::from_value(value)? {
+            Input::Plain(operand) => Ok(Self(operand.into_array())),
+            Input::Table(_) => Err(tabular::would_mix()),
+        }
     }
 }
 
 #[inline]
 fn array(call: &mut Call, name: &str) -> Result<Array> {
     Ok(call.take::<Loose>(name)?.0)
+}
+
+/// The argument's values in a row, or in a shape that does not matter.
+#[inline]
+fn sequence(call: &mut Call, name: &str) -> Result<Array> {
+    Ok(call.take::<Sequence>(name)?.0)
 }
 
 /// The argument, if it is an integer.
@@ -65,6 +76,6 @@ fn counted(result: Operand) -> Value {
 }
 
 /// Whether this is a list that starts with text, which some functions treat as a list.
-fn is_text_list(value: &Value) -> bool {
+pub(super) fn is_text_list(value: &Value) -> bool {
     value.as_array_ref().is_ok_and(|list| list.first().is_some_and(|first| first.is_string() || first.is_char()))
 }

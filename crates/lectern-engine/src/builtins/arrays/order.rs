@@ -1,7 +1,9 @@
 use lectern_math::array::Arithmetic;
 use lectern_math::{Array, Operand};
+use lectern_table::Values;
 
-use super::{array, counted, is_text_list};
+use super::tabular::by_column;
+use super::{Input, array, cell_by_cell, counted, is_text_list, sequence};
 use crate::builtins::{Builtin, Call, Group};
 use crate::value::IntoValue;
 use crate::{Result, Value, bail};
@@ -46,7 +48,10 @@ pub(crate) const ORDER: Group = Group {
             "quantile(a, q, axis = ())",
             "The value below which the fraction `q` of the values lie, by linear interpolation. `q` may be a list.",
             "quantile([1, 2, 3, 4], [0.25, 0.75])",
-            |call| Ok(array(call, "a")?.quantile(call.take("q")?, call.get("axis")?)?.into_value()),
+            |call| {
+                let fractions = call.take("q")?;
+                quantile(call, fractions)
+            },
         ),
         Builtin::new(
             "percentile(a, q, axis = ())",
@@ -57,16 +62,14 @@ pub(crate) const ORDER: Group = Group {
                 if percent.clone().into_array().to_vec()?.iter().any(|q| !(0.0..=100.0).contains(q)) {
                     bail!("a percentile lies between 0 and 100");
                 }
-                Ok(array(call, "a")?
-                    .quantile(Arithmetic::Divide.apply(percent, 100.0.into())?, call.get("axis")?)?
-                    .into_value())
+                quantile(call, Arithmetic::Divide.apply(percent, 100.0.into())?)
             },
         ),
         Builtin::new(
             "nonzero(a)",
             "The positions of what is true or not 0: `[positions]` for a vector, `[rows, columns]` for a matrix.",
             "nonzero([0, 5, 0, 7])[0]",
-            |call| Ok(array(call, "a")?.nonzero()?.into_value()),
+            |call| Ok(call.take::<Operand>("a")?.into_array().nonzero()?.into_value()),
         ),
         Builtin::new(
             "searchsorted(a, v, side = \"left\")",
@@ -78,17 +81,32 @@ pub(crate) const ORDER: Group = Group {
                     "right" => true,
                     other => bail!("side is \"left\" or \"right\", not {other:?}"),
                 };
-                Ok(counted(array(call, "a")?.search_sorted(call.take("v")?, after)?))
+                let sorted = array(call, "a")?;
+                match call.take("v")? {
+                    Input::Plain(values) => Ok(counted(sorted.search_sorted(values, after)?)),
+                    table => cell_by_cell([table], |[values]| sorted.search_sorted(values, after)),
+                }
             },
         ),
         Builtin::new(
             "isin(a, values)",
             "Whether each element of `a` is among `values`.",
             "isin([1, 2, 3], [2, 9])",
-            |call| Ok(array(call, "values")?.contains_each(call.take("a")?)?.into_value()),
+            |call| Ok(sequence(call, "values")?.contains_each(call.take("a")?)?.into_value()),
         ),
     ],
 };
+
+/// With no axis, a table gives a row for each fraction.
+fn quantile(call: &mut Call, fractions: Operand) -> Result<Value> {
+    match (call.take("a")?, call.get("axis")?) {
+        (Input::Table(table), None) => {
+            let rows = by_column(&table, |column| column.quantile(fractions.clone(), None))?;
+            Ok(rows.with_labels(Values::Numbers(fractions.into_array()))?.into_value())
+        }
+        (input, axis) => Ok(input.aligned_with(None)?.into_array().quantile(fractions, axis)?.into_value()),
+    }
+}
 
 fn texts(call: &mut Call) -> Result<Option<Vec<String>>> {
     call.given("a").is_some_and(is_text_list).then(|| call.take("a")).transpose()
@@ -104,7 +122,7 @@ fn unique(call: &mut Call) -> Result<Value> {
         Some(texts) => {
             Array::from_counts(texts.iter().map(|text| distinct.partition_point(|other| other < text)).collect())
         }
-        None => array(call, "a")?,
+        None => sequence(call, "a")?,
     };
     let values = |numbers: Array| if texts.is_some() { distinct.into_value() } else { numbers.into_value() };
     if let [false, false, counted] = wanted {

@@ -1,8 +1,9 @@
 use lectern_math::array::{Arithmetic, Reduction};
 use lectern_math::{Array, Operand};
 
-use super::{array, counted};
-use crate::builtins::{Builtin, Call, Group, tables};
+use super::tabular::by_column;
+use super::{Input, Sequence, counted};
+use crate::builtins::{Builtin, Call, Group};
 use crate::value::{self, IntoValue, Number};
 use crate::{Error, Result, Value, bail};
 
@@ -58,10 +59,11 @@ pub(crate) const REDUCE: Group = Group {
             |call| extreme(call, Reduction::Max),
         ),
         reduction!("ptp", "", "The range: the largest value less the smallest.", "ptp([3, 1, 7])", |call| {
-            along(call, |a, axis| {
-                Arithmetic::Subtract.apply(a.reduce(Reduction::Max, axis)?, a.reduce(Reduction::Min, axis)?)
-            })
-            .map(IntoValue::into_value)
+            along(
+                call,
+                |a, axis| Arithmetic::Subtract.apply(a.reduce(Reduction::Max, axis)?, a.reduce(Reduction::Min, axis)?),
+                IntoValue::into_value,
+            )
         }),
         reduction!(
             "argmin",
@@ -94,8 +96,8 @@ pub(crate) const REDUCE: Group = Group {
             "The mean, with weights if they are given.",
             "average([1, 4], weights = [2, 1])",
             |call| {
-                match call.take::<Option<Array>>("weights")? {
-                    Some(weights) => along(call, |a, axis| a.average(&weights, axis)).map(IntoValue::into_value),
+                match call.take::<Option<Sequence>>("weights")? {
+                    Some(Sequence(weights)) => along(call, |a, axis| a.average(&weights, axis), IntoValue::into_value),
                     None => reduce(call, Reduction::Mean),
                 }
             }
@@ -133,38 +135,39 @@ fn reduce(call: &mut Call, reduction: Reduction) -> Result<Value> {
     use Reduction::*;
     let a = call.given("a").expect("it is required");
     let plain = call.given("axis").is_none() && call.given("keepdims").is_none();
-    if plain
-        && let Some(result) = of_integers(a, reduction).or_else(|| tables::by_column(a, |a| a.reduce(reduction, None)))
-    {
+    if plain && let Some(result) = of_integers(a, reduction) {
         return result;
     }
-    let mut counts = matches!(reduction, ArgMin | ArgMax | CountNonzero);
-    let result = along(call, |a, axis| {
-        counts |= reduction == Sum && a.is_mask();
+    let counts = std::cell::Cell::new(matches!(reduction, ArgMin | ArgMax | CountNonzero));
+    let reduce = |a: &Array, axis| {
+        counts.set(counts.get() || reduction == Sum && a.is_mask());
         a.reduce(reduction, axis)
-    })?;
-    Ok(if counts { counted(result) } else { result.into_value() })
+    };
+    along(call, reduce, |result| if counts.get() { counted(result) } else { result.into_value() })
 }
 
 fn present(call: &mut Call, reduction: Reduction) -> Result<Value> {
-    let a = call.given("a").filter(|_| call.given("axis").is_none());
-    a.and_then(|a| tables::by_column(a, |a| a.reduce_present(reduction, None)))
-        .unwrap_or_else(|| along(call, |a, axis| a.reduce_present(reduction, axis)).map(IntoValue::into_value))
+    along(call, |a, axis| a.reduce_present(reduction, axis), IntoValue::into_value)
 }
 
 /// Applies `reduce` to `a` and `axis`, and puts the axis back, with a size of 1, for `keepdims`.
+/// With no axis, a table gives one row, as in pandas.
 fn along(
     call: &mut Call,
-    reduce: impl FnOnce(&Array, Option<i64>) -> lectern_math::Result<Operand>,
-) -> Result<Operand> {
-    let (a, axis) = (array(call, "a")?, call.get("axis")?);
+    reduce: impl Fn(&Array, Option<i64>) -> lectern_math::Result<Operand>,
+    finish: impl FnOnce(Operand) -> Value,
+) -> Result<Value> {
+    let (a, axis) = match (call.take("a")?, call.get("axis")?) {
+        (Input::Table(table), None) => return Ok(by_column(&table, |column| reduce(column, None))?.into_value()),
+        (input, axis) => (input.aligned_with(None)?.into_array(), axis),
+    };
     let result = reduce(&a, axis)?;
     if !call.get::<bool>("keepdims")? {
-        return Ok(result);
+        return Ok(finish(result));
     }
     let result = result.into_array();
     let shape = if matches!(axis, Some(1 | -1)) { [result.len() as i64, 1] } else { [1, result.len() as i64] };
-    Ok(if a.is_vector() { result } else { result.reshape(&shape)? }.into())
+    Ok(if a.is_vector() { result } else { result.reshape(&shape)? }.into_value())
 }
 
 /// The exact result for a list or range of integers. `None` for other values, or if it is too large for an integer.

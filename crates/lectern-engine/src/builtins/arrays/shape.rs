@@ -1,7 +1,8 @@
 use lectern_math::array::{self, Comparison, Function, Unary};
 use lectern_math::{Array, Operand, memory};
 
-use super::{Loose, OneOrMore, array, is_text_list, sizes};
+use super::tabular::{rearranged, would_mix};
+use super::{Input, OneOrMore, array, cell_by_cell, is_text_list, sequence, sizes};
 use crate::builtins::{Builtin, Call, Group};
 use crate::value::{self, FromValue, IntoValue, List};
 use crate::{Result, Value, bail};
@@ -13,13 +14,19 @@ pub(crate) const SHAPE: Group = Group {
             "shape(a)",
             "`[n]` for a vector, `[rows, columns]` for a matrix. Also the property `a.shape`.",
             "shape(ones(2, 3))",
-            |call| Ok(call.take::<Operand>("a")?.shape().to_vec().into_value()),
+            |call| {
+                Ok(match call.take("a")? {
+                    Input::Plain(operand) => operand.shape().to_vec(),
+                    Input::Table(table) => table.shape().to_vec(),
+                }
+                .into_value())
+            },
         ),
         Builtin::new(
             "reshape(a, *shape)",
             "The same values, row by row, in another shape. One size may be -1, which stands for whatever fits.",
             "arange(6).reshape(2, -1)",
-            |call| Ok(array(call, "a")?.reshape(&sizes(call)?)?.into_value()),
+            |call| Ok(sequence(call, "a")?.reshape(&sizes(call)?)?.into_value()),
         ),
         Builtin::new("ravel(a)", "Every value, row by row, as a vector.", "ravel([[1, 2], [3, 4]])", ravel),
         Builtin::new("flatten(a)", "The same as `ravel`.", "flatten([[1, 2], [3, 4]])", ravel),
@@ -28,7 +35,7 @@ pub(crate) const SHAPE: Group = Group {
             "A single row or column as a vector, and a single value as a number.",
             "squeeze([[1], [2]])",
             |call| {
-                let a = array(call, "a")?;
+                let a = sequence(call, "a")?;
                 Ok(match a.shape() {
                     [1] | [1, 1] => a.ravel()?.item(0)?.into_value(),
                     [1, _] | [_, 1] => a.ravel()?.into_value(),
@@ -40,31 +47,31 @@ pub(crate) const SHAPE: Group = Group {
             "transpose(a)",
             "Rows as columns. Also the property `a.T`.",
             "transpose([[1, 2], [3, 4]])",
-            |call| Ok(array(call, "a")?.t().into_value()),
+            |call| Ok(call.take::<Operand>("a")?.into_array().t().into_value()),
         ),
         Builtin::new(
             "vstack(arrays)",
-            "Arrays one below another, with each vector as a row.",
+            "Arrays one below another, with each vector as a row. Tables give a table, with their columns matched by name.",
             "vstack([[1, 2], [3, 4]])",
-            |call| Ok(array::vstack(&parts(call)?)?.into_value()),
+            |call| downwards(call.take("arrays")?, array::vstack),
         ),
         Builtin::new(
             "hstack(arrays)",
             "Matrices side by side, or vectors end to end.",
             "hstack([ones(2, 1), eye(2)])",
-            |call| Ok(array::hstack(&parts(call)?)?.into_value()),
+            |call| Ok(array::hstack(&sideways(call.take("arrays")?)?)?.into_value()),
         ),
         Builtin::new(
             "column_stack(arrays)",
             "Arrays side by side, with each vector as a column.",
             "column_stack([ones(3), [4, 5, 6]])",
-            |call| Ok(array::column_stack(&parts(call)?)?.into_value()),
+            |call| Ok(array::column_stack(&sideways(call.take("arrays")?)?)?.into_value()),
         ),
         Builtin::new(
             "concatenate(arrays, axis = 0)",
             "Vectors end to end, or matrices joined downwards (`axis = 0`) or sideways (`axis = 1`).",
             "concatenate([[1, 2], [3]])",
-            |call| Ok(array::concatenate(&parts(call)?, call.get("axis")?)?.into_value()),
+            |call| concatenated(call.take("arrays")?, call.get("axis")?),
         ),
         Builtin::new(
             "append(a, b, axis = ())",
@@ -74,21 +81,25 @@ pub(crate) const SHAPE: Group = Group {
                 if call.given("a").is_some_and(is_text_list) {
                     return Ok([call.take::<List>("a")?, call.take::<OneOrMore<Value>>("b")?.0].concat().into());
                 }
-                Ok(array::concatenate(&[array(call, "a")?, array(call, "b")?], call.get("axis")?)?.into_value())
+                concatenated(vec![call.take("a")?, call.take("b")?], call.get("axis")?)
             },
         ),
         Builtin::new(
             "delete(a, index, axis = ())",
             "Without the values, rows (`axis = 0`) or columns (`axis = 1`) at some positions or under a mask.",
             "delete(eye(3), 0, axis = 1)",
-            |call| Ok(array(call, "a")?.delete(&array(call, "index")?, call.get("axis")?)?.into_value()),
+            |call| {
+                let index = sequence(call, "index")?;
+                rearranged(call.take("a")?, call.get("axis")?, |a, axis| a.delete(&index, axis))
+            },
         ),
         Builtin::new(
             "repeat(a, repeats, axis = ())",
             "Each value, row or column repeated: all by one count, or each by its own.",
             "repeat([1, 2], 3)",
             |call| {
-                Ok(array(call, "a")?.repeat(&call.take::<OneOrMore<_>>("repeats")?.0, call.get("axis")?)?.into_value())
+                let OneOrMore(counts) = call.take("repeats")?;
+                rearranged(call.take("a")?, call.get("axis")?, |a, axis| a.repeat(&counts, axis))
             },
         ),
         Builtin::new(
@@ -98,13 +109,16 @@ pub(crate) const SHAPE: Group = Group {
             |call| Ok(array(call, "a")?.tile(&call.take::<OneOrMore<_>>("reps")?.0)?.into_value()),
         ),
         Builtin::new("flip(a, axis = ())", "Reversed along an axis, or along both.", "flip([1, 2, 3])", |call| {
-            Ok(array(call, "a")?.flip(call.get("axis")?)?.into_value())
+            rearranged(call.take("a")?, call.get("axis")?, Array::flip)
         }),
         Builtin::new(
             "roll(a, shift, axis = ())",
             "Moved on by `shift` places; what falls off the end comes back at the start.",
             "roll([1, 2, 3, 4], 1)",
-            |call| Ok(array(call, "a")?.roll(call.get("shift")?, call.get("axis")?)?.into_value()),
+            |call| {
+                let shift = call.get("shift")?;
+                rearranged(call.take("a")?, call.get("axis")?, |a, axis| a.roll(shift, axis))
+            },
         ),
         Builtin::new(
             "tolist(a)",
@@ -123,24 +137,45 @@ pub(crate) const SHAPE: Group = Group {
             "As `float` (a mask becomes zeros and ones), `int` (fractions are dropped) or `\"bool\"` (a mask of what is not 0).",
             "(arange(4) > 1).astype(int)",
             |call| {
-                let a = array(call, "a")?.into_numbers()?;
-                match value::text(&call.take("dtype")?).as_str() {
-                    "float" | "Fn(float)" => Ok(a.into_value()),
-                    "int" | "Fn(int)" => Ok(Unary::Function(Function::Trunc).apply(a.into())?.into_value()),
-                    "bool" => Ok(Comparison::NotEqual.apply(a.into(), 0.0.into())?.into_value()),
+                let convert: fn(Operand) -> _ = match value::text(&call.take("dtype")?).as_str() {
+                    "float" | "Fn(float)" => Ok,
+                    "int" | "Fn(int)" => |a| Unary::Function(Function::Trunc).apply(a),
+                    "bool" => |a| Comparison::NotEqual.apply(a, 0.0.into()),
                     other => bail!("an array cannot hold the type {other}"; "write \"float\", \"int\" or \"bool\""),
-                }
+                };
+                cell_by_cell([call.take("a")?], |[a]| convert(a.into_array().into_numbers()?.into()))
             },
         ),
     ],
 };
 
 fn ravel(call: &mut Call) -> Result<Value> {
-    Ok(array(call, "a")?.ravel()?.into_value())
+    Ok(sequence(call, "a")?.ravel()?.into_value())
 }
 
-fn parts(call: &mut Call) -> Result<Vec<Array>> {
-    Ok(call.take::<Vec<Loose>>("arrays")?.into_iter().map(|part| part.0).collect())
+/// The numbers of parts whose columns stay apart.
+fn sideways(parts: Vec<Input>) -> Result<Vec<Array>> {
+    parts.into_iter().map(|part| Ok(part.aligned_with(None)?.into_array())).collect()
+}
+
+/// Joins parts whose columns meet, so those of tables must match by name.
+fn downwards(parts: Vec<Input>, join: impl FnOnce(&[Array]) -> lectern_math::Result<Array>) -> Result<Value> {
+    let tables: Vec<_> = parts.iter().filter_map(Input::table).cloned().collect();
+    if let Some((first, others)) = tables.split_first().filter(|_| tables.len() == parts.len()) {
+        return Ok(first.stacked(others)?.into_value());
+    }
+    let arrays = parts.into_iter().map(|part| Ok(part.aligned_with(tables.first())?.into_array()));
+    Ok(join(&arrays.collect::<Result<Vec<_>>>()?)?.into_value())
+}
+
+fn concatenated(parts: Vec<Input>, axis: Option<i64>) -> Result<Value> {
+    match axis {
+        Some(0 | -2) => downwards(parts, |parts| array::concatenate(parts, axis)),
+        None if parts.iter().filter_map(Input::table).any(|table| table.shape()[1] > 1) => {
+            Err(would_mix().hint("pass axis = 0 to put rows below it, or axis = 1 to put columns beside it"))
+        }
+        _ => Ok(array::concatenate(&sideways(parts)?, axis)?.into_value()),
+    }
 }
 
 fn to_list(value: Value) -> Result<Value> {

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use lectern_math::Operand;
-use lectern_table::csv::{self, BadLines, Header, Mark, Options, Separator, Skip};
+use lectern_table::csv::{self, BadLines, Header, Kind, Kinds, Mark, Options, Separator, Skip};
 use lectern_table::{Table, npy};
 
 use crate::builtins::arrays::OneOrMore;
 use crate::builtins::{Builtin, Call, Group};
-use crate::value::{self, FromValue, IntoValue, expected};
+use crate::value::{self, FromValue, IntoValue, Map, Number, expected};
 use crate::{Error, Result, Value, bail, suggest};
 
 const SAMPLES: [(&str, &str); 1] = [("bike_hire.csv", include_str!("../../../../../scripts/data/bike_hire.csv"))];
@@ -18,10 +18,13 @@ pub(crate) const FILES: Group = Group {
     builtins: &[
         Builtin::new(
             "read_csv(path, sep = (), *, decimal = (), header = \"infer\", names = (), skiprows = (), skipfooter = (), \
-             encoding = (), dayfirst = (), na_values = (), keep_default_na = true, on_bad_lines = \"error\")",
+             encoding = (), dayfirst = (), na_values = (), keep_default_na = true, on_bad_lines = \"error\", \
+             comment = (), dtype = ())",
             "Reads a table of number, text and date columns. It finds the separator, the decimal mark and the header, \
              and where the file is ambiguous, names the option that settles it. `header` is `true`, `false` or a row; \
-             `skiprows` is a count or a list of lines, from 0; `on_bad_lines` may be `\"skip\"` or `\"fill\"`.",
+             `skiprows` is a count or a list of lines, from 0; `on_bad_lines` may be `\"skip\"` or `\"fill\"`. \
+             `comment` is the text that starts one. `dtype` is `\"number\"`, `\"text\"`, `\"date\"` or `\"true/false\"`, \
+             or a map from names to those.",
             "read_csv(sample_path(\"bike_hire.csv\")).head(3)",
             |call| {
                 let options = options(call)?;
@@ -29,17 +32,14 @@ pub(crate) const FILES: Group = Group {
             },
         ),
         Builtin::new(
-            "to_csv(t, path = (), *, sep = \",\", decimal = \".\", index = true)",
+            "to_csv(t, path = (), *, sep = \",\", decimal = \".\", index = true, guard = true)",
             "Writes a table so that `read_csv` gives it back exactly, or with no path, returns the text. Text that a \
-             spreadsheet would run as a formula gets an apostrophe. `index = false` leaves out any row labels.",
+             spreadsheet would run as a formula gets an apostrophe, unless `guard = false`. `index = false` leaves out any row labels.",
             "table([\"x\", \"note\"], [[1, 2.5], [\"a, b\", \"=1+1\"]]).to_csv()",
             |call| {
-                let bytes = csv::to_text(
-                    &call.take::<Table>("t")?,
-                    call.get("sep")?,
-                    call.get("decimal")?,
-                    call.get("index")?,
-                )?;
+                let to_text = if call.get("guard")? { csv::to_text } else { csv::to_unguarded_text };
+                let bytes =
+                    to_text(&call.take::<Table>("t")?, call.get("sep")?, call.get("decimal")?, call.get("index")?)?;
                 match call.get::<Option<String>>("path")? {
                     Some(path) => write(call, &path, &bytes),
                     None => Ok(String::from_utf8_lossy(&bytes).as_ref().into()),
@@ -86,6 +86,38 @@ impl FromValue for Mark {
     }
 }
 
+impl FromValue for Kind {
+    fn from_value(value: Value) -> Result<Self> {
+        let pointed = value.is_fnptr().then(|| value::text(&value));
+        let name = pointed.map_or_else(|| String::from_value(value), Ok)?;
+        // pandas' users write `float` without quotes.
+        Ok(Self::parse(name.strip_prefix("Fn(").and_then(|name| name.strip_suffix(')')).unwrap_or(&name))?)
+    }
+}
+
+impl FromValue for Kinds {
+    fn from_value(value: Value) -> Result<Self> {
+        if !value.is_map() {
+            return Ok(Option::from_value(value)?.map_or(Self::Find, Self::All));
+        }
+        let named = Map::from_value(value)?.into_iter().map(|(name, kind)| Ok((name.into(), Kind::from_value(kind)?)));
+        named.collect::<Result<_>>().map(Self::Named)
+    }
+}
+
+/// One of `na_values`: its spelling, and its value if it is a number.
+struct Marker(String, Option<f64>);
+
+impl FromValue for Marker {
+    fn from_value(value: Value) -> Result<Self> {
+        match Number::of(&value) {
+            None if !value.is_string() && !value.is_char() => Err(expected("text or a number", &value)
+                .hint("list the markers for the whole file; for one column, write t[t[\"x\"] == -999, \"x\"] = nan")),
+            number => Ok(Self(value::text(&value), number.map(Number::float))),
+        }
+    }
+}
+
 fn options(call: &mut Call) -> Result<Options> {
     let names = call.take::<Option<Vec<String>>>("names")?;
     let header = match call.given("header") {
@@ -106,7 +138,7 @@ fn options(call: &mut Call) -> Result<Options> {
         "fill" => BadLines::Fill,
         other => bail!("on_bad_lines is \"error\", \"skip\" or \"fill\", not {other:?}"),
     };
-    let missing = call.take::<Option<OneOrMore<Value>>>("na_values")?.map(|listed| listed.0).unwrap_or_default();
+    let missing = call.take::<Option<OneOrMore<Marker>>>("na_values")?.map(|listed| listed.0).unwrap_or_default();
     Ok(Options {
         separator: call.get("sep")?,
         decimal: call.get("decimal")?,
@@ -116,9 +148,12 @@ fn options(call: &mut Call) -> Result<Options> {
         skip_footer: call.get("skipfooter")?,
         encoding: call.get("encoding")?,
         day_first: call.get("dayfirst")?,
-        missing: missing.iter().map(value::text).collect(),
+        missing_numbers: missing.iter().filter_map(|marker| marker.1).collect(),
+        missing: missing.into_iter().map(|marker| marker.0).collect(),
         only_listed_missing: !call.get::<bool>("keep_default_na")?,
         bad_lines,
+        comment: call.get("comment")?,
+        kinds: call.take("dtype")?,
     })
 }
 

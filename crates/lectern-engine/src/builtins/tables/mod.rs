@@ -1,5 +1,6 @@
 //! Tables: choosing, cleaning, summing up and encoding.
 
+mod column;
 mod files;
 mod in_place;
 mod objects;
@@ -7,11 +8,11 @@ mod objects;
 pub(super) use files::FILES;
 pub(crate) use in_place::NumberColumn;
 
-use lectern_math::array::{Comparison, Logic, Unary};
-use lectern_math::{Array, Operand};
+use lectern_math::Array;
+use lectern_math::array::Unary;
 use lectern_table::{Cell, Column, Table, Values};
 
-use super::arrays::OneOrMore;
+use super::arrays::{OneOrMore, is_text_list};
 use super::{Builtin, Call, Group};
 use crate::value::{FromValue, IntoValue, Map, downcast};
 use crate::{Result, Value, bail};
@@ -79,18 +80,11 @@ pub(super) const TABLES: Group = Group {
         .on(is_column),
         Builtin::new(
             "isin(column, values)",
-            "Whether each cell of a text or date column is among some strings.",
+            "Whether each cell of a text or date column, or of a table, is among some values.",
             on_sample!("sum(t[\"weather\"].isin([\"rain\", \"cloud\"]))"),
-            |call| {
-                let column = call.take::<Column>("column")?;
-                let mut found = Operand::from(Array::full(&[column.values.len()], false)?);
-                for text in call.take::<Vec<String>>("values")? {
-                    found = Logic::Or.apply(found, column.compare_with_text(Comparison::Equal, &text)?.into())?;
-                }
-                Ok(found.into_value())
-            },
+            isin,
         )
-        .on(is_column),
+        .on(|value| is_column(value) || is_table(value) || is_text_list(value)),
         Builtin::new(
             "isna(t)",
             "Which cells of a column or table are missing.",
@@ -195,7 +189,7 @@ pub(super) const TABLES: Group = Group {
         ),
         Builtin::new(
             "to_datetime(column, errors = \"raise\", *, format = ())",
-            "Reads text or numbers as dates: year first, or in a `strptime` format.",
+            "Reads text or numbers as dates: year first, or in a format of Python's `strptime`. Times with zones become UTC.",
             "to_datetime([\"31/01/24\", \"01/02/24\"], format = \"%d/%m/%y\").month",
             |call| {
                 let format = call.get::<Option<String>>("format")?;
@@ -213,17 +207,6 @@ fn is_column(value: &Value) -> bool {
     downcast::<Column>(value).is_some()
 }
 
-/// If `value` is a table, one row that has `reduce` of each column: as in pandas, `t.mean()` never mixes them.
-pub(super) fn by_column(
-    value: &Value,
-    reduce: impl Fn(&Array) -> lectern_math::Result<Operand>,
-) -> Option<Result<Value>> {
-    let table = downcast::<Table>(value)?;
-    let reduced = |column: Column| Ok((column.name.clone(), Values::Numbers(reduce(&column.numbers()?)?.into_array())));
-    let row = table.columns().map(reduced).collect::<lectern_math::Result<_>>().and_then(Table::new);
-    Some(row.map(IntoValue::into_value).map_err(Into::into))
-}
-
 fn table(call: &mut Call) -> Result<Value> {
     let names = call.take::<Vec<String>>("names")?;
     let columns: Vec<Column> = match call.given("columns").is_some_and(Value::is_array) {
@@ -239,6 +222,16 @@ fn table(call: &mut Call) -> Result<Value> {
             "give a list of columns, not of rows; for rows of numbers, write table(names, array(rows))");
     }
     Ok(Table::new(names.into_iter().zip(columns.into_iter().map(|column| column.values)).collect())?.into_value())
+}
+
+fn isin(call: &mut Call) -> Result<Value> {
+    let wanted = call.take::<Column>("values")?;
+    if !call.given("column").is_some_and(is_table) {
+        return Ok(call.take::<Column>("column")?.is_in(&wanted)?.into_value());
+    }
+    let table = call.take::<Table>("column")?;
+    let found = table.columns().map(|column| Ok((column.name.clone(), Values::Numbers(column.is_in(&wanted)?))));
+    Ok(table.with_columns(found.collect::<Result<_>>()?)?.into_value())
 }
 
 /// How many rows `head` and `tail` keep.

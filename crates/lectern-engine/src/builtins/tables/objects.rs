@@ -1,25 +1,18 @@
-//! Tables and their text and date columns as a script's values.
+//! Tables as a script's values.
 
 use std::rc::Rc;
 
-use lectern_math::array::{Arithmetic, Binary, Comparison, Index, position};
-use lectern_math::{Array, Operand, memory};
-use lectern_table::{Cell, Column, DatePart, Table, Texts, Values};
+use lectern_math::Array;
+use lectern_math::array::{Arithmetic, Binary, position};
+use lectern_table::{Column, Table, Texts, Values};
 
-use crate::builtins::arrays::OneOrMore;
-use crate::value::{self, FromValue, IntoValue, Key, Map, Object, downcast, expected, html_table, object};
+use super::column::{Rows, cell, html, json, lines, set_cells};
+use crate::builtins::arrays::{Input, OneOrMore, cell_by_cell};
+use crate::value::{self, FromValue, IntoValue, Key, Map, Object, downcast, expected, object};
 use crate::{Result, Value, bail};
 
-const DATE_PARTS: [(&str, DatePart); 8] = [
-    ("days", DatePart::Days),
-    ("year", DatePart::Year),
-    ("month", DatePart::Month),
-    ("day", DatePart::Day),
-    ("day_of_week", DatePart::DayOfWeek),
-    ("day_of_year", DatePart::DayOfYear),
-    ("hour", DatePart::Hour),
-    ("minute", DatePart::Minute),
-];
+/// A table's own properties, besides `columns`. A column of one of these names gives `t.name` two readings.
+const PROPERTIES: [&str; 5] = ["shape", "dtypes", "index", "lines", "values"];
 
 impl IntoValue for Table {
     fn into_value(self) -> Value {
@@ -33,74 +26,6 @@ impl FromValue for Table {
     }
 }
 
-/// A number column is a plain vector.
-impl IntoValue for Column {
-    fn into_value(self) -> Value {
-        if let Values::Numbers(array) = self.values { array.into_value() } else { object(self) }
-    }
-}
-
-/// A text or date column, a list of strings, or anything that serves as a vector. `()` in a list is a missing cell.
-impl FromValue for Column {
-    fn from_value(value: Value) -> Result<Self> {
-        if let Some(column) = downcast(&value) {
-            return Ok(Rc::unwrap_or_clone(column));
-        }
-        let has = |test: fn(&Value) -> bool| value.as_array_ref().is_ok_and(|list| list.iter().any(test));
-        let values = if has(Value::is_string) {
-            let texts = Vec::<Option<String>>::from_value(value)?;
-            Texts::collect(texts.iter().map(|text| text.as_deref().unwrap_or("")))?.into()
-        } else if has(Value::is_unit) {
-            Vec::<Option<f64>>::from_value(value)?.into_iter().map(|x| x.unwrap_or(f64::NAN)).collect::<Vec<_>>().into()
-        } else {
-            let array = Array::from_value(value)?;
-            if !array.is_vector() && !array.shape().contains(&1) {
-                bail!("a column is a vector, not a matrix of shape {:?}", array.shape());
-            }
-            Values::Numbers(array.ravel()?)
-        };
-        Ok(Self::new("value", values))
-    }
-}
-
-impl IntoValue for Cell<'_> {
-    fn into_value(self) -> Value {
-        match self {
-            Cell::Missing => Value::UNIT,
-            Cell::Number(number) => number.into(),
-            Cell::Bool(truth) => truth.into(),
-            Cell::Text(text) => text.as_ref().into(),
-        }
-    }
-}
-
-/// A missing number is NaN, and any other missing cell is `()`.
-fn cell(values: &Values, row: usize) -> Result<Value> {
-    Ok(match values {
-        Values::Numbers(array) => array.item(row as i64)?.into_value(),
-        _ => values.cell(row)?.into_value(),
-    })
-}
-
-/// The rows that a key selects.
-enum Rows {
-    One(usize),
-    Many(Vec<usize>),
-}
-
-impl Rows {
-    fn of(key: &Key, count: usize) -> Result<Self> {
-        Ok(match key.to_index()? {
-            Index::At(index) => Self::One(position(index, count, "rows")?),
-            Index::Slice(slice) => Self::Many(slice.resolve(count)?.positions().collect()),
-            Index::Array(index) => Self::Many(index.positions(count, "rows")?),
-            Index::NewAxis => {
-                bail!("a table or column has no room for a new axis"; "convert it with to_matrix() first")
-            }
-        })
-    }
-}
-
 /// Whether a key names columns.
 fn is_names(key: &Value) -> bool {
     key.is_string() || key.as_array_ref().is_ok_and(|list| list.first().is_some_and(Value::is_string))
@@ -111,20 +36,32 @@ fn columns_of(table: &Table, key: &Value) -> Result<Value> {
     Ok(if key.is_string() { table.column(&names[0])?.into_value() } else { table.select(&names)?.into_value() })
 }
 
-fn lines(lines: Option<&[u32]>) -> Value {
-    lines.map(|lines| Array::from(lines.iter().map(|&line| f64::from(line)).collect::<Vec<_>>())).into_value()
+/// `table[keys] = new`, in place. A failure changes nothing.
+fn set_items(table: &mut Table, keys: &[Key], new: Value) -> Result<()> {
+    let (name, rows) = match keys {
+        [rows @ .., Key::Value(name)] if name.is_string() && rows.len() < 2 => (name.to_string(), rows),
+        _ => bail!("a table is changed one column at a time"; "write `t[\"name\"] = …` or `t[rows, \"name\"] = …`"),
+    };
+    let count = table.shape()[0];
+    let values = match rows {
+        [_] => return set_cells(table.values_mut(table.exact_position(&name)?), rows, new),
+        _ if new.is_string() => Texts::collect(std::iter::repeat_n(new.to_string().as_str(), count))?.into(),
+        _ if new.is_bool() => Values::Numbers(Array::full(&[count], bool::from_value(new)?)?),
+        _ if new.is_int() || new.is_float() => Values::Numbers(Array::full(&[count], f64::from_value(new)?)?),
+        _ => Column::from_value(new)?.values,
+    };
+    Ok(table.set(&name, values)?)
 }
 
-fn html(table: &Table) -> String {
-    let grid = table.grid();
-    let row = |row: usize| grid.columns.iter().map(|cells| cells[row].clone()).collect::<Vec<_>>();
-    html_table(&row(0), &(1..grid.columns[0].len()).map(row).collect::<Vec<_>>(), &grid.footer)
-}
-
-fn json(column: &Column) -> Result<serde_json::Value> {
-    memory::check(column.values.len(), 12, "this column as JSON")?;
-    let read = column.values.reader();
-    (0..column.values.len()).map(|row| value::to_json(&read(row).into_value())).collect()
+/// `table.name[at]` without building the whole property, or `None` where that saves nothing.
+#[expect(dead_code, reason = "the runtime indexes a property only after building it")]
+fn property_item(table: &Table, name: &str, at: i64) -> Option<Result<Value>> {
+    let column = || Ok(table.column_at(position(at, table.shape()[1], "items")?));
+    match name {
+        "columns" => Some(column().map(|column: Column| column.name.into_value())),
+        "dtypes" if !table.has_column(name) => Some(column().map(|column| column.values.kind().into_value())),
+        _ => None,
+    }
 }
 
 impl Object for Table {
@@ -141,15 +78,20 @@ impl Object for Table {
     }
 
     fn properties(&self) -> Vec<String> {
-        ["columns", "shape", "dtypes", "index", "lines", "values"]
-            .into_iter()
-            .chain(self.names())
-            .map(str::to_owned)
-            .collect()
+        ["columns"].into_iter().chain(PROPERTIES).chain(self.names()).map(str::to_owned).collect()
     }
 
     fn property(&self, name: &str) -> Result<Option<Value>> {
         Ok(Some(match name {
+            _ if PROPERTIES.contains(&name) && self.has_column(name) => {
+                let own = match name {
+                    "shape" => "shape(t)".to_owned(),
+                    "values" => "t.to_matrix()".to_owned(),
+                    _ => format!("t.drop({name:?}).{name}"),
+                };
+                bail!("`.{name}` could be the column {name:?} or the table's own `{name}`";
+                    "write `t[{name:?}]` for the column, or `{own}` for the table's")
+            }
             "columns" => self.names().collect::<Vec<_>>().into_value(),
             "shape" => self.shape().to_vec().into_value(),
             "dtypes" => self.columns().map(|column| column.values.kind()).collect::<Vec<_>>().into_value(),
@@ -159,7 +101,8 @@ impl Object for Table {
             },
             "lines" => lines(self.lines()),
             "values" => self.to_matrix()?.into_value(),
-            _ if self.names().any(|known| known == name) => self.column(name)?.into_value(),
+            _ if self.has_column(name) => self.column(name)?.into_value(),
+            "T" => self.to_array()?.t().into_value(),
             _ => return Ok(None),
         }))
     }
@@ -186,10 +129,10 @@ impl Object for Table {
                 let names = match columns {
                     Key::Value(names) if is_names(names) => names.clone(),
                     _ => {
-                        let all: Vec<_> = self.names().collect();
-                        match Rows::of(columns, all.len()).map_err(|error| error.context("among the columns"))? {
-                            Rows::One(at) => all[at].into(),
-                            Rows::Many(positions) => positions.into_iter().map(|at| all[at].into_value()).collect(),
+                        let name = |at| self.column_at(at).name.into_value();
+                        match Rows::of(columns, self.shape()[1]).map_err(|error| error.context("among the columns"))? {
+                            Rows::One(at) => name(at),
+                            Rows::Many(positions) => positions.into_iter().map(name).collect(),
                         }
                     }
                 };
@@ -204,21 +147,8 @@ impl Object for Table {
     }
 
     fn with_index(&self, keys: &[Key], new: Value) -> Result<Value> {
-        let (name, rows) = match keys {
-            [rows @ .., Key::Value(name)] if name.is_string() && rows.len() < 2 => (name.to_string(), rows),
-            _ => bail!("a table is changed one column at a time"; "write `t[\"name\"] = …` or `t[rows, \"name\"] = …`"),
-        };
-        let count = self.shape()[0];
-        let values = match rows {
-            [rows] => assigned(&self.column(&name)?, rows, new)?,
-            _ if new.is_string() => Texts::collect(std::iter::repeat_n(new.to_string().as_str(), count))?.into(),
-            _ if new.is_bool() => Values::Numbers(Array::full(&[count], bool::from_value(new)?)?),
-            _ if new.is_int() || new.is_float() => Values::Numbers(Array::full(&[count], f64::from_value(new)?)?),
-            _ => Column::from_value(new)?.values,
-        };
         let mut table = self.clone();
-        table.set(&name, values)?;
-        Ok(table.into_value())
+        set_items(&mut table, keys, new).map(|()| table.into_value())
     }
 
     fn length(&self) -> Option<usize> {
@@ -226,122 +156,25 @@ impl Object for Table {
     }
 
     fn to_array(&self) -> Result<Array> {
-        Ok(self.to_matrix()?)
+        Ok(self.to_numbers_or_mask()?)
+    }
+
+    /// Operators go cell by cell, and match two tables' columns by name.
+    fn binary(&self, op: Binary, other: &Value, reversed: bool) -> Option<Result<Value>> {
+        let result = || {
+            if other.is_string() || other.is_char() {
+                let verb = if op == Binary::Arithmetic(Arithmetic::Add) { "joined to" } else { "combined with" };
+                bail!("a whole table cannot be {verb} text";
+                    "choose a text column, as in t[\"name\"]; to show the table in a message, write `${{t}}` between backticks");
+            }
+            let (own, other) = (Input::Table(Box::new(self.clone())), Input::from_value(other.clone())?);
+            cell_by_cell(if reversed { [other, own] } else { [own, other] }, |[a, b]| op.apply(a, b))
+        };
+        (op != Binary::Product).then(result)
     }
 
     /// A map from each name to its column.
     fn json(&self) -> Result<serde_json::Value> {
         self.columns().map(|column| Ok((column.name.clone(), json(&column)?))).collect()
-    }
-}
-
-/// A text or date column's values with `new` in some rows.
-fn assigned(column: &Column, rows: &Key, new: Value) -> Result<Values> {
-    let rows = match Rows::of(rows, column.values.len())? {
-        Rows::One(row) => vec![row],
-        Rows::Many(rows) => rows,
-    };
-    Ok(column.values.with_text(&rows, &Option::<String>::from_value(new)?.unwrap_or_default())?)
-}
-
-impl Object for Column {
-    fn kind(&self) -> &'static str {
-        if matches!(self.values, Values::Dates(_)) { "date column" } else { "text column" }
-    }
-
-    fn text(&self) -> String {
-        self.to_table().to_string()
-    }
-
-    fn html(&self) -> Option<String> {
-        Some(html(&self.to_table()))
-    }
-
-    fn properties(&self) -> Vec<String> {
-        let of_dates = DATE_PARTS.iter().filter(|_| matches!(self.values, Values::Dates(_))).map(|part| part.0);
-        ["name", "lines", "shape"].into_iter().chain(of_dates).map(str::to_owned).collect()
-    }
-
-    fn property(&self, name: &str) -> Result<Option<Value>> {
-        Ok(match name {
-            "name" => Some(self.name.as_str().into()),
-            "lines" => Some(lines(self.lines())),
-            "shape" => Some(vec![self.values.len()].into_value()),
-            _ => {
-                let part = DATE_PARTS.iter().find(|part| part.0 == name).and_then(|part| self.date_part(part.1));
-                part.transpose()?.map(IntoValue::into_value)
-            }
-        })
-    }
-
-    fn index(&self, keys: &[Key]) -> Result<Value> {
-        match Rows::of(only(keys)?, self.values.len())? {
-            Rows::One(row) => cell(&self.values, row),
-            Rows::Many(rows) => Ok(self.take(&rows)?.into_value()),
-        }
-    }
-
-    fn with_index(&self, keys: &[Key], new: Value) -> Result<Value> {
-        let mut column = self.clone();
-        column.values = assigned(self, only(keys)?, new)?;
-        Ok(column.into_value())
-    }
-
-    fn length(&self) -> Option<usize> {
-        Some(self.values.len())
-    }
-
-    fn to_array(&self) -> Result<Array> {
-        Ok(self.numbers()?)
-    }
-
-    fn binary(&self, op: Binary, other: &Value, reversed: bool) -> Option<Result<Value>> {
-        let is_dates = matches!(self.values, Values::Dates(_));
-        let result = || match op {
-            Binary::Comparison(comparison) => {
-                let comparison = if reversed { mirrored(comparison) } else { comparison };
-                Ok(match other.as_immutable_string_ref() {
-                    Ok(text) => self.compare_with_text(comparison, &text)?,
-                    Err(_) => self.compare(comparison, &Self::from_value(other.clone())?)?,
-                }
-                .into_value())
-            }
-            Binary::Arithmetic(Arithmetic::Subtract) if other.is_string() || downcast::<Self>(other).is_some() => {
-                let other = if other.is_string() { vec![other.clone()].into() } else { other.clone() };
-                let other = Self::from_value(other)?.to_dates(None, false)?;
-                Ok(if reversed { other.days_since(self)? } else { self.days_since(&other)? }.into_value())
-            }
-            _ => {
-                let days = Operand::from_value(other.clone())?;
-                let sign = if op == Binary::Arithmetic(Arithmetic::Add) { 1.0 } else { -1.0 };
-                Ok(self.after_days(Arithmetic::Multiply.apply(days, sign.into())?)?.into_value())
-            }
-        };
-        let applies = match op {
-            Binary::Comparison(_) => other.is_string() || other.is_array() || downcast::<Self>(other).is_some(),
-            Binary::Arithmetic(Arithmetic::Add) => is_dates && !other.is_string(),
-            Binary::Arithmetic(Arithmetic::Subtract) => is_dates && (!reversed || other.is_string()),
-            _ => false,
-        };
-        applies.then(result)
-    }
-
-    fn json(&self) -> Result<serde_json::Value> {
-        json(self)
-    }
-}
-
-fn only(keys: &[Key]) -> Result<&Key> {
-    let [key] = keys else { bail!("a column takes one index") };
-    Ok(key)
-}
-
-fn mirrored(comparison: Comparison) -> Comparison {
-    match comparison {
-        Comparison::Less => Comparison::Greater,
-        Comparison::LessEqual => Comparison::GreaterEqual,
-        Comparison::Greater => Comparison::Less,
-        Comparison::GreaterEqual => Comparison::LessEqual,
-        symmetric => symmetric,
     }
 }

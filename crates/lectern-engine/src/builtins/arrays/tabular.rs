@@ -1,0 +1,129 @@
+//! How array functions take a table: cell by cell, column by column, or by whole rows. None mixes its columns.
+
+use lectern_math::{Array, Operand, monitor};
+use lectern_table::{Column, Table, Values};
+
+use crate::value::{FromValue, IntoValue, downcast};
+use crate::{Error, Result, Value, bail};
+
+/// An argument that may be a table.
+pub(in crate::builtins) enum Input {
+    Plain(Operand),
+    Table(Box<Table>),
+}
+
+impl FromValue for Input {
+    #[inline]
+    fn from_value(value: Value) -> Result<Self> {
+        match value.is_variant() && !value.is::<Array>() && downcast::<Table>(&value).is_some() {
+            true => Ok(Self::Table(Box::new(Table::from_value(value)?))),
+            false => Operand::from_value(value).map(Self::Plain),
+        }
+    }
+}
+
+impl From<f64> for Input {
+    fn from(number: f64) -> Self {
+        Self::Plain(number.into())
+    }
+}
+
+impl Input {
+    pub fn table(&self) -> Option<&Table> {
+        if let Self::Table(table) = self { Some(table) } else { None }
+    }
+
+    /// Its numbers, with a table's columns in the order of `model`'s.
+    #[inline]
+    pub fn aligned_with(self, model: Option<&Table>) -> Result<Operand> {
+        Ok(match self {
+            Self::Plain(operand) => operand,
+            Self::Table(table) => table.aligned_with(model.unwrap_or(&table))?.to_numbers_or_mask()?.into(),
+        })
+    }
+}
+
+#[cold]
+pub(super) fn would_mix() -> Error {
+    Error::new("this would mix the table's columns").hint(
+        "choose one, as in t[\"name\"], or write t.to_matrix() to take them all as plain numbers; sort_values orders a table",
+    )
+}
+
+/// An array that is read as one sequence. A table serves only if it is a single row or column.
+pub(in crate::builtins) struct Sequence(pub Array);
+
+impl FromValue for Sequence {
+    #[inline]
+    fn from_value(value: Value) -> Result<Self> {
+        match Input::from_value(value)? {
+            Input::Table(table) if !table.shape().contains(&1) => Err(would_mix()),
+            input => Ok(Self(input.aligned_with(None)?.into_array())),
+        }
+    }
+}
+
+/// The numbers of each input, with the columns of any tables matched by name; and the table with the most rows.
+#[inline]
+pub(in crate::builtins) fn aligned<const N: usize>(inputs: [Input; N]) -> Result<([Operand; N], Option<Table>)> {
+    let model = inputs.iter().filter_map(Input::table).rev().max_by_key(|table| table.shape()[0]).cloned();
+    let mut operands = [const { Operand::Number(0.0) }; N];
+    for (operand, input) in operands.iter_mut().zip(inputs) {
+        *operand = input.aligned_with(model.as_ref())?;
+    }
+    Ok((operands, model))
+}
+
+/// Applies an operation that keeps each cell in its place, so that a table gives a table.
+#[inline]
+pub(in crate::builtins) fn cell_by_cell<const N: usize>(
+    inputs: [Input; N],
+    apply: impl FnOnce([Operand; N]) -> lectern_math::Result<Operand>,
+) -> Result<Value> {
+    let (operands, model) = aligned(inputs)?;
+    match (apply(operands)?, model) {
+        (Operand::Array(matrix), Some(model)) => named_like(&model, matrix),
+        (result, _) => Ok(result.into_value()),
+    }
+}
+
+/// `matrix` with the names of `model`, unless broadcasting has given it more columns.
+fn named_like(model: &Table, matrix: Array) -> Result<Value> {
+    if matrix.shape().get(1) != Some(&model.shape()[1]) {
+        return Ok(matrix.into_value());
+    }
+    let (same_rows, by_column) = (matrix.len() == model.shape()[0], matrix.t());
+    let column = |(name, at): (&str, i64)| Ok((name.to_owned(), Values::Numbers(by_column.item(at)?.into_array())));
+    let columns = model.names().zip(0..).map(column).collect::<Result<_>>()?;
+    Ok(if same_rows { model.with_columns(columns)? } else { Table::new(columns)? }.into_value())
+}
+
+/// A table that has `reduce` of each column.
+pub(super) fn by_column(table: &Table, reduce: impl Fn(&Array) -> lectern_math::Result<Operand>) -> Result<Table> {
+    let interrupt = monitor::interrupt();
+    let reduced = |column: Column| {
+        interrupt.check()?;
+        Ok((column.name.clone(), Values::Numbers(reduce(&column.numbers()?)?.into_array())))
+    };
+    Ok(Table::new(table.columns().map(reduced).collect::<lectern_math::Result<_>>()?)?)
+}
+
+/// Applies an operation that only moves, drops or repeats what lies along `axis`: a table's rows or its columns.
+pub(super) fn rearranged(
+    input: Input,
+    axis: Option<i64>,
+    apply: impl FnOnce(Array, Option<i64>) -> lectern_math::Result<Array>,
+) -> Result<Value> {
+    let table = match input {
+        Input::Plain(operand) => return Ok(apply(operand.into_array(), axis)?.into_value()),
+        Input::Table(table) => table,
+    };
+    let moved = |count: usize| apply(Array::from_counts((0..count).collect()), None)?.positions(count, "items");
+    Ok(match axis {
+        Some(0 | -2) => table.take(&moved(table.shape()[0])?)?,
+        Some(1 | -1) => table
+            .select(&moved(table.shape()[1])?.into_iter().map(|at| table.column_at(at).name).collect::<Vec<_>>())?,
+        _ => bail!("a table needs an axis here"; "pass axis = 0 for its rows, or axis = 1 for its columns"),
+    }
+    .into_value())
+}
