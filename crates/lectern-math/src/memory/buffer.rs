@@ -14,6 +14,9 @@ pub(crate) const BLOCK: usize = 2048;
 
 const HUGE_PAGE: usize = 2 << 20;
 
+/// The processor zeroes this many bytes while it goes on with other work. Longer blocks add a third to a large `a + b`.
+const SHORT_BLOCK: usize = 2048;
+
 /// An empty vector with room for `count` items, if they fit.
 #[inline]
 pub fn with_capacity<T>(count: usize, what: &str) -> Result<Vec<T>> {
@@ -65,13 +68,14 @@ pub(crate) fn build<T: Element>(
     let write_block = |start, block: &mut [MaybeUninit<T>]| write(start, zeroed(block));
     let unwritten = &mut values.spare_capacity_mut()[..count];
     if count > BLOCK {
-        let length = task_length(count);
+        let is_beyond_cache = count * size_of::<T>() >= HUGE_PAGE;
+        let (length, step) = (task_length(count), if is_beyond_cache { SHORT_BLOCK / size_of::<T>() } else { BLOCK });
         parallel::try_for_each(
             count.saturating_mul(cost),
             unwritten.chunks_mut(length).enumerate(),
             |(task, part)| {
-                for (index, block) in part.chunks_mut(BLOCK).enumerate() {
-                    write_block(task * length + index * BLOCK, block);
+                for (index, block) in part.chunks_mut(step).enumerate() {
+                    write_block(task * length + index * step, block);
                 }
             },
         )?;
