@@ -56,5 +56,5 @@ def test_calls_that_are_cut_into_pieces(lectern):
     fn of_gram(rows, columns) { let X = randn(rows, columns); error(X.T @ X, X.T, X) }
     fn of_solve(n, count) { let A = randn(n, n); let B = randn(n, count); error(B, A, solve(A, B)) / n }"""
     products = "of_product(2300, 2100, 2101), of_product(2100, 2300, 2101), of_product(2100, 2101, 2300)"
-    others = "of_gram(2800, 2700), of_gram(2700, 2801), of_solve(3700, 750)"
+    others = "of_gram(2800, 2700), of_gram(2700, 2801), of_solve(5500, 600)"
     assert max(lectern.value(f"[{products}, {others}]", setup)) < 1e-12

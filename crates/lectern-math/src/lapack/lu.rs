@@ -15,6 +15,8 @@ const ONE_NORM: *const c_char = c"1".as_ptr();
 
 /// The columns that are eliminated at a time, until LAPACK can take the rest in one call.
 const PANEL: usize = 512;
+/// Panels cost about a tenth more than one call, so they are kept for work of over a second.
+const LONGEST_ELIMINATION: f64 = 4.0 * LONGEST_CALL;
 
 /// An LU factorisation with row exchanges, which also exists for a singular matrix.
 pub struct Lu {
@@ -29,7 +31,7 @@ impl Lu {
         let (mut lu, mut start) = (Self { packed: a, pivots: vec![0; n] }, 0);
         while start < n {
             interrupt.check()?;
-            let is_long = ((n - start) as f64).powi(3) / 1.5 > LONGEST_CALL;
+            let is_long = ((n - start) as f64).powi(3) / 1.5 > LONGEST_ELIMINATION;
             let end = if is_long { start + PANEL } else { n };
             lu.eliminate(start..end);
             let (lower, upper, rest) =
