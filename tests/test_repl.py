@@ -17,8 +17,15 @@ class Terminal:
         env = {**inherited, "TERM": "xterm-256color", "XDG_STATE_HOME": str(folder / "state"), **env}
         self.screen = pyte.Screen(100, 200)
         self.stream = pyte.Stream(self.screen)
+        # The system's echo of a long paste can stop in the middle of a character.
         self.child = pexpect.spawn(
-            str(BINARY), [*arguments], cwd=folder, env=env, dimensions=(200, 100), encoding="utf-8"
+            str(BINARY),
+            [*arguments],
+            cwd=folder,
+            env=env,
+            dimensions=(200, 100),
+            encoding="utf-8",
+            codec_errors="replace",
         )
         self.child.delaybeforesend = None
 
