@@ -104,7 +104,7 @@ def test_ctrl_c_stops_long_work(tmp_path):
 
 
 WRITERS = {
-    "old.ipynb": ["export", "lesson.rhai", "-o", "old.ipynb"],
+    "old.ipynb": ["export", "lesson.rhai", "-o", "old.ipynb", "--force"],
     "old.html": ["export", "lesson.rhai", "-o", "old.html"],
     "old.png": ["-e", 'plot(rand(500)); savefig("old.png");'],
     "old.csv": ["-e", 'table(["a"], [rand(5000)]).to_csv("old.csv");'],

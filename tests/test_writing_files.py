@@ -114,9 +114,9 @@ def test_a_redirected_stream_is_added_to(run, folder, device):
     log = folder / "log"
     log.write_text("before\n")
     with log.open("a") as stream:
-        code = TO_CSV.format(device.format(stream.fileno())) + 'print("after");'
+        code = 'print("first");' + TO_CSV.format(device.format(stream.fileno())) + 'print("after");'
         run("-e", code, stdout=stream, stderr=stream, pass_fds=[stream.fileno()])
-    assert log.read_text() == f"before\n{CSV}after\n"
+    assert log.read_text() == f"before\nfirst\n{CSV}after\n"
 
 
 def test_a_full_disk_keeps_the_old_contents_of_a_linked_file(run, folder):

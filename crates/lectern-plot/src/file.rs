@@ -4,12 +4,16 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{FileExt as _, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use tempfile::NamedTempFile;
 use xattr::FileExt as _;
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
+
+/// Set by a front end that holds printed text back, so that a write to /dev/stdout cannot overtake it.
+pub static FLUSH_PRINTED: OnceLock<fn()> = OnceLock::new();
 
 /// Gives the file at `path` these contents. Its permissions, owner and links stay, and a read-only file is refused.
 pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -61,6 +65,7 @@ fn is_descriptor(path: &Path) -> bool {
 
 /// Whoever opened it has chosen between `>` and `>>`, so what it holds stays.
 fn write_to_descriptor(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    FLUSH_PRINTED.get().inspect(|flush| flush());
     let mut stream: Box<dyn Write> = match path.file_name().and_then(|number| number.to_str()) {
         Some("1") => Box::new(io::stdout()),
         Some("2") => Box::new(io::stderr()),

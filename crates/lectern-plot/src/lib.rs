@@ -24,7 +24,7 @@ mod ticks;
 mod web;
 
 pub use error::{Error, Result};
-pub use file::write_file;
+pub use file::{FLUSH_PRINTED, write_file};
 pub use interrupt::interruptible;
 pub use model::axes::{Axes, Axis, Location, Scale};
 pub use model::color::{Color, Colormap};
