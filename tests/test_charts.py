@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
-from browser import chromium, offline_page
+from browser import chromium, offline_page, within
 from matplotlib import colormaps, colors, image
 from matplotlib.figure import Figure
 
@@ -150,11 +150,78 @@ def test_table_columns_give_dates_and_categories(lectern):
         """let t = read_csv("t.csv"); scatter(t["day"], t["kind"], c = t["kind"]); xlim("2024-01-01", "2025-01-01");"""
     )
     figure = chart(lectern, code)
-    [trace], layout = figure["data"], figure["layout"]
-    assert [day[:10] for day in trace["x"]] == ["2024-01-31", "2024-03-01", "2024-03-02"]
+    (b, a), layout = figure["data"], figure["layout"]
+    assert [day[:10] for day in b["x"] + a["x"]] == ["2024-01-31", "2024-03-02", "2024-03-01"]
     assert [day[:10] for day in layout["xaxis"]["range"]] == ["2024-01-01", "2025-01-01"]
-    assert (trace["y"], layout["yaxis"]["ticktext"]) == ([0, 1, 0], ["b", "a"])
-    assert trace["marker"]["color"] == [colors.to_hex(name) for name in ("C0", "C1", "C0")]
+    assert (b["y"], a["y"], layout["yaxis"]["ticktext"]) == ([0, 0], [1], ["b", "a"])
+
+
+def test_groups_get_a_legend_and_keep_their_colours(lectern):
+    code = 'scatter([1, 2, 3], [4, 5, 6], c = ["cat", "dog", "cat"], s = [1, 4, 9]); scatter([7], [8], c = ["dog"]);'
+    data = chart(lectern, code)["data"]
+    assert [(trace["name"], trace["showlegend"]) for trace in data] == [("cat", True), ("dog", True), ("", False)]
+    assert [trace["marker"]["color"] for trace in data] == [colors.to_hex(name) for name in ("C0", "C1", "C1")]
+    np.testing.assert_allclose(data[0]["marker"]["size"], np.array([1, 3]) * 100 / 72)
+
+
+def test_the_colour_bar_of_filled_contours_has_their_bands(lectern):
+    figure = chart(lectern, "contourf([[0, 1], [5, 10]], levels = [0, 1, 2.5, 10], alpha = 0.5); colorbar();")
+    fills, bar = [trace["fillcolor"] for trace in figure["data"] if "fill" in trace], figure["layout"]["coloraxis"]
+    assert [colour for _, colour in bar["colorscale"]] == [fill for fill in fills for _ in range(2)]
+    assert [fill.endswith(",0.502)") for fill in fills] == [True] * 3
+    assert bar["colorbar"]["ticktext"] == ["0", "1", "2.5", "10"]
+
+
+@pytest.mark.parametrize("values", ["0.3, 0.1 + 0.2", "1e17, 1e17", "-1e9, -1e9 + 1e-7"])
+def test_values_that_differ_by_rounding_make_a_bar(lectern, values):
+    figure = chart(lectern, f"hist([{values}]);")
+    [bars], (low, high) = figure["data"], figure["layout"]["xaxis"]["range"]
+    assert sum(bars["y"]) == 2
+    assert min(bars["width"]) > (high - low) / 20
+
+
+def test_a_week_in_a_small_panel_has_several_dates(lectern):
+    code = 'let axes = subplots(2, 5); axes[0].plot(19720 + arange(7), arange(7)); axes[0].xscale("date");'
+    assert chart(lectern, code)["layout"]["xaxis"]["ticktext"] == ["Dec 31<br>2023", "Jan 3<br>2024"]
+
+
+def test_long_names_stay_apart_and_take_tex(lectern):
+    names = [f"Average number of rooms in each dwelling, as counted in {year}" for year in (2019, 2020)]
+    listed = json.dumps([*names, r"$\beta_1$"])
+    code = f"barh({listed}, [1, 2, 3]);"
+    shown = chart(lectern, code)["layout"]["yaxis"]["ticktext"]
+    assert [name.replace("<br>", " ") for name in shown] == [*names, "β₁"]
+    terminal = lectern.run(code).stdout
+    assert "2019" in terminal
+    assert "2020" in terminal
+
+
+@pytest.mark.parametrize(("start", "step"), [("0.1", 2), ("0.0316", 1), ("1", 4)])
+def test_a_slider_starts_where_it_is_told(lectern, start, step):
+    figure = chart(lectern, f"explore(|a| plot([0, a]), a = logspace(-2, 0, 5), start = {start});")
+    assert figure["layout"]["sliders"][0]["active"] == step
+    assert [trace["visible"] for trace in figure["data"]] == [index == step for index in range(5)]
+
+
+def test_a_picture_of_a_slider_shows_its_start(lectern):
+    text = lectern.run("explore(|a| plot([0, a]), a = [1, 2, 3, 4, 5], start = 2);").stdout
+    assert [f"a = {value}" in text for value in (1, 2, 3, 4, 5)] == [True, True, False, False, True]
+
+
+def test_a_parameter_may_be_called_start(lectern):
+    [slider] = chart(lectern, "explore(|start| plot([0, start]), start = [1, 2]);")["layout"]["sliders"]
+    assert (slider["currentvalue"]["prefix"], len(slider["steps"])) == ("start = ", 2)
+
+
+def test_a_sweep_sorts_its_heat_map_and_says_what_it_shows(lectern):
+    (lectern.folder / "sum.rhai").write_text("let a = 0; let b = 0; let total = 10 * a + b;")
+    options = ["--set", "a=3,1,2", "--set", "b=5,4", "--report", "total", "--repeat", "2", "--html", "sweep.html"]
+    assert lectern.command("sweep", "sum.rhai", *options).returncode == 0
+    figure = json.loads((lectern.folder / "sweep.html").read_text().split('chart+json">')[1].split("</script>")[0])
+    layout = figure["scene"]["layout"]
+    assert figure["data"][0]["z"] == [[14, 15], [24, 25], [34, 35]]
+    assert (layout["xaxis"]["ticktext"], layout["yaxis"]["ticktext"]) == (["4", "5"], ["1", "2", "3"])
+    assert layout["coloraxis"]["colorbar"]["title"]["text"] == "total: mean of 2 runs"
 
 
 def test_shared_axes_have_one_range(lectern):
@@ -204,6 +271,7 @@ def test_every_kind_reaches_every_static_format(lectern):
         ("loop { plot([1, 2]); }", "limit is 2500000"),
         ("explore(|a| plot([a, 1]), a = [1], b = [2])", "one parameter"),
         ("explore(|a| plot([a, 1]), a = arange(5000))", "200"),
+        ("explore(|a| plot([a, 1]), a = [1, 2], start = 3)", "use one of 1, 2"),
         ("explore(|a| a, a = [1, 2])", "drew nothing"),
         ("explore(|a| { plot([a, 1]); show(); }, a = [1, 2])", "inside explore"),
     ],
@@ -239,10 +307,10 @@ def test_dragging_the_slider_changes_the_curve_but_not_the_axes(show):
         return page.locator(".js-line").get_attribute("d"), page.locator(".ytick").all_text_contents()
 
     curve, ticks = seen()
-    rail = page.locator(".slider-rail-touch-rect").bounding_box()
-    page.locator(".slider-grip-rect").hover()
+    rail = page.get_by_role("slider")
+    page.mouse.move(*within(rail, 0.01, 0.5))
     page.mouse.down()
-    page.mouse.move(rail["x"] + rail["width"], rail["y"] + 5, steps=6)
+    page.mouse.move(*within(rail, 1, 0.5), steps=6)
     page.mouse.up()
     page.get_by_text("top 4").wait_for()
     assert seen()[0] != curve
@@ -253,12 +321,13 @@ def test_dragging_the_slider_changes_the_curve_but_not_the_axes(show):
 
 def test_markup_in_labels_stays_text(lectern, show):
     text = json.dumps(MARKUP)
-    page = show(f'bar([{text}], [1], label = {text}); legend(); title({text}); xlabel({text}); savefig("a.svg");')
-    for label in (".annotation-text", ".xtitle", ".legendtext"):
+    labels = f"bar([{text}], [1], label = {text}); legend(); title({text}); xlabel({text});"
+    page = show(f'figure(figsize = [12, 4]); {labels} savefig("a.svg");')
+    for label in (".annotation-text", ".xtitle", ".legendtext", "g.xtick", ".lectern-legend button"):
         assert page.locator(label).text_content() == MARKUP
     assert page.evaluate("window.ran") is None
     assert page.locator(".main-svg a, img").count() == 0
-    assert list(ET.parse(lectern.folder / "a.svg").getroot().itertext()).count(MARKUP) == 3
+    assert list(ET.parse(lectern.folder / "a.svg").getroot().itertext()).count(MARKUP) == 4
 
 
 def test_a_hundred_thousand_points_use_webgl_and_a_small_svg(lectern, show):

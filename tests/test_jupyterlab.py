@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from browser import chromium, offline_page
+from browser import chromium, offline_page, overlaps, swipe, within
 from conftest import ROOT
 from kernels import private_jupyter
 from playwright.sync_api import expect
@@ -98,11 +99,12 @@ def run_afresh(page, url, path):
 
 
 def test_a_lesson_is_interactive_in_jupyterlab_and_visible_when_untrusted(address, folder, browser):
-    with offline_page(browser) as page:
+    with offline_page(browser, has_touch=True) as page:
         run_afresh(page, address("lab/tree/lab.ipynb"), folder / "lab.ipynb")
         page.evaluate("jupyterapp.commands.execute('docmanager:save')")
         page.reload()
         scroll_to(page, TEN_PANELS)
+        check_in_a_readers_hands(page)
 
     # A change made outside Jupyter breaks the signature that marks a notebook as trusted.
     notebook = nbformat.read(folder / "lab.ipynb", 4)
@@ -117,6 +119,39 @@ def test_a_lesson_is_interactive_in_jupyterlab_and_visible_when_untrusted(addres
         assert page.locator(".js-plotly-plot").count() == 0
 
 
+def check_in_a_readers_hands(page):
+    """The toolbar, the keyboard, the dark theme, a narrow window and a finger, in the lesson that is open."""
+    chart = page.locator(TEN_PANELS).first
+    icon = chart.locator(".modebar-btn svg").first.bounding_box()
+    assert min(icon["width"], icon["height"]) > 10
+
+    page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
+    expect(chart.locator("g.xtick text").first).to_have_css("fill", re.compile(r"rgb\(2\d\d,"), timeout=PATIENCE_MS)
+    page.evaluate("jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Light'})")
+    expect(chart.locator("g.xtick text").first).to_have_css("fill", "rgb(38, 38, 38)", timeout=PATIENCE_MS)
+    expect(page.locator("#jupyterlab-splash")).to_have_count(0, timeout=PATIENCE_MS)
+
+    page.evaluate(SHOW_CELL, "explore(")
+    slider = page.get_by_role("slider", name="gamma").first
+    before = int(slider.input_value())
+    slider.press("ArrowRight")
+    slider.press("ArrowUp")
+    expect(slider).to_have_value(str(before + 2))
+
+    if page.evaluate("jupyterapp.name") == "JupyterLab":
+        page.evaluate("jupyterapp.shell.collapseLeft()")
+    for width in (900, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        scroll_to(page, TEN_PANELS)
+        assert overlaps(page, f".lectern-chart:has({TEN_PANELS})") == []
+    frame = chart.locator(".nsewdrag").nth(4)
+    frame.evaluate("element => element.scrollIntoView({block: 'center'})")
+    x, y = within(frame, 0.5, 0.5)
+    swipe(page, (x, y), (x, y - 200))
+    page.wait_for_function("([e, y]) => e.getBoundingClientRect().bottom < y", arg=[frame.element_handle(), y])
+
+
 def test_a_lesson_is_interactive_in_notebook_7(address, folder, browser):
-    with offline_page(browser) as page:
+    with offline_page(browser, has_touch=True) as page:
         run_afresh(page, address("notebooks/classic.ipynb"), folder / "classic.ipynb")
+        check_in_a_readers_hands(page)

@@ -12,6 +12,7 @@
 //! # Ok::<(), lectern_plot::Error>(())
 //! ```
 
+mod describe;
 mod draw;
 mod error;
 mod file;
@@ -36,4 +37,4 @@ pub use model::series::{Bars, Errors, Note};
 pub use model::style::{Align, Dash, Marker, Style};
 pub use output::DEFAULT_DPI;
 pub use text::escape_html;
-pub use web::page::{mathjax_js, plotly_js};
+pub use web::page::{html_page, mathjax_js, plotly_js};

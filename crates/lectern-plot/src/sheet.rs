@@ -1,5 +1,8 @@
 //! A figure made ready to draw: which panels are shown, and the range of each axis.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use crate::model::axes::{Axes, Axis, Scale};
 use crate::model::figure::{Figure, Share};
 use crate::model::layer::{Point, Shape};
@@ -52,6 +55,11 @@ impl View {
         self.scale.back(self.start + share * (self.end - self.start))
     }
 
+    /// The lower end and the higher.
+    pub fn range(&self) -> [f64; 2] {
+        [self.start.min(self.end), self.start.max(self.end)]
+    }
+
     pub fn shows(&self, value: f64) -> bool {
         (-1e-9..=1.0 + 1e-9).contains(&self.share(value))
     }
@@ -99,6 +107,7 @@ impl View {
     }
 }
 
+#[derive(Clone)]
 pub struct Panel<'a> {
     pub axes: &'a Axes,
     pub title: String,
@@ -107,19 +116,51 @@ pub struct Panel<'a> {
     pub leaders: [usize; 2],
     /// False where a neighbour shows the same tick labels.
     pub numbered: [bool; 2],
+    /// Where the data lies, once a legend has asked. It is the same at every width.
+    pub ink: Rc<OnceCell<Vec<Point>>>,
 }
 
+#[derive(Clone)]
 pub struct Sheet<'a> {
     pub title: &'a str,
     pub columns: usize,
     /// In pixels.
     pub size: [f64; 2],
+    /// Whether it has less width than the figure asks for, and so may take any height.
+    pub is_narrowed: bool,
     pub panels: Vec<Panel<'a>>,
 }
 
 impl Sheet<'_> {
     pub fn rows(&self) -> usize {
-        self.panels.len() / self.columns
+        self.panels.len().div_ceil(self.columns)
+    }
+
+    /// Leaves out the tick labels that a neighbour shows.
+    fn numbered(mut self) -> Self {
+        let leaders: Vec<_> = self.panels.iter().map(|panel| panel.leaders).collect();
+        for (index, panel) in self.panels.iter_mut().enumerate() {
+            let below = leaders.get(index + self.columns).is_some_and(|other| other[0] == panel.leaders[0]);
+            let beside = index % self.columns > 0 && leaders[index - 1][1] == panel.leaders[1];
+            let axes = panel.axes;
+            panel.numbered = [0, 1].map(|i| !(axes.bare || [below, beside][i] && axes.both()[i].categories.is_empty()));
+        }
+        self
+    }
+
+    /// The same in a smaller `width`. Panels that would be cramped move to the next row.
+    pub fn narrowed(&self, width: f64) -> Self {
+        let cell = [self.size[0] / self.columns as f64, self.size[1] / self.rows() as f64];
+        let least = (cell[0] * 0.7).clamp(150.0, 280.0).min(cell[0]);
+        let (most, count) = (((width / least) as usize).clamp(1, self.columns), self.panels.len());
+        // Cutting each row into equal parts keeps the grid's meaning.
+        let even = (2..=most).rev().take(2).find(|&columns| self.columns.is_multiple_of(columns));
+        let columns = even.unwrap_or(count.div_ceil(count.div_ceil(most)));
+        // Names down the side wrap, and so need more height, not less.
+        let has_names = self.panels.iter().any(|panel| panel.axes.y.names().next().is_some());
+        let shrink = if has_names { 1.0 } else { (width / columns as f64 / cell[0]).sqrt().min(1.15) };
+        let height = (cell[1] * shrink).max(cell[1].min(240.0)) * count.div_ceil(columns) as f64;
+        Self { columns, size: [width, height.round()], is_narrowed: true, ..self.clone() }.numbered()
     }
 }
 
@@ -158,26 +199,32 @@ impl Figure {
             }));
         }
         let panel = |(index, axes)| {
-            let axes: &Axes = axes;
+            let (axes, index): (&Axes, usize) = (axes, index);
             let leaders = [0, 1].map(|direction| leader(index, direction));
-            let below = index + columns < rows * columns && leader(index + columns, 0) == leaders[0];
-            let beside = index % columns > 0 && leader(index - 1, 1) == leaders[1];
-            let numbered = [0, 1].map(|i| !(axes.bare || [below, beside][i] && axes.both()[i].categories.is_empty()));
-            Panel { axes, title: axes.title.clone(), views: views[index], leaders, numbered }
+            Panel {
+                axes,
+                title: axes.title.clone(),
+                views: views[index],
+                leaders,
+                numbered: [true; 2],
+                ink: Rc::default(),
+            }
         };
         let size = self.inches.map_or(natural_size([rows, columns]), |inches| inches.map(|side| side * 100.0));
         let sheets = self.steps.iter().map(|step| {
             let panels = step.axes.iter().enumerate().map(panel).collect();
-            Sheet { title: &step.title, columns, size, panels }
+            Sheet { title: &step.title, columns, size, is_narrowed: false, panels }.numbered()
         });
         sheets.collect()
     }
 
-    /// The sheet for a format that cannot move: a slider becomes its first, middle and last step.
+    /// The sheet for a format that cannot move: a slider becomes its first step, the one that it starts on or
+    /// else the middle one, and its last.
     pub(crate) fn still(&self) -> Sheet<'_> {
         let mut sheets = self.sheets();
         let Some(name) = &self.slider else { return sheets.remove(0) };
-        let mut shown = vec![0, sheets.len() / 2, sheets.len() - 1];
+        let last = sheets.len() - 1;
+        let mut shown = vec![0, if (1..last).contains(&self.start) { self.start } else { sheets.len() / 2 }, last];
         shown.dedup();
         let is_one_title = sheets.iter().all(|sheet| sheet.title == sheets[0].title);
         let title = if is_one_title { sheets[0].title } else { "" };
@@ -194,6 +241,6 @@ impl Figure {
         }
         // Single panels go side by side; grids go one below the other.
         let columns = if panels.len() == shown.len() { shown.len() } else { self.columns };
-        Sheet { title, columns, size: natural_size([panels.len() / columns, columns]), panels }
+        Sheet { title, columns, size: natural_size([panels.len() / columns, columns]), is_narrowed: false, panels }
     }
 }

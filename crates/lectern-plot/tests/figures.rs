@@ -77,7 +77,8 @@ fn a_slider_sends_common_data_once_and_keeps_its_axes() {
     figure.add_step("20", step(20.0)).unwrap();
     let chart = figure.to_plotly();
     assert_eq!(chart["layout"]["yaxis"]["range"], json!([-1.0, 21.0]));
-    assert_eq!(chart["layout"]["sliders"][0]["steps"][1]["args"][0]["visible"], json!([true, false, true]));
+    let arguments = &chart["layout"]["sliders"][0]["steps"][1]["args"];
+    assert_eq!((&arguments[0]["visible"], &arguments[2]), (&json!([false, true]), &json!([1, 2])));
     assert!(figure.to_svg().contains(">top = 20<"));
     assert!(figure.add_step("3", Figure::subplots(1, 2).unwrap()).is_err());
 }
@@ -180,6 +181,7 @@ proptest! {
         let svg = figure.to_svg();
         prop_assert!(!svg.contains("NaN ") && !svg.contains("\"NaN") && !svg.contains('\x1b'));
         prop_assert!(figure.to_plotly()["layout"]["yaxis"]["domain"][1].is_f64());
+        prop_assert!(!figure.to_html_fragment().contains('\x1b'));
         for row in figure.to_terminal(width, false).lines() {
             prop_assert!(row.width() <= width.max(20) && !row.contains('\x1b'), "{row}");
         }

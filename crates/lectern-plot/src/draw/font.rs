@@ -48,8 +48,44 @@ pub fn measure(text: &str, size: f64) -> [f64; 2] {
     [lines.iter().map(|line| line_width(line, size)).fold(0.0, f64::max), lines.len() as f64 * size * LEADING]
 }
 
+/// A label broken into lines at most `room` wide: at spaces, and inside a word only if it is longer than a line.
+pub fn wrapped(text: &str, size: f64, room: f64) -> String {
+    // In less room than this, a label would be a column of letters.
+    let room = room.max(6.0 * size) + 1e-6;
+    let mut rows: Vec<String> = Vec::new();
+    for line in lines(text) {
+        let (mut row, mut width) = (String::new(), 0.0);
+        for character in line.chars() {
+            row.push(character);
+            width += line_width(character.encode_utf8(&mut [0; 4]), size);
+            if width > room && character != ' ' {
+                let cut = row.rfind(' ').filter(|&at| at > 0).map_or(row.len() - character.len_utf8(), |at| at + 1);
+                let rest = row.split_off(cut);
+                rows.push(row.trim_end().into());
+                (width, row) = (line_width(&rest, size), rest);
+            }
+        }
+        rows.push(row);
+    }
+    rows.join("\n")
+}
+
+/// A label as it is set.
+pub struct Words {
+    pub text: String,
+    pub size: f64,
+}
+
+impl Words {
+    /// `text` within `room`: in letters a little smaller than `size`, and then on more lines.
+    pub fn fitted(text: &str, size: f64, room: f64) -> Self {
+        let size = (size * room / measure(text, size)[0]).min(size).max(size * 0.85);
+        Self { text: wrapped(text, size, room), size }
+    }
+}
+
 /// Each line of a label, with how far its baseline lies below the label's position.
-pub fn baselines(text: &str, lettering: Lettering) -> impl Iterator<Item = (String, f64)> {
+pub(super) fn baselines(text: &str, lettering: Lettering) -> impl Iterator<Item = (String, f64)> {
     let lines = lines(text);
     let first = (LEADING + CAPITAL) / 2.0 - lines.len() as f64 * LEADING * lettering.align[1].share();
     lines.into_iter().enumerate().map(move |(i, line)| (line, (first + i as f64 * LEADING) * lettering.size))

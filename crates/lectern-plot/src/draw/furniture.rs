@@ -1,8 +1,8 @@
 //! Paints a whole page: frames, ticks, labels, legends and colour bars around the data.
 
-use super::font::measure;
 use super::geometry::Rect;
-use super::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, GAP, PADDING, Placed, SWATCH, TICK_LENGTH};
+use super::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, GAP, PADDING, Placed, TICK_LENGTH};
+use super::legend::{INSET, Legend, SWATCH, entry_height};
 use super::{Canvas, Dot, Lettering};
 use crate::model::color::Color;
 use crate::model::layer::{Layer, Pen, Point, Shape, oriented};
@@ -16,13 +16,13 @@ fn ink(size: f64, align: [Align; 2], angle: f64) -> Lettering {
 }
 
 pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
-    let panels = layout::place(sheet);
-    let size = layout::suptitle_size(sheet);
-    canvas.text(sheet.title, [sheet.size[0] / 2.0, PADDING + GAP], ink(size, [Middle, Start], 0.0));
-    for (panel, placed) in sheet.panels.iter().zip(&panels) {
+    let page = layout::place(std::slice::from_ref(sheet)).remove(0);
+    canvas.text(&page.title.text, [page.size[0] / 2.0, PADDING + GAP], ink(page.title.size, [Middle, Start], 0.0));
+    for (panel, placed) in sheet.panels.iter().zip(&page.panels) {
         let projection = placed.projection(panel);
         let layers = panel.axes.layers_bottom_up();
-        let (backdrop, data) = layers.split_at(layers.partition_point(|layer| layer.depth() == 0));
+        let (backdrop, data) =
+            layers.split_at(layers.iter().rposition(|layer| layer.is_ground()).map_or(0, |at| at + 1));
         projection.paint(canvas, backdrop);
         grid(canvas, panel, placed);
         projection.paint(canvas, data);
@@ -30,7 +30,7 @@ pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
             frame(canvas, panel, placed);
         }
         let [x, y] = placed.rect.at([0.5, 0.0]);
-        canvas.text(&panel.title, [x, y - GAP], ink(placed.title_size(panel), [Middle, End], 0.0));
+        canvas.text(&placed.title.text, [x, y - GAP], ink(placed.title.size, [Middle, End], 0.0));
         colorbar(canvas, panel, placed);
         legend(canvas, panel, placed);
     }
@@ -54,7 +54,7 @@ fn frame(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
         ..0.0 => [Start, Middle],
         _ => [End, Middle],
     };
-    let letterings = [ink(placed.sizes.tick, turned, placed.rotation), ink(placed.sizes.tick, [End, Middle], 0.0)];
+    let letterings = [ink(placed.tick_size, turned, placed.rotation), ink(placed.tick_size, [End, Middle], 0.0)];
     for (direction, (edge, outwards)) in [(rect.max[1], 1.0), (rect.min[0], -1.0)].into_iter().enumerate() {
         let out = |at: f64, by: f64| oriented(direction, at, edge + outwards * by);
         for (value, label) in &placed.ticks[direction] {
@@ -65,42 +65,42 @@ fn frame(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
                 canvas.text(label, out(at, TICK_LENGTH + gap), letterings[direction]);
             }
         }
-        let lettering =
-            [ink(placed.sizes.label, [Middle, Start], 0.0), ink(placed.sizes.label, [Middle, End], 90.0)][direction];
+        let label = &placed.labels[direction];
+        let lettering = [ink(label.size, [Middle, Start], 0.0), ink(label.size, [Middle, End], 90.0)][direction];
         let at = out(rect.at([0.5, 0.5])[direction], placed.reach[direction] + GAP * direction as f64);
-        canvas.text(&panel.axes.both()[direction].label, at, lettering);
+        canvas.text(&label.text, at, lettering);
     }
     canvas.stroke(&lines, FRAME);
 }
 
 fn colorbar(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
-    let Some((scale, label)) = panel.axes.shown_scale() else { return };
+    let Some((key, _)) = panel.axes.shown_key() else { return };
     let height = placed.rect.size()[1];
     let bar = Rect::new([placed.rect.max[0] + COLORBAR_GAP, placed.rect.min[1]], [COLORBAR_WIDTH, height]);
     canvas.image(bar, &|xs, ys| {
-        ys.iter().flat_map(|y| std::iter::repeat_n(scale.map.at((bar.max[1] - y) / height), xs.len())).collect()
+        ys.iter().flat_map(|y| std::iter::repeat_n(key.at((bar.max[1] - y) / height), xs.len())).collect()
     });
     let mut lines = vec![bar.outline()];
-    for (value, text) in &placed.color_ticks {
-        let [x, y] = bar.at([1.0, 1.0 - scale.share(*value)]);
+    for (share, text) in &placed.color_ticks {
+        let [x, y] = bar.at([1.0, 1.0 - share]);
         lines.push(vec![[x, y], [x + TICK_LENGTH, y]]);
-        canvas.text(text, [x + TICK_LENGTH + GAP, y], ink(placed.sizes.tick, [Start, Middle], 0.0));
+        canvas.text(text, [x + TICK_LENGTH + GAP, y], ink(placed.tick_size, [Start, Middle], 0.0));
     }
     canvas.stroke(&lines, FRAME);
     let [x, y] = bar.at([1.0, 0.5]);
-    let x = x + TICK_LENGTH + 2.0 * GAP + layout::widest(&placed.color_ticks, placed.sizes.tick);
-    canvas.text(label, [x, y], ink(placed.sizes.label, [Middle, Start], 90.0));
+    let x = x + TICK_LENGTH + 2.0 * GAP + layout::extent(&placed.color_ticks, placed.tick_size)[0];
+    canvas.text(&placed.color_label.text, [x, y], ink(placed.color_label.size, [Middle, Start], 90.0));
 }
 
 fn legend(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
-    let Some((rect, _)) = placed.legend else { return };
-    canvas.bar(rect, Color::WHITE.faded(0.85), Some(Pen::solid(Color::GRID, 1.0)));
+    let Some(Legend { rect, labels, .. }) = &placed.legend else { return };
+    canvas.bar(*rect, Color::WHITE.faded(0.85), Some(Pen::solid(Color::GRID, 1.0)));
     let entries = panel.axes.legend_entries();
-    let (left, mut top) = (rect.min[0] + PADDING, rect.min[1] + GAP);
-    for (index, (layer, label)) in entries.iter().enumerate() {
-        let height = measure(label, placed.sizes.tick)[1] + GAP;
-        let (middle, lettering) = (top + height / 2.0, ink(placed.sizes.tick, [Start, Middle], 0.0));
-        if index + 1 < entries.len() && top + 2.0 * height > rect.max[1] {
+    let (left, mut top) = (rect.min[0] + PADDING, rect.min[1] + INSET);
+    for (index, ((layer, _), label)) in entries.iter().zip(labels).enumerate() {
+        let height = entry_height(label, placed.tick_size);
+        let (middle, lettering) = (top + height / 2.0, ink(placed.tick_size, [Start, Middle], 0.0));
+        if index + 1 < entries.len() && top + height + entry_height("", placed.tick_size) > rect.max[1] {
             return canvas.text(&format!("+ {} more", entries.len() - index), [left, middle], lettering);
         }
         swatch(canvas, layer, [left + SWATCH / 2.0, middle], [SWATCH - GAP, 10.0]);

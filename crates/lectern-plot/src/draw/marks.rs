@@ -66,9 +66,9 @@ impl Projection {
                 }
                 if let Some(marker) = layer.marker {
                     let dot = |(i, &at)| Dot { at, size: layer.size(i), color: layer.color(i) };
-                    let is_seen =
-                        |dot: &Dot| dot.size > 0.0 && self.rect.grown(dot.size * self.zoom / 2.0).contains(dot.at);
-                    let dots: Vec<_> = placed.iter().enumerate().map(dot).filter(is_seen).collect();
+                    let is_seen = |dot: &Dot| self.rect.grown(dot.size * self.zoom / 2.0).contains(dot.at);
+                    let marked = placed.iter().enumerate().filter(|point| layer.is_marked(point.0));
+                    let dots: Vec<_> = marked.map(dot).filter(is_seen).collect();
                     canvas.dots(&dots, marker, layer.edge, self.rect);
                 }
             }
@@ -105,7 +105,8 @@ impl Projection {
         let cap = errors.capsize * POINT * self.zoom;
         let mut lines = Vec::new();
         for direction in 0..2 {
-            for ends in errors.bars(points, direction).map(|ends| ends.map(|end| self.reaching(end))) {
+            let bars = errors.bars(points, direction).filter(|bar| is_finite(&self.point(bar.0)));
+            for ends in bars.map(|bar| bar.1.map(|end| self.reaching(end))) {
                 lines.extend(self.rect.clip_line(&ends));
                 for end in ends.into_iter().filter(|_| cap > 0.0) {
                     let tips = [-cap, cap].map(|by| oriented(direction, end[direction], end[1 - direction] + by));

@@ -1,10 +1,11 @@
 //! Drawing without a browser. PNG, SVG and the terminal are three canvases under one painter.
 
 mod cells;
-mod font;
+pub mod font;
 mod furniture;
 mod geometry;
 pub mod layout;
+pub mod legend;
 mod marks;
 pub mod raster;
 pub mod svg;

@@ -8,7 +8,7 @@ use super::{Canvas, Lettering};
 use crate::model::color::Color;
 use crate::model::style::Align;
 use crate::sheet::{Panel, Sheet};
-use crate::text::{lines, one_line};
+use crate::text::{lines, one_line, shortened};
 use crate::ticks;
 
 const MAX_WIDTH: usize = 160;
@@ -66,8 +66,10 @@ impl Block {
             (views[1].start, views[1].end) = if views[1].start < views[1].end { (first, last) } else { (last, first) };
             height = named;
         }
-        let y = ticks::fitting(axes, 1, &views[1], [height as f64, 3.0], &|_| if named > 0 { 0.8 } else { 1.5 });
-        let labels: Vec<_> = y.iter().map(|tick| one_line(&tick.1, width / 2 - 2)).collect();
+        let y = ticks::fitting(ticks::chosen(axes, 1, &views[1]), &views[1], [height as f64, 3.0], &|_| {
+            if named > 0 { 0.8 } else { 1.5 }
+        });
+        let labels = shortened(y.iter().map(|tick| &*tick.1), width / 2 - 2);
         let left = labels.iter().map(|label| text_width(label)).max().unwrap_or(0).clamp(3, width / 2) + 1;
         let mut length = width - left - 1;
         if axes.equal {
@@ -118,25 +120,26 @@ fn flush(text: &str, indent: usize, width: usize) -> Vec<String> {
 
 /// Names are shortened before any is left out.
 fn x_ticks(panel: &Panel<'_>, length: usize) -> Vec<ticks::Tick> {
-    let named = ticks::chosen(panel.axes, 0, &panel.views[0]).map(|ticks| ticks.len().max(1));
-    let most = named.map_or(usize::MAX, |count| (length * 9 / 10 / count).saturating_sub(1).max(4));
-    let room = |label: &str| (text_width(label).min(most) + if named.is_some() { 1 } else { 2 }) as f64;
-    let ticks = ticks::fitting(panel.axes, 0, &panel.views[0], [length as f64, 9.0], &room);
-    ticks.into_iter().map(|(value, label)| (value, one_line(&label, most))).collect()
+    let names = ticks::chosen(panel.axes, 0, &panel.views[0]);
+    let most = names.as_ref().map_or(usize::MAX, |all| (length * 9 / 10 / all.len().max(1)).saturating_sub(1).max(4));
+    let gap = if names.is_some() { 1 } else { 2 };
+    let room = |label: &str| (text_width(&one_line(label, most)) + gap) as f64;
+    let ticks = ticks::fitting(names, &panel.views[0], [length as f64, 9.0], &room);
+    ticks.iter().map(|tick| tick.0).zip(shortened(ticks.iter().map(|tick| &*tick.1), most)).collect()
 }
 
 fn colorbar(panel: &Panel<'_>, left: usize, width: usize, colour: bool) -> Vec<String> {
-    let Some((scale, label)) = panel.axes.shown_scale() else { return Vec::new() };
+    let Some((key, label)) = panel.axes.shown_key() else { return Vec::new() };
     let short = |value: f64| ticks::name(format!("{value:.3e}").parse().unwrap_or(value), crate::Scale::Linear);
-    let (low, length) = (short(scale.low), width / 4);
+    let ([low, high], length) = (key.ends().map(short), width / 4);
     let start = left + text_width(&low) + 1;
     let bar = Rect::new([start as f64 * DOTS[0], 0.0], [length as f64 * DOTS[0], DOTS[1]]);
     let mut cells = Cells::new(width, 1, colour);
     cells.write(left, 0, &low, Color::INK);
     cells.image(bar, &|xs, ys| {
-        ys.iter().flat_map(|_| xs.iter().map(|x| scale.map.at((x - bar.min[0]) / bar.size()[0]))).collect()
+        ys.iter().flat_map(|_| xs.iter().map(|x| key.at((x - bar.min[0]) / bar.size()[0]))).collect()
     });
-    cells.write(start + length + 1, 0, &format!("{}  {}", short(scale.high), one_line(label, width)), Color::INK);
+    cells.write(start + length + 1, 0, &format!("{high}  {}", one_line(label, width)), Color::INK);
     cells.rows()
 }
 

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::color::{Color, ColorScale};
+use super::color::Color;
+use super::color_key::ColorKey;
 use super::figure::check_points;
 use super::layer::{Layer, POINT, Pen, Shape};
 use super::style::{Align, Dash, Marker, Style, within};
@@ -101,7 +102,7 @@ impl Axis {
         within("the number of ticks", positions.len() as f64, 0.0, MAX_TICKS as f64)?;
         let labels = match labels {
             Some(labels) => labels.to_vec(),
-            None => positions.iter().map(|&position| crate::ticks::name(position, self.scale)).collect(),
+            None => crate::ticks::names(positions, self.scale),
         };
         if labels.len() != positions.len() {
             return Err(Error::new(format!("there are {} ticks but {} labels", positions.len(), labels.len())));
@@ -114,6 +115,12 @@ impl Axis {
     pub fn set_labels(&mut self, labels: &[String]) -> Result<()> {
         let positions: Vec<_> = (0..labels.len()).map(|index| index as f64).collect();
         self.set_ticks(&positions, Some(labels))
+    }
+
+    /// Every position that has a name, as a category or as a tick. A later one replaces an earlier.
+    pub(crate) fn names(&self) -> impl Iterator<Item = (f64, &str)> {
+        let categories = self.categories.iter().enumerate().map(|(index, name)| (index as f64, &**name));
+        categories.chain(self.ticks.iter().flatten().map(|tick| (tick.0, &*tick.1)))
     }
 
     /// Turns the tick labels of an x axis anticlockwise.
@@ -161,7 +168,9 @@ pub struct Axes {
     pub(crate) title_size: Option<f64>,
     pub(crate) label_size: Option<f64>,
     pub(crate) colorbar: Option<String>,
-    pub(crate) color_scale: Option<ColorScale>,
+    pub(crate) color_key: Option<ColorKey>,
+    /// The groups that scatter plots have named, so that each keeps its colour.
+    pub(crate) groups: Axis,
     pub(crate) layers: Vec<Arc<Layer>>,
     pub(crate) weight: usize,
     /// Whether this is one of many panels, which suit smaller markers.
@@ -214,12 +223,12 @@ impl Axes {
 
     /// Whether anything here is coloured by value.
     pub fn has_color_scale(&self) -> bool {
-        self.color_scale.is_some()
+        self.color_key.is_some()
     }
 
     /// Shows the scale of the last thing here that was coloured by value.
     pub fn colorbar(&mut self, label: impl Into<String>) -> Result<()> {
-        if self.color_scale.is_none() {
+        if self.color_key.is_none() {
             return Err(Error::new("nothing here is coloured by value")
                 .hint("call colorbar after imshow, contour, contourf or scatter(x, y, c = values)"));
         }
@@ -241,8 +250,8 @@ impl Axes {
         shown.filter_map(|layer| Some((&**layer, layer.label.as_deref()?))).collect()
     }
 
-    pub(crate) fn shown_scale(&self) -> Option<(ColorScale, &str)> {
-        self.color_scale.zip(self.colorbar.as_deref())
+    pub(crate) fn shown_key(&self) -> Option<(&ColorKey, &str)> {
+        self.color_key.as_ref().zip(self.colorbar.as_deref())
     }
 
     pub(crate) fn layers_bottom_up(&self) -> Vec<&Layer> {
@@ -290,7 +299,9 @@ impl Axes {
     pub(crate) fn push(&mut self, layer: Layer) -> Result<()> {
         self.check_room(layer.weight())?;
         self.weight += layer.weight();
-        self.color_scale = layer.mapped.as_ref().map(|mapped| mapped.1).or(self.color_scale);
+        if let Some((_, scale)) = layer.mapped {
+            self.color_key = Some(ColorKey::Smooth { scale, alpha: layer.alpha });
+        }
         self.layers.push(Arc::new(layer));
         Ok(())
     }

@@ -152,6 +152,11 @@ impl FromStr for Colormap {
 }
 
 impl Colormap {
+    /// How many colours it has, if they do not blend.
+    pub(crate) fn bands(self) -> Option<usize> {
+        matches!(RAMPS[self.index].1, Ramp::Cycle).then_some(CYCLE.len())
+    }
+
     pub fn at(self, share: f64) -> Color {
         let share = if self.reversed { 1.0 - share } else { share }.clamp(0.0, 1.0);
         match RAMPS[self.index].1 {

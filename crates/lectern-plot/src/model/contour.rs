@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::axes::Axes;
 use super::color::{Color, ColorScale};
+use super::color_key::ColorKey;
 use super::finite_range;
 use super::grid::Grid;
 use super::layer::{Point, Shape};
@@ -179,8 +180,11 @@ impl Axes {
                 add(Shape::Area(band), color(index - 1, level.midpoint(levels[index - 1])), label, Dash::None)?;
             }
         }
-        if given.is_empty() {
-            axes.color_scale = Some(scale);
+        if filled {
+            let bands = &axes.layers[axes.layers.len() + 1 - levels.len()..];
+            axes.color_key = Some(ColorKey::Bands { colors: bands.iter().map(|band| band.color(0)).collect(), levels });
+        } else if given.is_empty() {
+            axes.color_key = Some(ColorKey::Smooth { scale, alpha: style.alpha.unwrap_or(1.0) });
         }
         *self = axes;
         Ok(())

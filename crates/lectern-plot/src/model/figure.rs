@@ -56,12 +56,14 @@ pub struct Figure {
     /// The name of the slider's parameter.
     pub(crate) slider: Option<String>,
     pub(crate) steps: Vec<Step>,
+    /// The step that the slider opens on.
+    pub(crate) start: usize,
 }
 
 impl Default for Figure {
     fn default() -> Self {
         let step = Step { value: String::new(), title: String::new(), axes: vec![Axes::default()] };
-        Self { share: [Share::None; 2], columns: 1, inches: None, slider: None, steps: vec![step] }
+        Self { share: [Share::None; 2], columns: 1, inches: None, slider: None, steps: vec![step], start: 0 }
     }
 }
 
@@ -105,6 +107,13 @@ impl Figure {
         }
         check_points(points)?;
         self.steps.push(step);
+        Ok(())
+    }
+
+    /// Opens the slider on the step at `index`.
+    pub fn start_at(&mut self, index: usize) -> Result<()> {
+        within("the step to start on", index as f64, 0.0, (self.steps.len() - 1) as f64)?;
+        self.start = index;
         Ok(())
     }
 

@@ -82,12 +82,22 @@ impl Layer {
         self.sizes[index % self.sizes.len()]
     }
 
+    /// Whether the point at `index` gets a marker. One with no size, or with NaN for its colour, does not.
+    pub fn is_marked(&self, index: usize) -> bool {
+        self.size(index) > 0.0 && self.mapped.as_ref().is_none_or(|mapped| !mapped.0[index].is_nan())
+    }
+
     pub fn error_pen(&self) -> Pen {
         Pen::solid(self.colors[0], 1.5)
     }
 
-    /// Ten times pyplot's zorder, and a little to break ties. Only what lies under the grid has 0.
-    pub fn depth(&self) -> u16 {
+    /// Whether it colours the panel's ground, as an image and filled contours do. The grid lies over that.
+    pub fn is_ground(&self) -> bool {
+        self.tight && matches!(self.shape, Shape::Image { .. } | Shape::Area(_))
+    }
+
+    /// Ten times pyplot's zorder, and a little to break ties.
+    pub fn depth(&self) -> i32 {
         let usual = match self.shape {
             Shape::Image { .. } => 0,
             Shape::Area(_) if self.tight => 0,
@@ -95,9 +105,9 @@ impl Layer {
             Shape::Area(_) => 11,
             Shape::Series { .. } if self.line.is_none() => 12,
             Shape::Series { .. } | Shape::Rule { .. } => 20,
-            Shape::Note(_) => 30,
+            Shape::Note(_) => return i32::MAX,
         };
-        self.zorder.map_or(usual, |zorder| ((zorder * 10.0) as u16).max(1))
+        self.zorder.map_or(usual, |zorder| ((zorder * 10.0).round() as i32).min(i32::MAX - 1))
     }
 
     /// What the layer counts for against the limit on points. Even an empty one takes time to draw.
@@ -117,7 +127,7 @@ impl Layer {
         match &self.shape {
             Shape::Series { points, errors } => {
                 points.iter().filter(|point| point.iter().all(|v| v.is_finite())).for_each(|&point| visit(point));
-                (0..2).flat_map(|direction| errors.bars(points, direction)).flatten().for_each(visit);
+                (0..2).flat_map(|direction| errors.bars(points, direction)).flat_map(|bar| bar.1).for_each(visit);
             }
             Shape::Bars { corners, .. } => corners.iter().flatten().for_each(|&point| visit(point)),
             Shape::Area(outlines) => outlines.iter().flatten().for_each(|&point| visit(point)),

@@ -2,10 +2,10 @@
 
 pub mod axes;
 pub mod color;
+pub mod color_key;
 pub mod contour;
 pub mod figure;
 pub mod grid;
-
 pub mod layer;
 pub mod series;
 pub mod style;

@@ -1,6 +1,6 @@
 //! Charts of vectors: lines, markers, error bars, bars, bands, rules and notes.
 
-use super::axes::Axes;
+use super::axes::{Axes, Location};
 use super::color::{Color, ColorScale};
 use super::layer::{BAR_WEIGHT, Layer, Point, Shape, oriented};
 use super::style::{Align, Dash, Marker, Style, within};
@@ -25,14 +25,14 @@ impl Errors {
         Some([&self.x, &self.y][direction]).filter(|sides| sides.iter().all(|side| !side.is_empty()))
     }
 
-    /// The two ends of each bar in one direction.
-    pub(crate) fn bars(&self, points: &[Point], direction: usize) -> impl Iterator<Item = [Point; 2]> {
+    /// The point and the two ends of each bar in one direction.
+    pub(crate) fn bars(&self, points: &[Point], direction: usize) -> impl Iterator<Item = (Point, [Point; 2])> {
         self.reach(direction).into_iter().flat_map(move |[below, above]| {
             let bar = move |(i, point): (usize, &Point)| {
-                [-nth(below, i), nth(above, i)]
-                    .map(|by| oriented(direction, point[direction] + by, point[1 - direction]))
+                let end = |by: f64| oriented(direction, point[direction] + by, point[1 - direction]);
+                (*point, [end(-nth(below, i)), end(nth(above, i))])
             };
-            points.iter().enumerate().map(bar).filter(|ends| ends.as_flattened().iter().all(|v| v.is_finite()))
+            points.iter().enumerate().map(bar).filter(|bar| bar.1.as_flattened().iter().all(|v| v.is_finite()))
         })
     }
 
@@ -122,8 +122,13 @@ impl Axes {
     }
 
     pub fn scatter(&mut self, x: &[f64], y: &[f64], style: &Style) -> Result<()> {
-        for length in [style.values.len(), style.colors.len()].into_iter().filter(|&length| length > 0) {
+        for length in
+            [style.values.len(), style.colors.len(), style.groups.len()].into_iter().filter(|&length| length > 0)
+        {
             one_or_each("c", length, x.len())?;
+        }
+        if !style.groups.is_empty() {
+            return self.scatter_groups(x, y, style);
         }
         let mut layer = self.series(x, y, Errors::default(), style, Dash::None)?;
         layer.marker.get_or_insert(Marker::Circle);
@@ -132,6 +137,37 @@ impl Axes {
             layer.mapped = Some((values, ColorScale::over(&style.values, style)?));
         }
         self.push(layer)
+    }
+
+    /// A layer for each group, which the legend lists the first time that it is drawn.
+    fn scatter_groups(&mut self, x: &[f64], y: &[f64], style: &Style) -> Result<()> {
+        // When the colours run out, the marker changes.
+        const MARKERS: [Marker; 5] = [Marker::Circle, Marker::Square, Marker::Up, Marker::Diamond, Marker::Cross];
+        // The panel changes only if every group fits.
+        let mut axes = self.clone();
+        let plain = Style { color: Some(Color::CLEAR), groups: Vec::new(), ..style.clone() };
+        axes.series(x, y, Errors::default(), &plain, Dash::None)?;
+        let plain = Style { sizes: Vec::new(), ..plain };
+        let ranks = axes.groups.place_categories(&style.groups)?;
+        let mut members = vec![Vec::new(); axes.groups.categories.len()];
+        (0..x.len()).for_each(|row| members[nth(&ranks, row) as usize].push(row));
+        for (rank, rows) in members.iter().enumerate().filter(|(_, rows)| !rows.is_empty()) {
+            let pick = |values: &[f64]| rows.iter().map(|&row| nth(values, row)).collect::<Vec<_>>();
+            let sizes = if style.sizes.len() > 1 { pick(&style.sizes) } else { style.sizes.clone() };
+            let own = Style { sizes, ..plain.clone() }.color(Color::cycle(rank));
+            let mut layer = axes.series(&pick(x), &pick(y), Errors::default(), &own, Dash::None)?;
+            layer.marker.get_or_insert(MARKERS[rank / 10 % MARKERS.len()]);
+            let name = Some(&*axes.groups.categories[rank]).filter(|name| !name.is_empty()).unwrap_or("(missing)");
+            layer.label = match &layer.label {
+                Some(label) => Some(format!("{label}: {name}")),
+                None if style.label.is_some() || rank < self.groups.categories.len() => None,
+                None => Some(name.into()),
+            };
+            axes.push(layer)?;
+        }
+        axes.legend.get_or_insert(Location::Best);
+        *self = axes;
+        Ok(())
     }
 
     pub fn bar(&mut self, positions: &[f64], lengths: &[f64], bars: &Bars, style: &Style) -> Result<()> {

@@ -121,6 +121,8 @@ pub struct Style {
     pub colors: Vec<Color>,
     /// A number for each point, shown through `cmap`.
     pub values: Vec<f64>,
+    /// A group's name for each point of a scatter plot. Each group gets a colour and a line in the legend.
+    pub groups: Vec<String>,
     pub edgecolor: Option<Color>,
     pub label: Option<String>,
     pub alpha: Option<f64>,
@@ -130,7 +132,7 @@ pub struct Style {
     pub marker: Option<Marker>,
     /// Diameters in points: one for all markers, or one each.
     pub sizes: Vec<f64>,
-    /// What has a higher one lies on top. Fills and markers usually have 1, lines 2 and text 3.
+    /// What has a higher one lies on top. Fills and markers usually have 1, and lines 2. Text lies over all.
     pub zorder: Option<f64>,
     pub cmap: Option<Colormap>,
     pub vmin: Option<f64>,

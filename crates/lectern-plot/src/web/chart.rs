@@ -1,258 +1,38 @@
-//! A whole figure as plotly data. The layout is plain JSON, since the crate's typed one stops at eight axes.
+//! A whole figure as plotly data: on its own, or with a layout for each width and step, for the viewer to choose from.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 use plotly::Configuration;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{coordinate, merge, numbered, plain, traces};
-use crate::draw::Rect;
-use crate::draw::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, FONT_FAMILY, GAP, PADDING, Placed, TICK_LENGTH};
-use crate::model::axes::Scale;
-use crate::model::color::Color;
+use super::scene::{FIXED_COLORS, Scene, has_ground, tick_lists};
+use super::{merge, numbered, plain, traces};
+use crate::draw::layout::{self, PADDING, Page, TICK_LENGTH};
 use crate::model::figure::Figure;
-use crate::model::layer::{Layer, POINT, Point, Shape};
-use crate::model::style::Align;
-use crate::sheet::{Sheet, View};
+use crate::model::layer::{Layer, Shape};
+use crate::sheet::{Panel, Sheet};
+use crate::ticks;
 
 /// Past this many points in a panel, a browser needs WebGL to stay responsive.
 const MAX_SVG_POINTS: usize = 10_000;
 const SLIDER_HEIGHT: f64 = 80.0;
-const LETTERS: [&str; 2] = ["x", "y"];
+/// The widths below its own that a figure is laid out for. The viewer stretches the widest that fits.
+const WIDTHS: [f64; 10] = [240.0, 290.0, 340.0, 420.0, 520.0, 640.0, 800.0, 1000.0, 1400.0, 2000.0];
 
-fn anchors(align: [Align; 2]) -> Value {
-    let [across, down] = align.map(|align| align as usize);
-    let (xanchor, yanchor) = (["left", "center", "right"][across], ["top", "middle", "bottom"][down]);
-    json!({"xanchor": xanchor, "yanchor": yanchor})
+struct Trace {
+    json: Value,
+    /// The steps of the slider that show it.
+    steps: Range<usize>,
+    /// Its panel, and its place in that panel's legend.
+    entry: Option<[usize; 2]>,
 }
 
-/// A position as ranges and annotations want it: on a log axis, the exponent.
-fn position(value: f64, view: &View) -> Value {
-    coordinate(view.scale.forward(value), view.scale)
-}
-
-struct Chart<'a> {
+pub struct Chart<'a> {
+    figure: &'a Figure,
     sheets: Vec<Sheet<'a>>,
-    placed: Vec<Placed>,
-    /// The box around all frames, which plotly calls the paper. Margins keep their size when the page narrows.
-    paper: Rect,
-}
-
-impl Chart<'_> {
-    fn on_paper(&self, point: Point) -> Point {
-        let [x, y] = [0, 1].map(|i| (point[i] - self.paper.min[i]) / self.paper.size()[i]);
-        [x, 1.0 - y]
-    }
-
-    fn axis(&self, sheet: &Sheet<'_>, index: usize, direction: usize) -> Value {
-        let (panel, placed) = (&sheet.panels[index], &self.placed[index]);
-        let (axis, view, ticks) = (panel.axes.both()[direction], &panel.views[direction], &placed.ticks[direction]);
-        let domain =
-            [[0.0, 1.0], [1.0, 0.0]].map(|corner| self.on_paper(placed.rect.at(corner))[direction].clamp(0.0, 1.0));
-        let kind = ["linear", "log", "date"][view.scale as usize];
-        let mut json = json!({
-            "type": kind,
-            "domain": domain,
-            "anchor": numbered(LETTERS[1 - direction], index),
-            "range": [coordinate(view.start, view.scale), coordinate(view.end, view.scale)],
-            "visible": !panel.axes.bare,
-            "title": {"text": plain(&axis.label), "font": {"size": placed.sizes.label}, "standoff": GAP + 2.0},
-            "showgrid": axis.grid, "gridcolor": Color::GRID.to_string(), "zeroline": false,
-            "showline": true, "mirror": true, "linecolor": Color::FRAME.to_string(),
-            "ticks": "outside", "ticklen": TICK_LENGTH, "tickcolor": Color::FRAME.to_string(),
-            "showticklabels": panel.numbered[direction],
-            "tickangle": if direction == 0 { 0.0 - placed.rotation } else { 0.0 },
-            "exponentformat": "e", "minexponent": 5,
-        });
-        merge(&mut json, self.ticks(sheet, index, direction));
-        // This many makes plotly choose the same step.
-        let steps = ticks.get(..2).map_or(1.0, |pair| 1.0 / (view.share(pair[1].0) - view.share(pair[0].0)).abs());
-        json["nticks"] = ((steps + 1e-6).min(100.0) as usize + 1).into();
-        if panel.leaders[direction] != index {
-            json["matches"] = numbered(LETTERS[direction], panel.leaders[direction]).into();
-        }
-        if panel.axes.equal {
-            json["constrain"] = "domain".into();
-            if direction == 1 && panel.leaders == [index; 2] {
-                json["scaleanchor"] = numbered("x", index).into();
-            }
-        }
-        json
-    }
-
-    /// Plotly chooses ordinary ticks itself, so that they follow a zoom.
-    fn ticks(&self, sheet: &Sheet<'_>, index: usize, direction: usize) -> Value {
-        let (panel, fitted) = (&sheet.panels[index], &self.placed[index].ticks[direction]);
-        let view = &panel.views[direction];
-        let ticks = match crate::ticks::chosen(panel.axes, direction, view) {
-            // Another step of the slider may name other things; it gets as many names as the first.
-            Some(all) => all.iter().step_by(all.len().div_ceil(fitted.len().max(1)).max(1)).cloned().collect(),
-            None if view.scale == Scale::Log => fitted.clone(),
-            None => return json!({"tickmode": "auto"}),
-        };
-        let (values, labels): (Vec<_>, Vec<_>) =
-            ticks.iter().map(|tick| (coordinate(tick.0, view.scale), plain(&tick.1))).unzip();
-        json!({"tickmode": "array", "tickvals": values, "ticktext": labels})
-    }
-
-    /// The parts of the layout that may differ between the steps of a slider.
-    fn overlay(&self, sheet: &Sheet<'_>) -> Value {
-        let (mut annotations, mut shapes) = (Vec::new(), Vec::new());
-        for (index, (panel, placed)) in sheet.panels.iter().zip(&self.placed).enumerate() {
-            let names = LETTERS.map(|letter| numbered(letter, index));
-            if !panel.title.is_empty() {
-                annotations.push(json!({
-                    "text": plain(&panel.title), "font": {"size": placed.title_size(panel)},
-                    "xref": format!("{} domain", names[0]), "yref": format!("{} domain", names[1]),
-                    "x": 0.5, "y": 1, "xanchor": "center", "yanchor": "bottom", "yshift": GAP / 2.0, "showarrow": false,
-                }));
-            }
-            for (rank, layer) in panel.axes.layers.iter().enumerate() {
-                match (&layer.shape, layer.line) {
-                    (&Shape::Rule { direction, at }, Some(pen)) if panel.views[direction].share(at).is_finite() => {
-                        let (along, across) = (LETTERS[direction], LETTERS[1 - direction]);
-                        let at = coordinate(at, panel.views[direction].scale);
-                        let mut shape = json!({
-                            "type": "line", "line": traces::line(pen), "name": plain(layer.label.as_deref().unwrap_or("")),
-                            format!("{along}ref"): names[direction], format!("{along}0"): at, format!("{along}1"): at,
-                            format!("{across}ref"): format!("{} domain", names[1 - direction]),
-                            format!("{across}0"): 0, format!("{across}1"): 1,
-                        });
-                        merge(&mut shape, listing(sheet, index, rank));
-                        shapes.push(shape);
-                    }
-                    (Shape::Note(note), _) if (0..2).all(|i| panel.views[i].share(note.at[i]).is_finite()) => {
-                        let place = |point: Point| [0, 1].map(|i| position(point[i], &panel.views[i]));
-                        let ([x, y], [ax, ay]) = (place(note.arrow_to.unwrap_or(note.at)), place(note.at));
-                        let color = layer.color(0).to_string();
-                        let mut annotation = json!({
-                            "text": plain(&note.text), "font": {"size": note.size * POINT, "color": color},
-                            "xref": names[0], "yref": names[1], "axref": names[0], "ayref": names[1],
-                            "x": x, "y": y, "ax": ax, "ay": ay, "borderpad": 0,
-                            "showarrow": note.arrow_to.is_some(), "arrowhead": 2, "arrowwidth": 1.2, "arrowcolor": color,
-                        });
-                        merge(&mut annotation, anchors(note.align));
-                        annotations.push(annotation);
-                    }
-                    _ => {}
-                }
-            }
-        }
-        json!({"annotations": annotations, "shapes": shapes})
-    }
-
-    /// An empty trace that carries a panel's colour bar.
-    fn colorbar(&self, sheet: &Sheet<'_>, index: usize) -> Option<Value> {
-        let (scale, label) = sheet.panels[index].axes.shown_scale()?;
-        let placed = &self.placed[index];
-        let [x, y] = self.on_paper(placed.rect.at([1.0, 0.5]));
-        let mut marker = json!(traces::scaled_marker(&scale).color_array(vec![scale.low]).show_scale(true));
-        marker["colorbar"] = json!({
-            "x": x, "y": y, "xpad": COLORBAR_GAP, "ypad": 0, "thickness": COLORBAR_WIDTH,
-            "len": placed.rect.size()[1] / self.paper.size()[1], "outlinecolor": Color::FRAME.to_string(),
-            "ticks": "outside", "ticklen": TICK_LENGTH, "nticks": placed.color_ticks.len() + 1, "exponentformat": "e",
-            "title": {"text": plain(label), "side": "right", "font": {"size": placed.sizes.label}},
-        });
-        Some(
-            json!({"type": "scatter", "mode": "markers", "x": [null], "y": [null], "showlegend": false, "marker": marker}),
-        )
-    }
-
-    /// Each trace with the steps that show it. A layer that stays the same from step to step is sent once.
-    fn traces(&self) -> Vec<(Value, std::ops::Range<usize>)> {
-        let mut all: Vec<(Value, std::ops::Range<usize>)> = Vec::new();
-        for index in 0..self.placed.len() {
-            let first = all.len();
-            let panels = || self.sheets.iter().map(|sheet| &sheet.panels[index]);
-            // WebGL lies over everything else, so all of a panel's series use it or none does.
-            let webgl = panels().any(|panel| needs_webgl(&panel.axes.layers));
-            let mut ordered = Vec::new();
-            for rank in 0..panels().map(|panel| panel.axes.layers.len()).max().unwrap_or(0) {
-                let mut step = 0;
-                let layers: Vec<_> = panels().map(|panel| panel.axes.layers.get(rank)).collect();
-                for run in layers.chunk_by(|a, b| a.zip(*b).is_some_and(|(a, b)| Arc::ptr_eq(a, b))) {
-                    let sheet = &self.sheets[step];
-                    if let Some(layer) = run[0]
-                        && let Some(mut trace) = traces::trace(layer, &sheet.panels[index].views, webgl)
-                    {
-                        merge(&mut trace, listing(sheet, index, rank));
-                        ordered.push((layer.depth(), (trace, step..step + run.len())));
-                    }
-                    step += run.len();
-                }
-            }
-            ordered.sort_by_key(|entry| entry.0);
-            all.extend(ordered.into_iter().map(|entry| entry.1));
-            let bars = self.sheets.iter().enumerate();
-            all.extend(bars.filter_map(|(step, sheet)| Some((self.colorbar(sheet, index)?, step..step + 1))));
-            if all.len() == first {
-                // Plotly leaves out axes that no trace uses.
-                all.push((json!({"type": "scatter", "x": [], "y": [], "showlegend": false}), 0..self.sheets.len()));
-            }
-            for (trace, _) in &mut all[first..] {
-                merge(trace, json!({"xaxis": numbered("x", index), "yaxis": numbered("y", index)}));
-            }
-        }
-        all
-    }
-
-    fn page(&self) -> Value {
-        let sheet = &self.sheets[0];
-        let mut page = json!({
-            "width": sheet.size[0], "height": sheet.size[1],
-            "margin": {
-                "l": self.paper.min[0], "t": self.paper.min[1], "autoexpand": false,
-                "r": sheet.size[0] - self.paper.max[0], "b": sheet.size[1] - self.paper.max[1],
-            },
-            "font": {"family": FONT_FAMILY, "size": self.placed[0].sizes.tick, "color": Color::INK.to_string()},
-            "paper_bgcolor": "#ffffff", "plot_bgcolor": "#ffffff", "barmode": "overlay", "hovermode": "closest",
-            "showlegend": true, "modebar": {"orientation": "v"},
-            "title": {
-                "text": plain(sheet.title), "font": {"size": layout::suptitle_size(sheet)},
-                "x": 0.5, "y": 1, "yanchor": "top", "pad": {"t": PADDING + 2.0 * GAP},
-            },
-        });
-        merge(&mut page, self.overlay(sheet));
-        for (index, placed) in self.placed.iter().enumerate() {
-            page[numbered("xaxis", index)] = self.axis(sheet, index, 0);
-            page[numbered("yaxis", index)] = self.axis(sheet, index, 1);
-            if let Some((rect, align)) = placed.legend {
-                let [x, y] = self.on_paper(rect.at(align.map(Align::share)));
-                let mut legend = json!({
-                    "x": x, "y": y, "traceorder": "normal", "borderwidth": 1, "bordercolor": Color::GRID.to_string(),
-                    "bgcolor": Color::WHITE.faded(0.85).to_string(),
-                });
-                merge(&mut legend, anchors(align));
-                page[numbered("legend", index)] = legend;
-            }
-        }
-        page
-    }
-
-    /// What moving the slider to a step changes in the layout.
-    fn relayout(&self, sheet: &Sheet<'_>) -> Value {
-        let mut changes = self.overlay(sheet);
-        changes["title.text"] = plain(sheet.title).into();
-        for (index, panel) in sheet.panels.iter().enumerate() {
-            for (direction, axis) in panel.axes.both().into_iter().enumerate() {
-                let name = numbered(["xaxis", "yaxis"][direction], index);
-                changes[format!("{name}.title.text")] = plain(&axis.label).into();
-                for (key, value) in self.ticks(sheet, index, direction).as_object().into_iter().flatten() {
-                    changes[format!("{name}.{key}")] = value.clone();
-                }
-            }
-        }
-        changes
-    }
-}
-
-/// Whether and where the `rank`-th layer of a panel is listed in a legend.
-fn listing(sheet: &Sheet<'_>, index: usize, rank: usize) -> Value {
-    let axes = sheet.panels[index].axes;
-    match axes.legend.and(axes.layers[rank].label.as_ref()) {
-        Some(_) => json!({"showlegend": true, "legend": numbered("legend", index), "legendrank": rank + 1}),
-        None => json!({"showlegend": false}),
-    }
+    traces: Vec<Trace>,
 }
 
 fn needs_webgl(layers: &[Arc<Layer>]) -> bool {
@@ -263,39 +43,239 @@ fn needs_webgl(layers: &[Arc<Layer>]) -> bool {
     layers.iter().map(|layer| count(layer)).sum::<usize>() > MAX_SVG_POINTS
 }
 
+/// The place in the legend of the panel's `rank`-th layer.
+fn entry(panel: &Panel<'_>, rank: usize) -> Option<usize> {
+    let layers = &panel.axes.layers;
+    panel.axes.legend.and(layers.get(rank)?.label.as_ref())?;
+    Some(layers[..rank].iter().filter(|layer| layer.label.is_some()).count())
+}
+
+/// Whether a layer has the same trace in both panels.
+fn is_same(rank: usize, one: &Panel<'_>, other: &Panel<'_>) -> bool {
+    one.axes.layers.get(rank).zip(other.axes.layers.get(rank)).is_some_and(|(a, b)| Arc::ptr_eq(a, b))
+        && entry(one, rank) == entry(other, rank)
+        && (0..2).all(|i| one.axes.both()[i].names().eq(other.axes.both()[i].names()))
+}
+
+/// The traces of the panel at `index`, from the bottom up. A layer that stays the same from step to step is sent once.
+fn panel_traces(sheets: &[Sheet<'_>], index: usize) -> Vec<Trace> {
+    let panels: Vec<_> = sheets.iter().map(|sheet| &sheet.panels[index]).collect();
+    // WebGL lies over everything else, so all of a panel's series use it or none does.
+    let webgl = panels.iter().any(|panel| needs_webgl(&panel.axes.layers));
+    let mut ordered = Vec::new();
+    for rank in 0..panels.iter().map(|panel| panel.axes.layers.len()).max().unwrap_or(0) {
+        let mut step = 0;
+        for run in panels.chunk_by(|a, b| is_same(rank, a, b)) {
+            let (panel, steps) = (run[0], step..step + run.len());
+            step = steps.end;
+            let Some(layer) = panel.axes.layers.get(rank) else { continue };
+            let Some(parts) = traces::traces(layer, panel, webgl) else { continue };
+            let (entry, count) = (entry(panel, rank), parts.len());
+            // A series is known from step to step by its label or, if that changes, by its place in the legend.
+            let has_it = |other: &&Panel<'_>| other.axes.layers.iter().any(|own| own.label == layer.label);
+            let series = entry.map(|entry| match panels.len() > 1 && panels.iter().all(has_it) {
+                true => format!("{index} {:?}", layer.label.as_deref().unwrap_or_default()),
+                false => format!("{index} {entry}"),
+            });
+            for (part, mut json) in parts.into_iter().enumerate() {
+                let entry = entry.filter(|_| part + 1 == count);
+                json["showlegend"] = entry.is_some().into();
+                if let Some(series) = &series {
+                    merge(&mut json, json!({"legend": numbered("legend", index), "legendgroup": series}));
+                }
+                entry.into_iter().for_each(|entry| json["legendrank"] = (entry + 1).into());
+                if has_ground(panel.axes) || layer.tight && panel.axes.shown_key().is_some() {
+                    json["meta"] = FIXED_COLORS.into();
+                }
+                let trace = Trace { json, steps: steps.clone(), entry: entry.map(|entry| [index, entry]) };
+                ordered.push((layer.depth(), trace));
+            }
+        }
+    }
+    ordered.sort_by_key(|trace| trace.0);
+    let mut all: Vec<_> = ordered.into_iter().map(|trace| trace.1).collect();
+    stack(&mut all);
+    // Plotly leaves out the axes and colour bars that no trace uses.
+    let mut step = 0;
+    for run in panels.chunk_by(|a, b| a.axes.shown_key().is_some() == b.axes.shown_key().is_some()) {
+        let steps = step..step + run.len();
+        step = steps.end;
+        let mut json = json!({"type": "scatter", "mode": "markers", "x": [null], "y": [null], "showlegend": false});
+        if run[0].axes.shown_key().is_some() {
+            json["marker"] = json!({"color": [0], "coloraxis": numbered("coloraxis", index)});
+        } else if steps.clone().all(|step| all.iter().any(|trace| trace.steps.contains(&step))) {
+            continue;
+        }
+        all.push(Trace { json, steps, entry: None });
+    }
+    for trace in &mut all {
+        merge(&mut trace.json, json!({"xaxis": numbered("x", index), "yaxis": numbered("y", index)}));
+    }
+    all
+}
+
+/// Keeps the traces in their order. Within one `zorder`, plotly draws heat maps, then bars, then the rest.
+fn stack(traces: &mut [Trace]) {
+    let (mut zorder, mut below) = (0, 0);
+    for trace in traces {
+        let Some(kind) = ["heatmap", "bar", "scatter"].iter().position(|kind| trace.json["type"] == *kind) else {
+            continue;
+        };
+        zorder += usize::from(kind < below);
+        below = kind;
+        if zorder > 0 {
+            trace.json["zorder"] = zorder.into();
+        }
+    }
+}
+
+/// What turns `from` into `to`. Null removes a field, and an object changes those fields or items that it names.
+fn difference(from: &Value, to: &Value) -> Value {
+    match (from, to) {
+        (Value::Object(old), Value::Object(new)) => {
+            let changed = old.keys().chain(new.keys()).collect::<BTreeSet<_>>().into_iter();
+            let changed = changed.filter(|&key| from[key] != to[key]);
+            changed.map(|key| (key.clone(), difference(&from[key], &to[key]))).collect()
+        }
+        (Value::Array(old), Value::Array(new)) if old.len() == new.len() && new.iter().all(Value::is_object) => {
+            let changed = (0..new.len()).filter(|&i| old[i] != new[i]);
+            changed.map(|i| (i.to_string(), difference(&old[i], &new[i]))).collect()
+        }
+        _ => to.clone(),
+    }
+}
+
+/// For each layout, the attributes that are not the same in all of them, by plotly's dotted names.
+fn relayouts(layouts: &[Value]) -> Vec<Value> {
+    let mut paths = BTreeSet::new();
+    for layout in layouts {
+        for (key, change) in difference(&layouts[0], layout).as_object().into_iter().flatten() {
+            match change.as_object().filter(|_| layouts.iter().all(|layout| layout[key].is_object())) {
+                Some(fields) => paths.extend(fields.keys().map(|field| vec![key.clone(), field.clone()])),
+                None => _ = paths.insert(vec![key.clone()]),
+            }
+        }
+    }
+    let value = |layout: &Value, path: &[String]| path.iter().fold(layout, |part, key| &part[key]).clone();
+    layouts.iter().map(|layout| paths.iter().map(|path| (path.join("."), value(layout, path))).collect()).collect()
+}
+
+fn config() -> Value {
+    let mut config = json!(Configuration::new().display_logo(false).typeset_math(false));
+    // The view to come back to is the figure's own. Nothing comes of selecting points.
+    config["doubleClick"] = "reset".into();
+    config["modeBarButtonsToRemove"] = json!(["autoScale2d", "select2d", "lasso2d"]);
+    config
+}
+
+impl<'a> Chart<'a> {
+    pub fn of(figure: &'a Figure) -> Self {
+        let sheets = figure.sheets();
+        let traces = (0..sheets[0].panels.len()).flat_map(|index| panel_traces(&sheets, index)).collect();
+        Self { figure, sheets, traces }
+    }
+
+    /// One step at one width: `Scene` in viewer/types.d.ts.
+    fn scene(&self, step: usize, sheet: &Sheet<'_>, page: &Page) -> Value {
+        let shown = self.traces.iter().enumerate().filter(|(_, trace)| trace.steps.contains(&step));
+        let wrapped = |(index, trace): (usize, &Trace)| {
+            let [panel, entry] = trace.entry?;
+            let label = plain(&page.panels[panel].legend.as_ref()?.labels[entry]);
+            (trace.json["name"] != label).then(|| (index.to_string(), label.into()))
+        };
+        let mut scene = json!({"names": shown.filter_map(wrapped).collect::<Map<_, _>>()});
+        scene["layout"] = Scene::new(sheet, page).layout();
+        scene
+    }
+
+    /// What a step has at every width: `Step` in viewer/types.d.ts.
+    fn step(&self, step: usize) -> Value {
+        let sheet = &self.sheets[step];
+        let mut named = Map::new();
+        for (index, panel) in sheet.panels.iter().enumerate() {
+            for (direction, view) in panel.views.iter().enumerate() {
+                let names = ticks::chosen(panel.axes, direction, view);
+                let axis = numbered(["xaxis", "yaxis"][direction], index);
+                named.extend(names.map(|names| (axis, tick_lists(&names, view.scale))));
+            }
+        }
+        let shown: Vec<_> = (0..self.traces.len()).filter(|&i| self.traces[i].steps.contains(&step)).collect();
+        let (value, words) = (&self.figure.steps[step].value, self.figure.alternative(sheet));
+        json!({"value": value, "words": words, "traces": shown, "named": named})
+    }
+
+    /// The text of a `Figure` in viewer/types.d.ts.
+    pub fn for_viewer(&self) -> String {
+        let (own, start) = (self.sheets[0].size[0], self.figure.start);
+        let mut base = Value::Null;
+        let mut arrangements = Vec::new();
+        for width in [own].into_iter().chain(WIDTHS.into_iter().rev().filter(|&width| width < own)) {
+            let narrowed = |sheet: &Sheet<'a>| if width < own { sheet.narrowed(width) } else { sheet.clone() };
+            let sheets: Vec<_> = self.sheets.iter().map(narrowed).collect();
+            let pages = layout::place(&sheets);
+            let scene = |step: usize| self.scene(step, &sheets[step], &pages[step]);
+            let first = scene(start);
+            let change = |step| if step == start { json!({}) } else { difference(&first, &scene(step)) };
+            let steps: Value = (0..sheets.len()).map(change).collect();
+            if base.is_null() {
+                base = first.clone();
+            }
+            arrangements.push(json!({"width": width, "change": difference(&base, &first), "steps": steps}));
+        }
+        let steps: Value = (0..self.sheets.len()).map(|step| self.step(step)).collect();
+        let rest = json!({
+            "config": config(), "scene": base, "arrangements": arrangements,
+            "slider": self.figure.slider, "steps": steps, "start": start,
+        });
+        // The traces are most of it, and are written without being copied.
+        let data: Vec<_> = self.traces.iter().map(|trace| &trace.json).collect();
+        format!("{{\"data\":{},{}", serde_json::to_string(&data).expect("JSON can be written"), &rest.to_string()[1..])
+    }
+
+    /// Plotly's own slider, for a chart that is shown without the viewer.
+    fn add_slider(&mut self, name: &str, layout: &mut Value, changes: Vec<Value>) {
+        // The other traces are left alone, so one that the reader hid stays hidden.
+        let varying = (0..self.traces.len()).filter(|&i| self.traces[i].steps.len() < self.sheets.len());
+        let varying: Vec<_> = varying.collect();
+        let steps = self.figure.steps.iter().zip(changes).enumerate().map(|(index, (step, change))| {
+            let visible: Vec<_> = varying.iter().map(|&i| self.traces[i].steps.contains(&index)).collect();
+            let restyle = if varying.is_empty() { json!({}) } else { json!({"visible": visible}) };
+            json!({"label": plain(&step.value), "method": "update", "args": [restyle, change, varying]})
+        });
+        let [height, below] = [&layout["height"], &layout["margin"]["b"]].map(|side| side.as_f64().unwrap_or(0.0));
+        merge(layout, json!({"height": height + SLIDER_HEIGHT, "margin": {"b": below + SLIDER_HEIGHT}}));
+        layout["sliders"] = json!([{
+            "active": self.figure.start, "steps": steps.collect::<Value>(), "pad": {"t": below - 2.0 * PADDING},
+            "currentvalue": {"prefix": plain(&format!("{name} = ")), "font": {"size": 14}},
+            "transition": {"duration": 0}, "ticklen": TICK_LENGTH, "minorticklen": 2,
+        }]);
+        for trace in &mut self.traces {
+            trace.json["visible"] = trace.steps.contains(&self.figure.start).into();
+        }
+    }
+
+    pub fn into_plotly(mut self) -> Value {
+        let pages = layout::place(&self.sheets);
+        let layouts = self.sheets.iter().zip(&pages).map(|(sheet, page)| Scene::new(sheet, page).layout());
+        let layouts: Vec<_> = layouts.collect();
+        let mut layout = layouts[self.figure.start].clone();
+        if let Some(name) = &self.figure.slider {
+            self.add_slider(name, &mut layout, relayouts(&layouts));
+        }
+        let mut whole = json!({"config": config()});
+        (whole["data"], whole["layout"]) = (self.traces.into_iter().map(|trace| trace.json).collect(), layout);
+        whole
+    }
+}
+
 impl Figure {
     pub(super) fn needs_webgl(&self) -> bool {
         self.steps.iter().flat_map(|step| &step.axes).any(|axes| needs_webgl(&axes.layers))
     }
 
-    /// Plotly's `data`, `layout` and `config`.
+    /// Plotly's `data`, `layout` and `config`, at the figure's own width.
     pub fn to_plotly(&self) -> Value {
-        let sheets = self.sheets();
-        let placed = layout::place(&sheets[0]);
-        let paper = placed.iter().map(|placed| placed.rect).fold(placed[0].rect, |all, rect| Rect {
-            min: [0, 1].map(|i| all.min[i].min(rect.min[i])),
-            max: [0, 1].map(|i| all.max[i].max(rect.max[i])),
-        });
-        let chart = Chart { sheets, placed, paper };
-        let (mut traces, mut page) = (chart.traces(), chart.page());
-        if let Some(name) = &self.slider {
-            let steps = chart.sheets.iter().zip(&self.steps).enumerate().map(|(index, (sheet, step))| {
-                let visible: Vec<_> = traces.iter().map(|trace| trace.1.contains(&index)).collect();
-                json!({"label": plain(&step.value), "method": "update", "args": [{"visible": visible}, chart.relayout(sheet)]})
-            });
-            let (height, below) = (chart.sheets[0].size[1], chart.sheets[0].size[1] - paper.max[1]);
-            merge(&mut page, json!({"height": height + SLIDER_HEIGHT, "margin": {"b": below + SLIDER_HEIGHT}}));
-            page["sliders"] = json!([{
-                "active": 0, "steps": steps.collect::<Vec<_>>(), "pad": {"t": below - 2.0 * PADDING},
-                "currentvalue": {"prefix": plain(&format!("{name} = ")), "font": {"size": 14}},
-                "transition": {"duration": 0}, "ticklen": TICK_LENGTH, "minorticklen": 2,
-            }]);
-            traces.iter_mut().for_each(|(trace, steps)| trace["visible"] = steps.contains(&0).into());
-        }
-        let config = Configuration::new().display_logo(false).typeset_math(false);
-        let mut whole = json!({"config": config});
-        (whole["data"], whole["layout"]) = (traces.into_iter().map(|trace| trace.0).collect(), page);
-        whole
+        Chart::of(self).into_plotly()
     }
 
     pub fn to_json(&self) -> String {

@@ -1,7 +1,9 @@
 //! Interactive charts: plotly's JSON, and the HTML that shows it.
 
 mod chart;
+mod hover;
 pub mod page;
+mod scene;
 mod traces;
 
 use serde_json::Value;

@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value};
 
+use super::chart::Chart;
 use crate::Figure;
 use crate::draw::raster;
-use crate::text::{escape_html, one_line};
+use crate::text::escape_html;
 
 /// A notebook shows a larger figure as a picture only: its data would add tens of megabytes to the file.
 const MAX_NOTEBOOK_POINTS: usize = 300_000;
@@ -29,63 +30,74 @@ pub fn mathjax_js() -> &'static str {
     bundled_script(1)
 }
 
-impl Figure {
-    /// A few words on what the figure shows.
-    pub fn description(&self) -> String {
-        let (step, count) = (&self.steps[0], self.steps[0].axes.len());
-        let title = if step.title.is_empty() && count == 1 { &step.axes[0].title } else { &step.title };
-        let mut words = if count == 1 { "Chart".into() } else { format!("Chart of {count} panels") };
-        words.extend(self.slider.iter().map(|name| format!(" with a slider for {name}")));
-        words.extend((!title.is_empty()).then(|| format!(": {title}")));
-        one_line(&words, 200)
-    }
+/// The script that shows charts. Every chart carries it, so it goes without its comments and indentation.
+static VIEWER: LazyLock<String> = LazyLock::new(|| {
+    let files = [
+        include_str!("viewer/theme.js"),
+        include_str!("viewer/controls.js"),
+        include_str!("viewer/zoom.js"),
+        include_str!("viewer/chart.js"),
+        include_str!("viewer/start.js"),
+    ];
+    let lines = files.into_iter().flat_map(str::lines).map(str::trim);
+    let code: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with(['/', '*'])).collect();
+    format!("(() => {{\n{}\nstart({});\n}})();", code.join("\n"), Value::from(include_str!("viewer/chart.css")))
+});
 
+/// A whole page that works offline, fits a phone and follows the reader's dark or light setting. `body` is HTML, in
+/// which [`Figure::to_html_fragment`] may stand.
+pub fn html_page(title: &str, body: &str) -> String {
+    let plotly = if body.contains("class=\"lectern-chart") { plotly_js() } else { "" };
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{}</title>\n\
+         <style>\n{}</style>\n<script>{plotly}</script>\n</head>\n<body>\n{body}\n</body>\n</html>\n",
+        escape_html(title),
+        include_str!("page.css")
+    )
+}
+
+impl Figure {
     /// A whole page that works offline.
     pub fn to_html(&self) -> String {
-        format!(
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-             <title>{}</title>\n<script>{}</script>\n</head>\n<body>\n{}\n</body>\n</html>\n",
-            escape_html(&self.description()),
-            plotly_js(),
-            self.to_html_fragment()
-        )
+        html_page(&self.description(), &self.to_html_fragment())
     }
 
     /// The chart as an element for a page that includes [`plotly_js`].
     pub fn to_html_fragment(&self) -> String {
         // The picture stands in where a browser has no WebGL.
         let png = self.needs_webgl().then(|| BASE64_STANDARD.encode(self.to_png()));
-        self.element(png.as_deref(), Some(&self.to_plotly()))
+        self.element(png.as_deref(), Some(&Chart::of(self)))
     }
 
     /// The chart by MIME type, for a notebook. Its HTML is a picture that turns interactive where scripts may run.
     pub fn to_mime_bundle(&self) -> Map<String, Value> {
         // At the size it has on the page, which keeps a notebook small.
         let png = BASE64_STANDARD.encode(raster::render(&self.still(), 1.0));
-        let plotly = (self.points() <= MAX_NOTEBOOK_POINTS).then(|| self.to_plotly());
+        let chart = (self.points() <= MAX_NOTEBOOK_POINTS).then(|| Chart::of(self));
         let mut bundle = Map::new();
-        bundle.insert("text/html".into(), self.element(Some(&png), plotly.as_ref()).into());
-        bundle.extend(plotly.map(|plotly| ("application/vnd.plotly.v1+json".into(), plotly)));
+        bundle.insert("text/html".into(), self.element(Some(&png), chart.as_ref()).into());
+        bundle.extend(chart.map(|chart| ("application/vnd.plotly.v1+json".into(), chart.into_plotly())));
         bundle.insert("image/png".into(), png.into());
         bundle.insert("text/plain".into(), self.description().into());
         bundle
     }
 
-    fn element(&self, png: Option<&str>, plotly: Option<&Value>) -> String {
+    fn element(&self, png: Option<&str>, chart: Option<&Chart<'_>>) -> String {
         let mut html = String::from("<div class=\"lectern-chart tex2jax_ignore mathjax_ignore\">");
         if let Some(png) = png {
-            let (alt, width) = (escape_html(&self.description()), self.still().size[0].round());
+            let still = self.still();
+            let (alt, width) = (escape_html(&self.alternative(&still)), still.size[0].round());
             html += &format!(
                 "<img alt=\"{alt}\" width=\"{width}\" style=\"max-width:100%\" src=\"data:image/png;base64,{png}\">"
             );
         }
-        match plotly {
+        match chart {
             // With no `<` in it, nothing in the data can end its element.
-            Some(plotly) => format!(
-                "{html}<script type=\"application/json\">{}</script></div>\n<script>\n{}</script>",
-                plotly.to_string().replace('<', "\\u003c"),
-                include_str!("show.js")
+            Some(chart) => format!(
+                "{html}<script type=\"application/vnd.lectern.chart+json\">{}</script></div>\n<script>\n{}</script>",
+                chart.for_viewer().replace('<', "\\u003c"),
+                *VIEWER
             ),
             None => html + "</div>",
         }

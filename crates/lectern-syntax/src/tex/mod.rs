@@ -1,9 +1,12 @@
 //! The TeX of lessons as plain Unicode, for places that cannot typeset it.
 
+mod label;
 mod symbols;
 
 use std::iter::Peekable;
 use std::str::Chars;
+
+pub use label::label;
 
 const MAX_NESTING: usize = 50;
 
@@ -34,7 +37,7 @@ impl Reader<'_> {
         while self.chars.next_if_eq(&'}').is_none() && self.chars.peek().is_some() {
             let atom = self.atom();
             // TeX ignores the space after an opening bar or bracket, and before a closing one.
-            let opens = text.ends_with(['⟨', '(', '[']) || text.ends_with('‖') && in_norm;
+            let opens = text.ends_with(['⟨', '(', '[', '°']) || text.ends_with('‖') && in_norm;
             if atom.starts_with(['⟩', ')', ']', ',']) || atom.starts_with('‖') && in_norm {
                 text.truncate(text.trim_end_matches(' ').len());
             }
@@ -77,16 +80,34 @@ impl Reader<'_> {
                 Some('!') | None => String::new(),
                 Some(c) => c.to_string(),
             },
-            "frac" | "tfrac" | "dfrac" => format!("{}/{} ", grouped(&self.argument()), grouped(&self.argument())),
-            "sqrt" => format!("√{}", grouped(&self.argument())),
+            "frac" | "tfrac" | "dfrac" => format!("{}/{} ", grouped(&self.argument()), as_one(&self.argument())),
+            "binom" => format!("C({}, {})", self.argument(), self.argument()),
+            "sqrt" => {
+                let has_degree = self.chars.next_if_eq(&'[').is_some();
+                let degree: String =
+                    self.chars.by_ref().take(if has_degree { 9 } else { 0 }).take_while(|&c| c != ']').collect();
+                format!("{}√{}", script(&degree, '^', symbols::RAISED), as_one(&self.argument()))
+            }
+            "vec" | "overrightarrow" => self.argument() + "\u{20d7}",
+            "dot" => self.argument() + "\u{307}",
+            "ddot" => self.argument() + "\u{308}",
+            "check" => self.argument() + "\u{30c}",
+            "underline" => self.argument() + "\u{332}",
+            "color" | "textcolor" | "label" | "phantom" => {
+                self.argument();
+                String::new()
+            }
             "hat" | "widehat" => self.argument() + "\u{302}",
             "bar" | "overline" => self.argument() + "\u{304}",
             "tilde" | "widetilde" => self.argument() + "\u{303}",
             "mathbb" => self.argument().replace('R', "ℝ").replace('N', "ℕ").replace('Z', "ℤ"),
             "text" | "mathrm" | "operatorname" | "mathbf" | "boldsymbol" | "mathcal" | "mathit" | "mathsf"
-            | "mathop" => self.atom(),
+            | "mathop" | "mathtt" | "mathscr" | "bm" | "mbox" | "textbf" | "textit" | "textrm" | "texttt" => {
+                self.atom()
+            }
             "left" | "right" => self.chars.next_if_eq(&'.').map(|_| String::new()).unwrap_or_default(),
-            "big" | "Big" | "bigl" | "bigr" | "Bigl" | "Bigr" | "displaystyle" | "limits" => String::new(),
+            "big" | "Big" | "bigl" | "bigr" | "Bigl" | "Bigr" | "displaystyle" | "limits" | "rm" | "bf" | "it"
+            | "nonumber" => String::new(),
             "quad" | "qquad" => "\t".to_owned(),
             "tag" => format!("\t({})", self.argument()),
             "begin" | "end" => {
@@ -109,6 +130,16 @@ impl Reader<'_> {
 /// In brackets, unless it is one term.
 fn grouped(text: &str) -> String {
     if text.contains([' ', '+', '-', '/', '=', ',']) { format!("({text})") } else { text.to_owned() }
+}
+
+/// In brackets, unless it is one number, symbol or norm: 1/2n would read as half of n.
+fn as_one(text: &str) -> String {
+    let is_script = |c: char| [symbols::RAISED, symbols::LOWERED].iter().any(|[_, moved]| moved.contains(c));
+    let is_accent = |c: char| matches!(c, '\u{300}'..='\u{36f}' | '\u{20d7}');
+    let base = text.trim_end_matches(|c| is_script(c) || is_accent(c));
+    let is_number = base.chars().all(|c| c.is_ascii_digit() || c == '.');
+    let is_norm = base.starts_with('‖') && base.ends_with('‖') && base.matches('‖').count() == 2;
+    if base.chars().count() == 1 || is_number || is_norm { text.to_owned() } else { format!("({text})") }
 }
 
 /// Raised or lowered, if Unicode has every character so.

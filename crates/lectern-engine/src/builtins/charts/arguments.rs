@@ -47,30 +47,13 @@ pub(super) struct Label(pub String);
 
 impl FromValue for Label {
     fn from_value(value: Value) -> Result<Self> {
-        let text = plain(value);
-        let (mut label, mut rest) = (String::new(), text.as_str());
-        while let Some((before, (tex, after))) = rest.split_once('$').and_then(|(a, b)| Some((a, b.split_once('$')?))) {
-            // As in Markdown, "$5 to $10" is money.
-            let is_money = tex.is_empty() || tex.trim() != tex || after.starts_with(|c: char| c.is_ascii_digit());
-            if is_money {
-                label.extend([before, "$"]);
-                rest = &rest[before.len() + 1..];
-            } else {
-                label.extend([before, &lectern_syntax::tex::to_unicode(tex)]);
-                rest = after;
-            }
-        }
-        Ok(Self(label + rest))
+        let text = if value.is_unit() { String::new() } else { value::text(&value) };
+        Ok(Self(if text.contains('$') { lectern_syntax::tex::label(&text) } else { text }))
     }
 }
 
-fn plain(value: Value) -> String {
-    if value.is_unit() { String::new() } else { value::text(&value) }
-}
-
-/// Names that are data, and so stay as they are.
 fn names(value: Value) -> Result<Vec<String>> {
-    Ok(Vec::from_value(value)?.into_iter().map(plain).collect())
+    Vec::from_value(value).map(texts)
 }
 
 pub(super) fn texts(labels: Vec<Label>) -> Vec<String> {
@@ -97,7 +80,7 @@ impl FromValue for Positions {
             return Ok(Self::Dates(Numbers::from_value(days)?.0));
         }
         Ok(match value {
-            _ if value.is_string() => Self::Names(vec![value.to_string()]),
+            _ if value.is_string() => Self::Names(vec![Label::from_value(value)?.0]),
             _ if holds_text(&value) => Self::Names(names(value)?),
             _ => Self::Numbers(Numbers::from_value(value)?.0),
         })
@@ -160,19 +143,17 @@ fn color(value: Value) -> Result<Color> {
     }
 }
 
-/// Numbers as they are, and each distinct text as the next colour of the cycle unless all are colours.
+/// Numbers as they are, and texts as the names of groups unless all are colours.
 fn color_each(style: &mut Style, value: Value) -> Result<()> {
     if !holds_text(&value) {
         style.values = Numbers::from_value(value)?.0;
         return Ok(());
     }
     let names = names(value)?;
-    style.colors = match names.iter().map(|name| name.parse()).collect() {
-        Ok(colors) => colors,
-        Err(_) => {
-            Axis::default().place_categories(&names)?.into_iter().map(|rank| Color::cycle(rank as usize)).collect()
-        }
-    };
+    match names.iter().map(|name| name.parse()).collect() {
+        Ok(colors) => style.colors = colors,
+        Err(_) => style.groups = names,
+    }
     Ok(())
 }
 

@@ -37,7 +37,7 @@ pub(in crate::builtins) const DRAWING: Group = Group {
         on_axes(
             "scatter(x, y, s = (), c = (), *, color = (), label = (), alpha = (), marker = (), cmap = (), vmin = (), vmax = (), **style)",
             "Draws a marker at each point. `s` is its area in square points. `c` is a colour, or a number or a group's \
-             name for each point.",
+             name for each point; groups get a legend.",
             "let x = rand(30);\nscatter(x, x ** 2, c = x);",
             |call| {
                 let (x, y, style): (Positions, Positions, _) = (call.get("x")?, call.get("y")?, style(call)?);
@@ -240,8 +240,19 @@ fn hist(call: &mut Call) -> Result<Value> {
         lectern_plot::Axes::default().check_room(count).map_err(|error| call.blame("bins", error))?;
     }
     let (density, cumulative): (bool, bool) = (call.get("density")?, call.get("cumulative")?);
-    let [heights, edges] = histogram(&values.into(), bins, density && !cumulative)?;
-    let (mut heights, edges) = (heights.to_vec()?, edges.to_vec()?);
+    let values = Array::from(values);
+    let count = |bins| -> Result<_> {
+        let [heights, edges] = histogram(&values, bins, density && !cumulative)?;
+        Ok((heights.to_vec()?, edges.to_vec()?))
+    };
+    let is_automatic = matches!(bins, Bins::Even(_, None));
+    let (mut heights, mut edges) = count(bins)?;
+    let (low, high) = (edges[0], edges[edges.len() - 1]);
+    if is_automatic && high - low <= low.abs() * 1e-12 {
+        // Values that differ only by rounding are binned as equal ones are, since bars between them would have no width.
+        let reach = (low.abs() * 1e-6).max(0.5);
+        (heights, edges) = count(Bins::Even(heights.len(), Some((low - reach, low + reach))))?;
+    }
     if cumulative {
         let (total, mut sum) = (if density { heights.iter().sum() } else { 1.0 }, 0.0);
         for height in &mut heights {

@@ -10,7 +10,7 @@ use super::arguments::{Exactly, Label, Named};
 use super::on_axes;
 use super::state::{self, Panel, select, target};
 use crate::builtins::{Builtin, Call, Group};
-use crate::value::{self, FromValue, Function, IntoValue, Value, object};
+use crate::value::{self, FromValue, Function, IntoValue, Number, Value, object};
 use crate::{Error, Result, bail};
 
 pub(in crate::builtins) const FIGURES: Group = Group {
@@ -73,10 +73,10 @@ pub(in crate::builtins) const FIGURES: Group = Group {
             },
         ),
         Builtin::new(
-            "explore(draw, **values)",
+            "explore(draw, *, start = (), **values)",
             "Calls `draw` with each value of one named parameter, and makes the figure one chart with a slider and steady \
-             axes. Pictures and the terminal show the first, middle and last value.",
-            "let x = linspace(0, 1);\nexplore(|power| plot(x, x ** power), power = [1, 2, 4, 8]);",
+             axes. It opens on the value `start`, or else the first. Pictures and the terminal show three of the values.",
+            "let x = linspace(0, 1);\nexplore(|power| plot(x, x ** power), power = [1, 2, 4, 8], start = 2);",
             explore,
         ),
     ],
@@ -142,17 +142,37 @@ fn step_labels(values: &[Value]) -> Vec<String> {
     (3..12).map(with).find(is_clear).unwrap_or_else(|| with(12))
 }
 
+/// The step that has the value `start`, exactly or as its label rounds it.
+fn starting_step(start: &Value, values: &[Value], labels: &[String]) -> Option<usize> {
+    let Some(number) = Number::of(start).map(Number::float) else {
+        return labels.iter().position(|label| *label == value::text(start));
+    };
+    let is_near =
+        |value: &Value| Number::of(value).is_some_and(|own| (own.float() - number).abs() <= 1e-9 * number.abs());
+    values.iter().position(is_near).or_else(|| labels.iter().position(|label| label.parse() == Ok(number)))
+}
+
 fn explore(call: &mut Call) -> Result<Value> {
     let draw: Function = call.get("draw")?;
-    let [(name, values)] = &call.options()[..] else {
+    let (mut options, mut start) = (call.options(), call.given("start").filter(|start| !start.is_unit()).cloned());
+    if options.is_empty() {
+        // On its own, `start` is the parameter.
+        options.extend(start.take().map(|values| ("start", values)));
+    }
+    let [(name, values)] = &options[..] else {
         bail!("`explore` takes one parameter with its values"; "write explore(|gamma| {{ … }}, gamma = [0.1, 1, 10])");
     };
     if let Some(count) = value::length(values).filter(|count| !(1..=MAX_STEPS).contains(count)) {
         return Err(call.blame(name, Error::new(format!("a slider takes from 1 to {MAX_STEPS} values, not {count}"))));
     }
     let values = Vec::<Value>::from_value(values.clone()).map_err(|error| call.blame(name, error))?;
+    let labels = step_labels(&values);
+    let Some(first) = start.map_or(Some(0), |start| starting_step(&start, &values, &labels)) else {
+        let error = Error::new(format!("`start` is none of the values of {name}"));
+        return Err(call.blame("start", error.hint(format!("use one of {}", labels.join(", ")))));
+    };
     let mut whole: Option<(Panel, Figure)> = None;
-    for (done, (value, label)) in values.iter().zip(step_labels(&values)).enumerate() {
+    for (done, (value, label)) in values.iter().zip(labels).enumerate() {
         let drawn = state::try_out(call.session, || draw.call([value.clone()]))?;
         let Some((panel, figure)) = drawn.filter(|drawn| !drawn.1.is_empty()) else {
             bail!("the function drew nothing for {name} = {label}"; "call plot, scatter or another chart function in it");
@@ -163,7 +183,8 @@ fn explore(call: &mut Call) -> Result<Value> {
         }
         monitor::progress("explore", done + 1, values.len())?;
     }
-    if let Some((panel, figure)) = whole {
+    if let Some((panel, mut figure)) = whole {
+        figure.start_at(first)?;
         call.session.charts.borrow_mut().touch(&panel);
         panel.figure.replace(figure);
         select(call.session, panel);

@@ -32,6 +32,20 @@ fn labels(axis: &Axis) -> Vec<String> {
     axis.values.iter().map(Setting::label).collect()
 }
 
+/// The indices of an axis's values: numbers in rising order, and anything else as it was given.
+fn order(axis: &Axis) -> Vec<usize> {
+    let mut indices: Vec<_> = (0..axis.values.len()).collect();
+    if let Some(numbers) = axis.values.iter().map(Setting::number).collect::<Option<Vec<_>>>() {
+        indices.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b]));
+    }
+    indices
+}
+
+/// What the chart's numbers are.
+fn quantity(report: &Report, names: &str) -> String {
+    if report.repeats == 1 { names.to_owned() } else { format!("{names}: mean of {} runs", report.repeats) }
+}
+
 /// Whether the values crowd at the low end of a plain axis.
 fn is_logarithmic(values: &[f64]) -> bool {
     let mut sorted = values.to_vec();
@@ -62,21 +76,31 @@ fn lines(plan: &Plan, report: &Report, across: usize, numeric: &[usize]) -> Resu
             _ => axes.errorbar(&x, &means, Errors::vertical(&spreads), &style)?,
         }
     }
-    axes.xlabel(&axis.parameter.name).legend().grid();
+    let names: Vec<_> = numeric.iter().map(|&at| &*report.names[at]).collect();
+    axes.xlabel(&axis.parameter.name).ylabel(quantity(report, &names.join(", "))).legend().grid();
+    if report.repeats > 1 {
+        axes.title("Bars reach one standard deviation each way");
+    }
     Ok(figure)
 }
 
 fn heat_maps(plan: &Plan, report: &Report, varied: [usize; 2], numeric: &[usize]) -> Result<Figure> {
     let [down, across] = varied.map(|at| &plan.axes[at]);
     let mut figure = Figure::subplots(numeric.len().div_ceil(PANELS_ACROSS), numeric.len().min(PANELS_ACROSS))?;
+    let [rows, columns] = [down, across].map(order);
+    let sorted_labels =
+        |axis: &Axis, order: &[usize]| order.iter().map(|&at| axis.values[at].label()).collect::<Vec<_>>();
     for (panel, &at) in numeric.iter().enumerate() {
         let mut means = vec![f64::NAN; plan.total];
         report.rows.iter().for_each(|row| means[row.combination] = result(row, at).0);
+        let cells = rows.iter().flat_map(|row| columns.iter().map(move |column| row * across.values.len() + column));
+        let means: Vec<_> = cells.map(|cell| means[cell]).collect();
         let axes = figure.axes(panel);
         axes.heatmap(Grid::new(&means, down.values.len(), across.values.len())?, &Style::default())?;
-        axes.x.set_labels(&labels(across))?;
-        axes.y.set_labels(&labels(down))?;
-        axes.title(&report.names[at]).xlabel(&across.parameter.name).ylabel(&down.parameter.name).colorbar("")?;
+        axes.x.set_labels(&sorted_labels(across, &columns))?;
+        axes.y.set_labels(&sorted_labels(down, &rows))?;
+        axes.title(&report.names[at]).xlabel(&across.parameter.name).ylabel(&down.parameter.name);
+        axes.colorbar(quantity(report, &report.names[at]))?;
     }
     Ok(figure)
 }
