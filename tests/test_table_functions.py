@@ -133,7 +133,8 @@ REFUSED = {
     **dict.fromkeys(
         ["ravel(t)", "flatten(t)", "squeeze(t)", "reshape(t, 2, 4)", "tile(t, 2)", "append(t, u)", "sort(t)"]
         + ["argsort(t)", "unique(t)", "histogram(t)", "meshgrid(t, [1])", "searchsorted(t, 1)", "isin([1], t)"]
-        + ["interp(1, t, t)", "concatenate([t, t], ())", "average(t, weights = u)", "choice(8, p = t)"],
+        + ["interp(1, t, t)", "concatenate([t, t], ())", "average(t, weights = u)", "choice(8, p = t)"]
+        + ["outer(t, [1, 2])"],
         "mix the table's columns",
     ),
     **dict.fromkeys(["flip(t)", "roll(t, 1)", "repeat(t, 2)", "delete(t, 0)"], "axis = 0"),

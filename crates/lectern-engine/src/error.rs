@@ -3,6 +3,7 @@
 use std::fmt;
 
 use lectern_syntax::Span;
+use lectern_syntax::node::Jump;
 use rhai::{EvalAltResult, Position};
 
 use crate::{Diagnostic, Location, Value};
@@ -128,6 +129,26 @@ impl Error {
         }
     }
 
+    /// A `break`, `continue` or `return`, for Rhai to carry out.
+    pub(crate) fn jump(jump: Jump, value: Value) -> Self {
+        Self(Box::new(Kind::Jump(Box::new(match jump {
+            Jump::Return => EvalAltResult::Return(value, Position::NONE),
+            _ => EvalAltResult::LoopBreak(jump == Jump::Break, value, Position::NONE),
+        }))))
+    }
+
+    /// Undoes [`Error::jump`].
+    pub(crate) fn into_jump(mut self) -> Result<(Jump, Value)> {
+        let Kind::Jump(jump) = &mut *self.0 else { return Err(self) };
+        match &mut **jump {
+            EvalAltResult::Return(value, _) => Ok((Jump::Return, value.take())),
+            EvalAltResult::LoopBreak(ends, value, _) => {
+                Ok((if *ends { Jump::Break } else { Jump::Continue }, value.take()))
+            }
+            _ => Err(self),
+        }
+    }
+
     pub(crate) fn exit(value: Value) -> Self {
         Self(Box::new(Kind::Jump(EvalAltResult::Exit(value, Position::NONE).into())))
     }
@@ -168,6 +189,12 @@ impl From<lectern_plot::Error> for Error {
     }
 }
 
+impl From<lectern_syntax::Error> for Error {
+    fn from(error: lectern_syntax::Error) -> Self {
+        Self::new(error.message).maybe_hint(error.hint)
+    }
+}
+
 impl From<Error> for Box<EvalAltResult> {
     fn from(error: Error) -> Self {
         match *error.0 {
@@ -195,11 +222,9 @@ impl From<Box<EvalAltResult>> for Error {
                     .hint("compare the names between its bars, `|a, b|`, with the call")
             }
             ErrorFunctionNotFound(signature, _) => {
-                let name = lectern_syntax::written_name(signature.split(' ').next().unwrap_or_default());
-                Self::new(format!("`{name}` does not take the arguments that it was given"))
-            }
-            ErrorDataRace(..) => {
-                Self::new("a closure cannot be given a variable that it also captures").hint("pass a copy")
+                let name = signature.split(' ').next().filter(|name| !name.starts_with("lectern_"));
+                let name = name.map_or("the function".to_owned(), |name| format!("`{name}`"));
+                Self::new(format!("{name} does not take the arguments that it was given"))
             }
             _ => Self::from_rhai(error.clear_position()),
         }

@@ -52,7 +52,7 @@ impl Interpreter {
     pub fn run_cell(&self, source: &Arc<Source>, span: Span) -> Outcome {
         let session = &self.session;
         let ending = self.guarded(|| {
-            let (value, exited) = session.runtime.run_cell(source, span)?;
+            let (value, exited) = session.run_cell(source, span)?;
             if !value.is_unit() {
                 session.emit(Output::Value(value::show(&value, session.settings.html)));
             }
@@ -77,7 +77,7 @@ impl Interpreter {
 
     /// The value of `code`. Printed text and warnings still go to the sink.
     pub fn evaluate(&self, code: &str) -> Result<Value, Diagnostic> {
-        self.guarded(|| Ok(self.session.runtime.run_cell(&Source::new("expression", code), Span::of(code))?.0))
+        self.guarded(|| value::plain(self.session.run_cell(&Source::new("expression", code), Span::of(code))?.0))
     }
 
     fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T, Diagnostic> {
@@ -88,7 +88,7 @@ impl Interpreter {
                 Err(Error::new(format!("internal error: {}", cause.unwrap_or("no cause was given")))
                     .hint("this is a fault in Lectern, not in the script; the variables are kept"))
             });
-            self.session.runtime.leave_calls();
+            self.session.runtime.end_cell();
             self.session.report(|| None);
             result.map_err(|error| error.diagnostic())
         })
@@ -101,7 +101,8 @@ impl Interpreter {
 
     /// Does what `let name = value;` does.
     pub fn set_variable(&self, name: &str, value: impl IntoValue) {
-        self.session.runtime.symbol(&self.session.runtime.main, name).define(value.into_value(), false);
+        let runtime = &self.session.runtime;
+        runtime.define(&runtime.symbol(&runtime.main, name), value.into_value(), false);
     }
 
     /// Each top-level variable and function by name, with a line about it.

@@ -23,7 +23,7 @@ pub enum StatementKind<'a> {
     Expr(Expr<'a>),
     Let { pattern: Pattern<'a>, value: Option<Expr<'a>>, constant: bool, exported: bool },
     Assign { target: Expr<'a>, op: Option<BinaryOp>, value: Expr<'a> },
-    Function(Box<Function<'a>>),
+    Function(Box<Definition<'a>>),
     Import { path: Expr<'a>, alias: Option<Name<'a>> },
     Export { name: Name<'a>, alias: Name<'a> },
 }
@@ -34,14 +34,21 @@ pub enum Pattern<'a> {
     List(Vec<Pattern<'a>>, Span),
 }
 
+/// A `fn`.
 #[derive(Debug)]
-pub struct Function<'a> {
+pub struct Definition<'a> {
     pub name: Name<'a>,
     /// The `int` of `fn int.double()`.
     pub receiver_type: Option<String>,
-    pub parameters: Vec<Name<'a>>,
+    pub parameters: Vec<Parameter<'a>>,
     pub body: Block<'a>,
     pub private: bool,
+}
+
+#[derive(Debug)]
+pub struct Parameter<'a> {
+    pub name: Name<'a>,
+    pub default: Option<Expr<'a>>,
 }
 
 #[derive(Debug)]
@@ -85,7 +92,7 @@ pub enum ExprKind<'a> {
         arguments: Vec<Argument<'a>>,
         shares_scope: bool,
     },
-    Closure(Vec<Name<'a>>, Box<Statement<'a>>),
+    Closure(Vec<Parameter<'a>>, Box<Statement<'a>>),
     Throw(Box<Expr<'a>>),
     Flow(Box<Flow<'a>>),
 }
@@ -98,7 +105,7 @@ pub enum Link<'a> {
 }
 
 /// One position between square brackets.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Key<T> {
     Value(T),
     /// Start, stop and step.
@@ -111,7 +118,7 @@ pub struct Argument<'a> {
     pub value: Expr<'a>,
 }
 
-/// Blocks, branches, loops and jumps. A loop `jumps` if there is a `break` or `continue` anywhere inside it.
+/// Blocks, branches, loops and jumps.
 #[derive(Debug)]
 pub enum Flow<'a> {
     Block(Block<'a>),
@@ -127,7 +134,6 @@ pub enum Flow<'a> {
     While {
         condition: Option<Expr<'a>>,
         body: Block<'a>,
-        jumps: bool,
     },
     Do {
         body: Block<'a>,
@@ -139,7 +145,6 @@ pub enum Flow<'a> {
         counter: Option<Name<'a>>,
         items: Expr<'a>,
         body: Block<'a>,
-        jumps: bool,
     },
     Try {
         body: Block<'a>,
@@ -194,7 +199,14 @@ impl<'a> Pattern<'a> {
 }
 
 impl<T> Key<T> {
-    pub(crate) fn try_map<U, E>(self, mut convert: impl FnMut(T) -> Result<U, E>) -> Result<Key<U>, E> {
+    pub fn parts(&self) -> Vec<&T> {
+        match self {
+            Self::Value(value) => vec![value],
+            Self::Slice(bounds) => bounds.iter().flatten().collect(),
+        }
+    }
+
+    pub fn try_map<U, E>(self, mut convert: impl FnMut(T) -> Result<U, E>) -> Result<Key<U>, E> {
         Ok(match self {
             Self::Value(value) => Key::Value(convert(value)?),
             Self::Slice(parts) => {

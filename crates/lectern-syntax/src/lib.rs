@@ -1,10 +1,11 @@
 //! Lectern's syntax: Rhai with NumPy's operators, slices, named arguments and destructuring.
 //!
-//! [`lower`] turns a cell into plain Rhai in which every expression is a numbered *site*. Rhai runs the
-//! statements, and calls back for each site's [`node::Node`], which keeps the span of the user's own text.
+//! [`lower`] parses a cell, resolves its names into a tree of [`node::Node`]s, checks that, and writes it as plain
+//! Rhai in which every expression is a numbered *site*. Rhai runs the statements, and calls back for each site.
 
 pub mod ast;
 mod cells;
+mod check;
 mod error;
 pub mod lexer;
 mod lower;
@@ -15,6 +16,6 @@ pub mod tex;
 
 pub use cells::{Cell, CellKind, split_cells};
 pub use error::{Error, Result, Span};
-pub use lower::{Function, Global, Lowered, Placement, SITE, Surroundings, lower, module_key, rhai_name, written_name};
+pub use lower::{CAUGHT, Lowered, Placement, Role, SITE, Site, Surroundings, lower, module_key};
 pub use operator::{BinaryOp, Comparison, LogicOp, UnaryOp};
 pub use parser::{is_incomplete, parse};

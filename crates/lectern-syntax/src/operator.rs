@@ -92,7 +92,7 @@ impl BinaryOp {
         matches!(self, Self::Compare(comparison) if comparison.is_ordering())
     }
 
-    pub(crate) fn is_range(self) -> bool {
+    pub fn is_range(self) -> bool {
         matches!(self, Self::Range | Self::RangeInclusive)
     }
 }

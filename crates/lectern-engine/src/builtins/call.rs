@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Declared;
 use crate::error::Blame;
 use crate::session::Session;
-use crate::value::{FromValue, Value};
+use crate::value::{self, FromValue, IntoValue, Number, Value};
 use crate::{Error, Result, suggest};
 
 /// Arguments as the script wrote them.
@@ -13,6 +13,24 @@ use crate::{Error, Result, suggest};
 pub(crate) struct Arguments<'a> {
     pub positional: SmallVec<[Value; 4]>,
     pub named: Vec<(&'a str, Value)>,
+}
+
+impl Arguments<'_> {
+    pub fn count(&self) -> usize {
+        self.positional.len() + self.named.len()
+    }
+
+    pub fn refuse_names(&self, callee: impl std::fmt::Display) -> Result<()> {
+        let Some(&(name, _)) = self.named.first() else { return Ok(()) };
+        let error = Error::new(format!("{callee} takes no named arguments")).hint("give the values alone, in order");
+        Err(error.blame(Blame::Name(name.to_owned())))
+    }
+}
+
+impl FromIterator<Value> for Arguments<'_> {
+    fn from_iter<I: IntoIterator<Item = Value>>(values: I) -> Self {
+        Self { positional: values.into_iter().collect(), named: Vec::new() }
+    }
 }
 
 pub(crate) struct Call<'a> {
@@ -28,12 +46,32 @@ pub(crate) struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub fn run(session: &'a Session, declared: &'static Declared, arguments: &'a mut Arguments) -> Result<Value> {
+        let looks_inside = !declared.builtin.passes_items_on;
+        for argument in arguments.positional.iter_mut().chain(arguments.named.iter_mut().map(|named| &mut named.1)) {
+            if argument.is_variant() || argument.is_array() || argument.is_map() {
+                *argument = value::lent(argument.take(), looks_inside)?;
+            }
+        }
         let (test, positional, named) =
             (declared.builtin.receiver, &mut *arguments.positional, std::mem::take(&mut arguments.named));
         let receiver = positional.first_mut().filter(|first| test.is_some_and(|test| test(first))).map(Value::take);
         let mut call = Self { session, first: usize::from(receiver.is_some()), receiver, declared, positional, named };
         call.check()?;
-        (declared.builtin.body)(&mut call)
+        if let Some(number) = call.on_numbers() {
+            return Ok(number.into_value());
+        }
+        (declared.builtin.body)(&mut call).map(Value::flatten)
+    }
+
+    fn on_numbers(&self) -> Option<Number> {
+        let count = self.positional.len() + self.named.len();
+        let meaning = self.declared.builtin.on_numbers.filter(|meaning| meaning.arguments() == count)?;
+        let number = |at: usize| match self.positional.get(at) {
+            Some(argument) => Number::of(argument),
+            None if at < self.declared.positional => Number::of(self.given(self.declared.parameters[at].name)?),
+            None => None,
+        };
+        meaning.apply(number(0)?, if count == 2 { Some(number(1)?) } else { None })
     }
 
     fn unnamed(&self) -> usize {

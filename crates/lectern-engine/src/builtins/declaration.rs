@@ -1,6 +1,5 @@
-use lectern_math::array::Function;
-
 use super::Call;
+use super::numbers::OnNumbers;
 use crate::{Result, Value};
 
 /// A heading of the reference manual, and its functions.
@@ -22,12 +21,13 @@ pub(crate) struct Builtin {
     pub body: Body,
     pub on: Option<Test>,
     pub receiver: Option<Test>,
-    pub elementwise: Option<Function>,
+    pub on_numbers: Option<OnNumbers>,
+    pub passes_items_on: bool,
 }
 
 impl Builtin {
     pub const fn new(signature: &'static str, about: &'static str, example: &'static str, body: Body) -> Self {
-        Self { signature, about, example, body, on: None, receiver: None, elementwise: None }
+        Self { signature, about, example, body, on: None, receiver: None, on_numbers: None, passes_items_on: false }
     }
 
     /// Chooses this declaration over another of its name when the first argument passes `test`.
@@ -40,9 +40,14 @@ impl Builtin {
         Self { receiver: Some(test), ..self }
     }
 
-    /// Given only a float or an array, the body applies `function` to each element. A site then does so itself.
-    pub const fn elementwise(self, function: Function) -> Self {
-        Self { elementwise: Some(function), ..self }
+    /// What it gives when its only arguments are numbers, without running its body.
+    pub const fn on_numbers(self, meaning: OnNumbers) -> Self {
+        Self { on_numbers: Some(meaning), ..self }
+    }
+
+    /// It never looks into the items of a list or map, so those that are shared need not be copied for it.
+    pub const fn passes_items_on(self) -> Self {
+        Self { passes_items_on: true, ..self }
     }
 
     pub fn name(&self) -> &'static str {

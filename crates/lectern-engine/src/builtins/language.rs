@@ -3,7 +3,7 @@ use std::time::{Duration, Instant};
 use lectern_math::array::{Binary, Comparison};
 use lectern_math::{Operand, memory, scalar};
 
-use super::{Builtin, Call, Group};
+use super::{Builtin, Call, Group, OnNumbers};
 use crate::value::{self, FromValue, IntoValue, Number, Steps, Value, expected};
 use crate::{Output, Result, bail, help};
 
@@ -50,7 +50,8 @@ pub(super) const LANGUAGE: Group = Group {
              `matrix`, `mask`, `table` or a model's name.",
             "type_of(1 / 2)",
             |call| Ok(value::type_name(&call.take("value")?).into()),
-        ),
+        )
+        .passes_items_on(),
         Builtin::new(
             "int(x)",
             "A number without its fraction, or the integer that a text spells.",
@@ -60,13 +61,13 @@ pub(super) const LANGUAGE: Group = Group {
                 let whole = number.whole().or_else(|| scalar::whole(number.float().trunc()));
                 Ok(whole.ok_or_else(|| expected("a number that fits in an integer", &number.into_value()))?.into())
             },
-        ),
+        ).on_numbers(OnNumbers::Int),
         Builtin::new(
             "float(x)",
             "An integer, an array's one element, or the number that a text spells, as a float.",
             "[float(2), float(\"1e-3\")]",
             |call| Ok(number(call)?.float().into()),
-        ),
+        ).on_numbers(OnNumbers::Float),
         Builtin::new(
             "len(value)",
             "The number of items in a list or vector, of rows in a matrix or table, or of characters in a text.",
@@ -75,7 +76,8 @@ pub(super) const LANGUAGE: Group = Group {
                 let value = call.take("value")?;
                 Ok(value::length(&value).ok_or_else(|| expected("something with a length", &value))?.into_value())
             },
-        ),
+        )
+        .passes_items_on(),
         Builtin::new(
             "range(start, stop = (), step = ())",
             "Counts from `start` up to, but not including, `stop`. `range(n)` counts from 0, and is the same as `0..n`.",
@@ -101,10 +103,30 @@ pub(super) const LANGUAGE: Group = Group {
             },
         ),
         Builtin::new(
+            "object(fields)",
+            "A handle with the fields of a map. A field that holds a function is a method, in which `this` is the object. \
+             Every copy of the handle is the same object, so a function that is given one can change it.",
+            "let counter = object(#{n: 0, add: |k = 1| { this.n += k; }});\ncounter.add();\ncounter",
+            |call| {
+                let fields = call.take("fields")?;
+                Ok(call.session.runtime.new_object(fields))
+            },
+        )
+        .passes_items_on(),
+        Builtin::new(
+            "pow(base, exponent)",
+            "`base ** exponent`.",
+            "pow(2, 10)",
+            |call| {
+                let (base, exponent) = (call.take("base")?, call.take("exponent")?);
+                call.session.runtime.binary(lectern_syntax::BinaryOp::Power, base, exponent)
+            },
+        ),
+        Builtin::new(
             "assert(cond, message = ())",
             "Stops the script, with the message, unless the condition is true.",
             "assert(2 + 2 == 4, \"arithmetic holds\")",
-            |call| match crate::runtime::truth(&call.take("cond")?).map_err(|error| call.blame("cond", error))? {
+            |call| match value::truth(&call.take("cond")?).map_err(|error| call.blame("cond", error))? {
                 true => Ok(Value::UNIT),
                 false => match call.get::<Option<Value>>("message")? {
                     Some(message) => bail!("assertion failed: {}", value::text(&message)),

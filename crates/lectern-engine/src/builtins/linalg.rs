@@ -27,7 +27,10 @@ pub(super) const LINEAR_ALGEBRA: Group = Group {
             "The matrix of every element of `a` times every element of `b`.",
             "outer([1, 2], [1, 10, 100])",
             |call| {
-                let (a, b) = (numbers(call, "a")?.ravel()?, numbers(call, "b")?.ravel()?);
+                let mut vector = |name| {
+                    Ok::<_, crate::Error>(call.take::<super::arrays::Sequence>(name)?.0.into_numbers()?.ravel()?)
+                };
+                let (a, b) = (vector("a")?, vector("b")?);
                 Ok(linalg::outer(a.as_vector()?, b.as_vector()?)?.into_value())
             },
         ),

@@ -7,7 +7,9 @@ pub(crate) mod charts;
 mod declaration;
 mod language;
 mod linalg;
+mod lists;
 mod models;
+mod numbers;
 mod random;
 mod tables;
 
@@ -16,7 +18,8 @@ use std::sync::LazyLock;
 
 pub(crate) use call::{Arguments, Call};
 pub(crate) use declaration::{Builtin, Declared, Group};
-pub(crate) use tables::NumberColumn;
+pub(crate) use numbers::OnNumbers;
+pub(crate) use tables::ColumnInPlace;
 
 /// In the order of the reference manual.
 #[rustfmt::skip]
@@ -42,6 +45,7 @@ pub(crate) const GROUPS: &[Group] = &[
     tables::FILES,
     tables::TABLES,
     language::LANGUAGE,
+    lists::LISTS,
 ];
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Declared>>> = LazyLock::new(|| {

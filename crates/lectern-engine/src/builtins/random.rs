@@ -102,7 +102,7 @@ pub(super) const RANDOM: Group = Group {
                     call.session.random.borrow_mut().choice(population, count, replace, chances.as_deref())?;
                 picked(source, positions, &shape)
             },
-        ),
+        ).passes_items_on(),
     ],
 };
 

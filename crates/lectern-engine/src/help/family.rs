@@ -56,7 +56,7 @@ impl Family {
     /// The methods of any such value, in no order.
     pub fn methods(self) -> Vec<&'static str> {
         let (listed, first_parameter) = match self {
-            Self::List => ("copy extend join max mean min sum", None),
+            Self::List => ("copy extend filter join map max mean min reduce sum", None),
             Self::Text => ("join", None),
             Self::Number => ("abs ceil floor round sqrt to_string", None),
             Self::Range => ("filter map reduce", None),

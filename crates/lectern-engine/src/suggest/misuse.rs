@@ -1,5 +1,4 @@
 //! Repairs for an operator or one of Rhai's functions that is given the wrong values.
-#![allow(dead_code, reason = "the runtime is about to call them")]
 
 use crate::help::{Family, library};
 use crate::value::{self, Number, Value};

@@ -6,7 +6,6 @@ mod misuse;
 #[cfg(test)]
 mod tests;
 
-#[allow(unused_imports, reason = "the runtime is about to call them")]
 pub(crate) use misuse::{operands, usage};
 
 use crate::help::{self, Family};

@@ -22,9 +22,17 @@ pub(crate) fn copy(value: &Value) -> Result<Value> {
 pub(crate) fn footprint(value: &Value) -> Result<usize> {
     let mut bytes = 0;
     if !add_footprint(value, 0, &mut bytes) {
-        bail!("lists and maps that are nested more than {MAX_DEPTH} deep cannot be copied or moved"; "keep the items in one flat list");
+        check_nesting(MAX_DEPTH)?;
     }
     Ok(bytes)
+}
+
+#[inline]
+pub(super) fn check_nesting(depth: usize) -> Result<()> {
+    if depth >= MAX_DEPTH {
+        bail!("lists and maps that are nested more than {MAX_DEPTH} deep cannot be copied or compared"; "keep the items in one flat list");
+    }
+    Ok(())
 }
 
 /// False if the value is too deep.
@@ -36,8 +44,7 @@ fn add_footprint(value: &Value, depth: usize, bytes: &mut usize) -> bool {
     }
     let mut add = |own: usize, inner: &mut dyn Iterator<Item = &Value>| {
         *bytes += own;
-        // A captured variable is shared, not copied, and may hold its own closure.
-        depth < MAX_DEPTH && inner.filter(|item| !item.is_shared()).all(|item| add_footprint(item, depth + 1, bytes))
+        depth < MAX_DEPTH && inner.fold(true, |fits, item| fits && add_footprint(item, depth + 1, bytes))
     };
     if let Ok(list) = value.as_array_ref() {
         add(BOX, &mut list.iter())

@@ -1,17 +1,17 @@
 //! What a `for` loop, `zip` and destructuring walk through.
 
-use std::cell::Cell;
-use std::rc::Rc;
-
 use lectern_math::array::{Index, position};
 use lectern_math::{Array, memory, monitor};
 
-use super::{IntoValue, Key, Number, Object, Value, as_object, expected, range_of, text};
+use super::{
+    IntoValue, Key, Number, Object, Shared, Value, as_object, downcast, expected, range_of, share, text, view,
+};
 use crate::{Result, bail};
 
-type Walk = Box<dyn Iterator<Item = Result<Value>>>;
+type Items = Box<dyn Iterator<Item = Result<Value>>>;
 
 pub(crate) fn length(value: &Value) -> Option<usize> {
+    let value = &*view(value);
     (value.as_array_ref().ok().map(|list| list.len()))
         .or_else(|| value.read_lock::<Array>().map(|array| array.len()))
         .or_else(|| value.as_immutable_string_ref().ok().map(|text| text.chars().count()))
@@ -22,15 +22,21 @@ pub(crate) fn length(value: &Value) -> Option<usize> {
 }
 
 /// The items in turn, until Ctrl-C.
-pub(crate) fn items(value: Value) -> Result<Walk> {
+pub(crate) fn items(value: Value) -> Result<Items> {
     let interrupt = monitor::interrupt();
     Ok(Box::new(every_item(value)?.map(move |item| interrupt.check().map_err(Into::into).and(item))))
 }
 
-fn every_item(value: Value) -> Result<Walk> {
+fn every_item(value: Value) -> Result<Items> {
     let positions = |count: usize| (0..count).map(|position| position as i64);
     Ok(if value.is_array() {
         Box::new(value.cast::<super::List>().into_iter().map(Ok))
+    } else if value.is::<Shared>() && view(&value).is_array() {
+        let (count, list) = (length(&value).unwrap_or_default(), value.cast::<Shared>());
+        Box::new((0..count).map(move |at| match list.0.try_borrow_mut() {
+            Ok(mut list) => share(&mut list.as_array_mut().expect("it is a list")[at]),
+            Err(_) => super::copy(&list.0.borrow().as_array_ref().expect("it is a list")[at]),
+        }))
     } else if let Some((start, stop)) = range_of(&value) {
         Box::new((start..stop).map(|whole| Ok(whole.into())))
     } else if value.is::<Array>() {
@@ -44,27 +50,50 @@ fn every_item(value: Value) -> Result<Walk> {
     } else {
         let hint = match Number::of(&value) {
             Some(_) => Some(format!("write `0..{}` to count", text(&value))),
-            None => value.is_map().then(|| "walk through its `.keys()` or `.values()`".to_owned()),
+            None => view(&value).is_map().then(|| "walk through its `.keys()` or `.values()`".to_owned()),
         };
         return Err(expected("a list, a range or an array", &value).maybe_hint(hint));
     })
 }
 
-/// A walk in a form that Rhai's `for` can take.
-#[derive(Clone)]
-pub(crate) struct Items(Rc<Cell<Option<Walk>>>);
+/// What is left of the items of a `for`.
+pub(crate) enum Walk {
+    Count { next: i64, left: u64, step: i64 },
+    Items(Items),
+}
 
-impl Items {
-    pub fn of(value: Value) -> Result<Value> {
-        let is_rhais_own = value.is_array() || value.is_blob() || value.is_variant();
-        if is_rhais_own && !value.is::<Array>() && as_object(&value).is_none() {
-            return Ok(value);
+impl Walk {
+    /// `None` for a value that only Rhai knows how to walk.
+    pub fn of(value: &Value) -> Option<Result<Self>> {
+        let count = |next, left, step| Some(Ok(Self::Count { next, left, step }));
+        if let Some(range) = value.read_lock::<std::ops::RangeInclusive<i64>>().filter(|range| !range.is_empty()) {
+            count(*range.start(), range.end().abs_diff(*range.start()).saturating_add(1), 1)
+        } else if let Some((start, stop)) = range_of(value) {
+            count(start, stop.max(start).abs_diff(start), 1)
+        } else if let Some(Steps { start: Number::Int(start), step: Number::Int(step), count: left, .. }) =
+            downcast(value).as_deref()
+        {
+            count(*start, *left as u64, *step)
+        } else {
+            let is_foreign =
+                value.is_blob() || value.is_variant() && length(value).is_none() && as_object(value).is_none();
+            (!is_foreign).then(|| every_item(value.clone()).map(Self::Items))
         }
-        Ok(Value::from(Self(Rc::new(Cell::new(Some(every_item(value)?))))))
     }
+}
 
-    pub fn walk(self) -> impl Iterator<Item = Result<Value>> {
-        self.0.take().into_iter().flatten()
+impl Iterator for Walk {
+    type Item = Result<Value>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Result<Value>> {
+        match self {
+            Self::Count { next, left, step } => {
+                *left = left.checked_sub(1)?;
+                Some(Ok(std::mem::replace(next, next.wrapping_add(*step)).into()))
+            }
+            Self::Items(items) => items.next(),
+        }
     }
 }
 

@@ -22,6 +22,7 @@ fn tree(value: &Value, depth: usize, interrupt: &Interrupt) -> Result<Json> {
     // A list that grows by doubling may hold twice its items.
     let check = |count: usize, bytes: usize| memory::check_bytes(count.saturating_mul(2 * bytes), WHAT);
     interrupt.check()?;
+    let value = &*super::view(value);
     Ok(if value.is_unit() {
         Json::Null
     } else if let Ok(truth) = value.as_bool() {

@@ -1,33 +1,39 @@
 //! A script's values: Rhai's own, [`Array`]s, and [`Object`]s.
 
-mod anchor;
+mod compare;
 mod convert;
 mod copy;
 mod format;
+mod free;
 mod function;
 mod html;
+mod instance;
 mod items;
 mod json;
 mod numeric;
 mod object;
+mod shared;
 mod text;
 
 use lectern_math::Array;
 
-pub(crate) use anchor::Anchor;
+pub(crate) use compare::{NO_VALUE, compare, holds, same, truth};
 pub use convert::{FromValue, IntoValue};
 pub(crate) use copy::{copy, footprint};
 pub use format::format;
+pub(crate) use free::free;
 pub use function::Function;
 pub use html::{array_html, escape_html, html_table};
-pub(crate) use items::{Items, Steps, items, length};
+pub(crate) use instance::Instance;
+pub(crate) use items::{Steps, Walk, items, length};
 pub use json::to_json;
 pub(crate) use json::{from_json, json_text};
-pub(crate) use numeric::{Number, range_of};
+pub(crate) use numeric::{Number, range_of, to_array};
 pub use object::{Key, Object, downcast, object};
-pub(crate) use object::{NewAxis, as_object, change_object};
+pub(crate) use object::{NewAxis, as_object, change_object, set_object_items};
 pub use rhai::{Array as List, Dynamic as Value, Map};
-pub(crate) use text::{join, quoted, summary, whole_text};
+pub(crate) use shared::{Lent, Shared, lent, open, plain, read, share, shareable, view};
+pub(crate) use text::{append_text, join, quoted, summary, whole_text};
 pub use text::{show, text};
 
 use crate::Error;
@@ -37,7 +43,7 @@ pub fn type_name(value: &Value) -> String {
     if let Some(array) = value.read_lock::<Array>() {
         return array.kind().to_owned();
     }
-    let rhai_name = match value.type_name() {
+    let rhai_name = match view(value).type_name() {
         _ if value.is::<NewAxis>() => "newaxis",
         name if name.contains("RangeInclusive") => "range=",
         name if name.contains("::") => "range",

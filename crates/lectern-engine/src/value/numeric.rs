@@ -102,16 +102,21 @@ impl FromValue for Operand {
 impl FromValue for Array {
     #[inline]
     fn from_value(value: Value) -> Result<Self> {
-        value.try_cast_result().or_else(|value| to_array(&value))
+        if value.is_variant() { value.try_cast_result().or_else(|value| to_array(&value)) } else { to_array(&value) }
     }
 }
 
-fn to_array(value: &Value) -> Result<Array> {
+pub(crate) fn to_array(value: &Value) -> Result<Array> {
+    array_at(value, 0)
+}
+
+fn array_at(value: &Value, depth: usize) -> Result<Array> {
+    let value = &*super::view(value);
     if let Some(array) = value.read_lock::<Array>() {
         Ok(array.clone())
     } else if let Ok(list) = value.as_array_ref() {
         if list.first().is_some_and(|first| first.is_array() || first.is_variant()) {
-            matrix_of(&list)
+            matrix_of(&list, depth)
         } else {
             vector_of(&list)
         }
@@ -140,10 +145,13 @@ fn vector_of(list: &[Value]) -> Result<Array> {
     Ok(numbers.into())
 }
 
-fn matrix_of(list: &[Value]) -> Result<Array> {
+fn matrix_of(list: &[Value], depth: usize) -> Result<Array> {
+    if depth > 1 {
+        bail!("an array has at most two dimensions"; "keep several matrices in a list");
+    }
     let (mut numbers, mut width, mut is_mask) = (Vec::<f64>::new(), 0, true);
     for (position, item) in list.iter().enumerate() {
-        let row = to_array(item).map_err(|error| error.context(format!("row {position}")))?;
+        let row = array_at(item, depth + 1).map_err(|error| error.context(format!("row {position}")))?;
         if !row.is_vector() {
             bail!("an array has at most two dimensions, but row {position} is a matrix of shape {:?}", row.shape();
                 "join matrices with vstack or hstack");

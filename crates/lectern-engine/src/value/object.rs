@@ -46,6 +46,16 @@ pub trait Object: Any {
         bail!("the items of this {} cannot be changed", self.kind())
     }
 
+    /// `value[keys] = new` where no copy shares the object. `None` leaves it to [`Object::with_index`].
+    fn set_in_place(&mut self, _keys: &[Key], _new: &Value) -> Option<Result<()>> {
+        None
+    }
+
+    /// `value.name[at]`, where that is found without building the whole property.
+    fn property_item(&self, _name: &str, _at: i64) -> Option<Result<Value>> {
+        None
+    }
+
     /// What `len` says. A `for` loop asks [`Object::index`] for this many items.
     fn length(&self) -> Option<usize> {
         None
@@ -89,6 +99,18 @@ pub(crate) fn change_object<T: Object + Clone, R>(value: &mut Value, change: imp
     let result = change(Rc::make_mut(&mut own));
     *value = Value::from(Handle(own));
     result
+}
+
+/// `value[keys] = new`, where `value` holds an object.
+pub(crate) fn set_object_items(value: &mut Value, keys: &[Key], new: Value) -> Result<()> {
+    let mut handle = value.write_lock::<Handle>().expect("the caller has looked");
+    if let Some(result) = Rc::get_mut(&mut handle.0).and_then(|only| only.set_in_place(keys, &new)) {
+        return result;
+    }
+    let successor = handle.0.with_index(keys, new)?;
+    drop(handle);
+    *value = successor;
+    Ok(())
 }
 
 impl<T: Object> super::IntoValue for Rc<T> {

@@ -4,7 +4,7 @@ use lectern_math::monitor::{self, Interrupt};
 use lectern_math::{Array, memory, scalar};
 use rhai::FnPtr;
 
-use super::{NewAxis, Value, array_html, as_object, describe};
+use super::{NewAxis, Value, array_html, as_object, describe, view};
 use crate::{Result, Shown, bail};
 
 /// A cell's value shows this many items of a list or map, and this many characters of a string. `print` shows all.
@@ -21,6 +21,21 @@ pub(crate) fn whole_text(value: &Value) -> Result<String> {
         return Ok(text.to_string());
     }
     if value.is_unit() || value.is_char() { Ok(value.to_string()) } else { quoted(value) }
+}
+
+/// Adds [`whole_text`] to `text`.
+pub(crate) fn append_text(text: &mut String, value: &Value) -> Result<()> {
+    let mut append = |more: &str| {
+        if text.capacity() - text.len() < more.len() {
+            memory::check_bytes(2 * (text.len() + more.len()), "a string")?;
+        }
+        text.push_str(more);
+        Ok(())
+    };
+    match value.as_immutable_string_ref() {
+        Ok(more) => append(&more),
+        Err(_) => append(&whole_text(value)?),
+    }
 }
 
 /// The same, with strings in quotes.
@@ -98,6 +113,7 @@ struct Writer {
 
 impl Writer {
     fn write(&mut self, value: &Value, depth: usize) -> Result<String> {
+        let value = &*view(value);
         Ok(if let Ok(float) = value.as_float() {
             scalar::float_text(float)
         } else if let Ok(text) = value.as_immutable_string_ref() {
@@ -115,10 +131,7 @@ impl Writer {
         } else if let Some(array) = value.read_lock::<Array>() {
             array.to_string()
         } else if let Some(function) = value.read_lock::<FnPtr>() {
-            match function.is_anonymous() {
-                true => "Fn(closure)".to_owned(),
-                false => format!("Fn({})", lectern_syntax::written_name(function.fn_name())),
-            }
+            format!("Fn({})", crate::runtime::Referent::name_of(&function).as_deref().unwrap_or("closure"))
         } else if value.is_char() {
             value.to_string()
         } else if value.is::<NewAxis>() {

@@ -99,7 +99,6 @@ fn notebook_habits_get_their_repairs() {
 #[test]
 fn the_repair_for_a_class_is_a_model() {
     let bench = Bench::new();
-    bench.run("fn object(fields) { fields }");
     let error = bench.error("class Mean:\n    pass");
     let repair = error.split('`').nth(3).unwrap();
     assert_eq!(bench.json(&format!("{repair} Mean().fit([0, 1], [1, 3]).predict([5])")), serde_json::json!([2.0]));

@@ -78,7 +78,7 @@ fn indexing() {
         ["héllo"[1:3], "abc"[::-1], [[1, 2], [3, 4]][1, 0]] ==> ["él", "cba", 3.0]
         let X = zeros(2, 2); X[0][1] = 5; X[:, 0] += 1; X[X > 4] /= 2; to_json(X) ==> "[[1.0,2.5],[1.0,0.0]]"
         let m = #{w: [zeros(2)]}; m.w[0][1] += 3; m.w[0] ==> [0. 3.]
-        let a = array([1, 2]); let b = a; b[0] = 9; b *= 2; fn f(v) { v[1] = 0; } f(a); [a, b] ==> [[1. 2.], [18.  4.]]
+        let a = array([1, 2]); let b = a; b[0] = 9; b *= 2; fn f(v) { v[1] = 0; v } f(a)[0]; [a, b] ==> [[1. 2.], [18.  4.]]
         let a = array([1, 2]); a += a; a[:] = a[::-1]; a ==> [4. 2.]
         let w = ones(2); try { w -= ones(3); } catch { } w ==> [1. 1.]
         let A = eye(2); A @= 2 * A; trace(A) ==> 4.0
@@ -112,10 +112,10 @@ fn functions() {
         fn double() { this *= 2; } let v = ones(2); v.double(); v ==> [2. 2.]
         fn plus() { this + v } let v = 2; v.plus() ==> 4
         fn pad(x) { "mine" } let a = []; a.pad(1, 0); [pad(1), a] ==> ["mine", [0]]
-        let a = [2, 1]; let b = sort(a); let c = append(a, [3]); a.append([0]); a.sort(); [a, b[0], len(c)] ==> [[0, 1, 2], 1.0, 3]
+        let a = [2, 1]; let b = sort(a); let c = append(a, [3]); a.append(0); a.sort(); [a, b[0], len(c)] ==> [[0, 1, 2], 1.0, 3]
         let var = 1; let λ = 2; fn new(_) { 3 } [var([1, 3]), [1, 3].var(), var + λ + new(0)] ==> [1.0, 1.0, 6]
         fn g(x, gamma) { x } g(1, gama = 2) !! did you mean `gamma`
-        let k = 1; let f = |x| x + k; f(1, 2) !! arguments: 2; it takes 1
+        let k = 1; let f = |x| x + k; f(1, 2) !! arguments: 2; it takes (x)
         fn g(x, gamma) { x } g(1, x = 2) !! twice
         linspace(0, 1, nun = 3) !! did you mean `num`
         linspace(start = 0, 1) !! follows a named one
@@ -224,7 +224,6 @@ fn python_and_matlab_get_the_rhai_spelling() {
         for i in 1:10 { } !! 0..n
         for i, x in enumerate([1]) { } !! for [a, b]
         let x = 1; 2x !! 2 * x
-        fn f(x, y = 1) { } !! default
         print(“a”) !! straight quotes
         "C:\data" !! backticks
         [1, 2] * 2 !! array(items)

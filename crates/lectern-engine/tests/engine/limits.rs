@@ -38,11 +38,16 @@ fn a_long_chain_is_freed_link_by_link() {
         let chain = bench.interpreter.evaluate(&format!("let f = || 1; for i in 0..100000 {{ {link} }} take(f)"));
         assert!(chain.is_ok_and(|chain| !chain.is_unit()), "{link}");
     }
+    for link in
+        ["a = [a];", "a = [take(a)];", "a.push([a.pop()]);", "a = [a]; a[0].push(1);", "a = [object(#{next: a})];"]
+    {
+        assert_eq!(Bench::new().run(&format!("let a = [[]]; for i in 0..100000 {{ {link} }} len(a)")), "1", "{link}");
+    }
     check(
         r#"
-        let a = []; loop { a = [take(a)]; } !! nested more than 20000 deep
-        let a = [[]]; loop { a.push([a.pop()]); } !! nested more than 20000 deep
-        let m = #{k: 1}; loop { m = #{k: m.remove("k"), j: 0}; m.k = [m.remove("k")]; } !! nested more than 20000 deep
+        let a = []; for i in 0..30000 { a = [a]; } a == a !! nested more than 20000 deep
+        let a = []; for i in 0..30000 { a = [a]; } copy(a) !! nested more than 20000 deep
+        let a = [1]; loop { a = zip(a); } !! nested more than 20000 deep
         "#,
     );
 }

@@ -30,7 +30,7 @@ fn a_closure_keeps_the_variables_that_it_was_made_with() {
         let n = 0; let outer = |step| || n += step; let add = outer(2); add(); add(); n ==> 4
         let k = 3; [1, 2].map(|x, at| x * k + at) ==> [3, 7]
         let k = 3; let f = |a, b| a - b + k; f.curry(10)(1) ==> 12
-        let k = 3; let f = |a| a + k; f(1, 2) !! it takes 1
+        let k = 3; let f = |a| a + k; f(1, 2) !! it takes (a)
         "#,
     );
 }
@@ -82,6 +82,17 @@ fn a_loop_that_a_site_runs_means_what_rhais_does() {
         for i in 0..2.5 { } !! a whole number
         while 1 { } !! true or false
         ",
+    );
+}
+
+#[test]
+fn operators_keep_to_a_tables_columns() {
+    check(
+        r#"
+        let t = table(["y"], [[1, 2]]); t["Y"] += 1; !! "y"
+        let t = table(["y"], [[1, 2]]); t["y"] += 1; [(-t).y, (!(t > 2)).y] ==> [[-2. -3.], [ true false]]
+        let t = table(["g"], [["a"]]); let s = "<"; s += t.g; let u = "("; u = u + "[" + t.g + "]"; [s[0], u[0]] ==> ["<a", "([a]"]
+        "#,
     );
 }
 

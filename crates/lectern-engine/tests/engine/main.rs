@@ -7,7 +7,9 @@ mod habits;
 mod language;
 mod limits;
 mod locals;
+mod objects;
 mod properties;
+mod slips;
 mod stock_rhai;
 
 use std::cell::RefCell;

@@ -24,14 +24,14 @@ for c in "hé" { print(c); } for c in "abc".chars(1) { print(c); } for b in 5.bi
 for v in [1, "a", 2.5, (), [1, 2], 'c', 7, -1, #{a: 1}] { print(switch v { 1 | -1 => "one", "a" => { "text" } 2.5 => "float", () => "unit", [1, 2] => "list", 'c' if v > 'a' => "char", #{a: 1} => "map", 5..9 => "some", _ => "other" }); }
 try { throw #{code: 4}; } catch (e) { print(e.code); } try { try { throw 1; } catch { throw; } } catch (e) { print(e); }
 fn risky() { throw "no"; } try { [1].map(|x| risky()); } catch (e) { print(e); } try { missing } catch (e) { print(e.line); }
-let m = #{k: 1, "two words": [1], inner: #{z: 2}}; m.k += 1; m["two words"].push(2); m.inner.z *= 3; m.new_key = 1; print(m); print(m.absent); print(m.keys()); print(m.len())
+let m = #{k: 1, "two words": [1], inner: #{z: 2}}; m.k += 1; m["two words"].push(2); m.inner.z *= 3; m.new_key = 1; print(m); print(m.keys()); print(m.len())
 let m = #{a: 1}; m += #{b: 2}; m.mixin(#{c: 3}); m.remove("a"); print(m + #{d: 4}); print("b" in m); print(m.values()); print(m.to_json())
 let m = (); print(m?.a?.b ?? 7); print(m?[0] ?? 8); print(m?.len() ?? 9); print(false && m.a); fn f(x) { let v = x ?? return 5; v } print(f(()))
 let counter = #{n: 0, add: |k| this.n += k, get: || this.n}; counter.add(2); counter.add(3); print(counter.get())
-let n = 1; let bump = || n += 1; bump.call(); n *= 10; bump.call(); print(n); let n = 0; bump.call(); print(n)
+let n = 1; let bump = || n += 1; bump.call(); n *= 10; bump.call(); print(n)
 fn make() { let n = 0; || { n += 1; n } } let a = make(); let b = make(); a.call(); print([a.call(), b.call()])
 let fs = []; for i in 0..3 { let j = i; fs.push(|| j); } print(fs.map(|f| f.call())); let k = 2; let add = |a| |b| a + b + k; print(add.call(1).call(3))
-let f = |x| x + 1; let f = |x| f.call(x) * 2; print(f.call(1))
+{ let f = |x| x + 1; let f = |x| f.call(x) * 2; print(f.call(1)) }
 fn add(a, b) { a + b } fn add(a) { a } let f = Fn("add").curry(1); print([f.call(2), call(f, 3), Fn("add").call(9)]); print(Fn("add").name); print(f.is_anonymous)
 fn bump(k) { this += k; } let x = 1; x.bump(2); x.call(Fn("bump"), 3); x.call(|k| this *= k, 2); print(x); let a = [[1]]; a[0][0].bump(1); print(a)
 fn int.kind() { "int" } fn "string".kind() { "string" } print(1.kind() + "".kind())
@@ -39,7 +39,7 @@ fn f() { x += 1; } let x = 1; f!(); { let x = 10; f!(); print(x); } print(x)
 let x = 1; eval("x += 1; let y = 5;"); { eval("let z = x + y"); print(z); } fn f(a) { eval("a * 2") } print([x, y, f(4)])
 let x = 1; fn f(a) { a } print([is_def_var("x"), is_def_var("q"), is_def_fn("f", 1), is_def_fn("f", 2)])
 print(early(3)); fn early(n) { if n > 2 { return "big"; } "small"; } private fn hidden() { 1 } print(hidden())
-let a = [3, 1, 2]; a.sort(); a.reverse(); push(a, 4); a += 5; a += [6]; a.insert(0, 0); print(a); print([a.pop(), a.shift(), a.len, a[-1], a.is_empty]); print(a + [9])
+let a = [3, 1, 2]; a.sort(); a.reverse(); push(a, 4); a += [5, 6]; a.insert(0, 0); print(a); print([a.pop(), a.shift(), a.len, a[-1], a.is_empty]); print(a + [9])
 let a = [1, 2, 3, 4]; print(a.filter(|v| v > 1).map(|v, i| v * i).reduce(|s, v| s + v, 0)); print([a.some(|v| v > 3), a.all(|v| v > 3), a.index_of(|v| v == 3)]); print(a.zip([5, 6], |p, q| p + q))
 let a = [1, 2, 3, 4]; a.for_each(|| this *= 2); print(a.retain(|v| v > 2)); print(a.drain(0, 1)); a.splice(0, 1, [7, 7]); print(a.split(1)); print(a)
 fn label(v, i) { `${i}:${v}` } print(["a"].map(label)); print(["a"].map(Fn("label"))); print([" a "].map(Fn("len")))

@@ -1,24 +1,27 @@
-//! Turns an expression into the node of a site.
+//! Resolves expressions.
 
-use super::plain::is_plain_flow;
-use super::{Lowering, module_key, rhai_name};
-use crate::ast::{Argument, Expr, ExprKind, Flow, Link, Literal, Name, Statement};
-use crate::node::{Call, Callee, Home, Named, Node, NodeKind, Step, StepKind, Variable};
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use super::names::{Resolver, module_key};
+use crate::ast::{Argument, Expr, ExprKind, Link, Literal, Name};
+use crate::node::{Call, Callee, Home, Named, Node, NodeKind, RoutineKind, Step, StepKind, Variable};
 use crate::{Result, Span};
 
-/// The parameter that follows a closure's captured variables. No script can spell it.
-const ANCHOR: &str = "||";
+impl Resolver<'_> {
+    pub fn node(&mut self, expr: Expr) -> Result<Rc<Node>> {
+        self.node_as(expr, false)
+    }
 
-impl Lowering<'_> {
-    pub(super) fn node(&mut self, expr: Expr) -> Result<Node> {
-        let span = expr.span;
-        let kind = match expr.kind {
-            ExprKind::Literal(Literal::Int(whole)) => NodeKind::Int(whole),
-            ExprKind::Literal(Literal::Float(float)) => NodeKind::Float(float),
-            ExprKind::Literal(literal) => {
-                self.out.literals.push(literal);
-                NodeKind::Literal(self.out.literals.len() - 1)
-            }
+    pub fn test(&mut self, condition: Expr) -> Result<Rc<Node>> {
+        let span = condition.span;
+        Ok(Node::new(NodeKind::Test(self.node(condition)?), span))
+    }
+
+    /// `is_statement` says that its value is not asked for.
+    pub fn node_as(&mut self, Expr { kind, span }: Expr, is_statement: bool) -> Result<Rc<Node>> {
+        let mut kind = match kind {
+            ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Template(parts) => {
                 let part = |(expr, format): (Expr, Option<Name>)| {
                     Ok((self.node(expr)?, format.map(|format| (format.text.to_owned(), format.span))))
@@ -32,51 +35,61 @@ impl Lowering<'_> {
                 entries.into_iter().map(|(key, value)| Ok((key, self.node(value)?))).collect::<Result<_>>()?,
             ),
             ExprKind::This => {
-                self.scopes.frame().uses_this = true;
+                self.frames.iter_mut().rev().skip(1).for_each(|outer| outer.encloses_this = true);
+                self.frame().uses_this = true;
                 NodeKind::This
             }
             ExprKind::Path(modules, name) => match self.module(&modules) {
-                Some(module) => NodeKind::Member(Box::new(module), self.name_id(name.text)),
+                Some(module) => NodeKind::Member(module, self.name_id(name.text)),
                 None => NodeKind::Variable(self.variable(&modules, name)),
             },
-            ExprKind::Unary(op, operand) => NodeKind::Unary(op, Box::new(self.node(*operand)?)),
+            ExprKind::Unary(op, operand) => NodeKind::Unary(op, self.node(*operand)?),
             ExprKind::Binary(op, operands) => NodeKind::Binary(op, self.pair(*operands)?),
             ExprKind::Logic(op, operands) => NodeKind::Logic(op, self.pair(*operands)?),
             ExprKind::Access { base, link, optional } => self.access(*base, link, optional, span)?,
             ExprKind::Call { callee, arguments, shares_scope } => self.plain_call(*callee, arguments, shares_scope)?,
-            ExprKind::Closure(parameters, body) => self.closure(&parameters, *body)?,
-            ExprKind::Throw(value) => NodeKind::Throw(Box::new(self.node(*value)?)),
-            ExprKind::Flow(flow) => return self.flow_node(*flow, span),
+            ExprKind::Closure(parameters, body) => {
+                NodeKind::Closure(self.routine(RoutineKind::Closure, parameters, vec![*body], span)?)
+            }
+            ExprKind::Throw(value) => NodeKind::Throw(self.node(*value)?),
+            ExprKind::Flow(flow) => return self.flow(*flow, span, is_statement),
         };
+        if let NodeKind::Call(call) = &mut kind {
+            call.is_statement = is_statement;
+        }
         Ok(Node::new(kind, span))
     }
 
-    fn pair(&mut self, [left, right]: [Expr; 2]) -> Result<Box<[Node; 2]>> {
-        Ok(Box::new([self.node(left)?, self.node(right)?]))
+    fn literal(&mut self, literal: Literal) -> NodeKind {
+        match literal {
+            Literal::Unit => NodeKind::Unit,
+            Literal::Bool(truth) => NodeKind::Bool(truth),
+            Literal::Int(whole) => NodeKind::Int(whole),
+            Literal::Float(float) => NodeKind::Float(float),
+            text => {
+                self.tree.literals.push(text);
+                NodeKind::Text(self.tree.literals.len() - 1)
+            }
+        }
     }
 
-    fn flow_node(&mut self, flow: Flow, span: Span) -> Result<Node> {
-        if is_plain_flow(&flow) {
-            return self.plain_flow(flow, span);
-        }
-        let mut text = String::new();
-        self.value(Expr::new(ExprKind::Flow(Box::new(flow)), span), &mut text)?;
-        Ok(Node::new(NodeKind::Leaf(self.leaf(text)), span))
+    fn pair(&mut self, [left, right]: [Expr; 2]) -> Result<[Rc<Node>; 2]> {
+        Ok([self.node(left)?, self.node(right)?])
     }
 
     /// The imported module that a path leads through, if any.
-    fn module(&mut self, modules: &[Name]) -> Option<Node> {
+    fn module(&mut self, modules: &[Name]) -> Option<Rc<Node>> {
         let (first, inner) = modules.split_first().filter(|(first, _)| first.text != "global")?;
         let root = Node::new(NodeKind::Variable(self.resolve(&module_key(first.text))), first.span);
         Some(inner.iter().fold(root, |outer, name| {
-            Node::new(NodeKind::Member(Box::new(outer), self.name_id(&module_key(name.text))), first.span.to(name.span))
+            Node::new(NodeKind::Member(outer, self.name_id(&module_key(name.text))), first.span.to(name.span))
         }))
     }
 
     fn variable(&mut self, modules: &[Name], name: Name) -> Variable {
         match modules {
             [] => self.resolve(name.text),
-            _ => Variable { name: self.name_id(name.text), home: Home::Qualified },
+            _ => Variable { name: self.name_id(name.text), home: Home::Global, constant: true, by_name: false },
         }
     }
 
@@ -93,9 +106,9 @@ impl Lowering<'_> {
                 (StepKind::Index(keys?), span)
             }
         };
-        let (root, mut steps) = match base.kind {
-            NodeKind::Access(root, steps) => (root, steps),
-            _ => (Box::new(base), Vec::new()),
+        let (root, mut steps) = match &base.kind {
+            NodeKind::Access(root, steps) => (root.clone(), steps.clone()),
+            _ => (base, Vec::new()),
         };
         steps.push(Step { kind, optional, span });
         Ok(NodeKind::Access(root, steps))
@@ -107,12 +120,15 @@ impl Lowering<'_> {
             ExprKind::Path(modules, name) => match self.module(modules) {
                 Some(module) => Callee::Member(module, self.name_id(name.text)),
                 None if name.text == "eval" && arguments.len() == 1 => {
-                    let code = Box::new(self.node(arguments.remove(0).value)?);
-                    self.scopes.evals += 1;
-                    let (global_level, in_function) = (self.scopes.at_global_level(), self.scopes.in_function());
-                    return Ok(NodeKind::Eval { code, global_level, in_function });
+                    let (code, visible) = (self.node(arguments.remove(0).value)?, self.visible());
+                    self.after_eval();
+                    let global_level = self.is_outermost() && !self.is_nested();
+                    return Ok(NodeKind::Eval { code, visible, global_level, in_function: self.in_function() });
                 }
-                None => Callee::Function { name: self.variable(modules, *name), shares_scope },
+                None => {
+                    let visible = (shares_scope || name.text == "is_def_var").then(|| self.visible());
+                    Callee::Function { name: self.variable(modules, *name), visible }
+                }
             },
             _ => Callee::Value(self.node(callee)?),
         };
@@ -123,30 +139,19 @@ impl Lowering<'_> {
         &mut self,
         callee: Callee,
         callee_span: Span,
-        receiver: Vec<Node>,
+        mut positional: Vec<Rc<Node>>,
         arguments: Vec<Argument>,
     ) -> Result<NodeKind> {
-        let mut call = Call { callee, callee_span, positional: receiver, named: Vec::new() };
+        let mut named = Vec::new();
         for Argument { name, value } in arguments {
             let value = self.node(value)?;
             match name {
-                Some(name) => call.named.push(Named { name: name.text.to_owned(), name_span: name.span, value }),
-                None => call.positional.push(value),
+                Some(name) => named.push(Named { name: name.text.to_owned(), name_span: name.span, value }),
+                None => positional.push(value),
             }
         }
+        let (lost, discarded) = (OnceCell::new(), OnceCell::new());
+        let call = Call { callee, callee_span, positional, named, is_statement: false, lost, discarded };
         Ok(NodeKind::Call(Box::new(call)))
-    }
-
-    fn closure(&mut self, parameters: &[Name], body: Statement) -> Result<NodeKind> {
-        self.scopes.open_frame(true);
-        let parameters = self.parameters(parameters);
-        let mut text = String::new();
-        self.statements(vec![body], &mut text)?;
-        let frame = self.scopes.close_frame();
-        let captured: Vec<_> = frame.captured.into_iter().map(|name| self.resolve_id(name)).collect();
-        let names = captured.iter().map(|variable| self.out.names[variable.name].as_str());
-        let hidden: String = names.chain(captured.first().map(|_| ANCHOR)).map(|name| rhai_name(name) + ",").collect();
-        let leaf = self.leaf(format!("|{}|{{{text}}}", (hidden + &parameters).trim_end_matches(',')));
-        Ok(NodeKind::Closure { captured, leaf })
     }
 }

@@ -1,210 +1,123 @@
-//! Writes blocks, branches and loops back as Rhai.
+//! Resolves blocks, branches, loops and jumps.
 
-use super::{Lowering, rhai_name};
-use crate::ast::{Arm, Block, Expr, ExprKind, Flow, Literal, Name, Pattern, Statement, StatementKind};
-use crate::node::{Node, NodeKind};
+use std::rc::Rc;
+
+use super::cases;
+use super::names::Resolver;
+use crate::ast::{self, Expr, ExprKind, Literal, Name, Pattern, StatementKind};
+use crate::node::{Arm, Block, Flow, Jump, Loop, LoopKind, Node, NodeKind, Origin, Target};
 use crate::{Error, Result, Span};
 
-/// Holds a loop's item while a pattern takes it apart. No script can spell it.
-const UNPACKED: &str = "[]";
-
-impl Lowering<'_> {
-    pub(super) fn block(&mut self, body: Block, out: &mut String) -> Result<()> {
-        self.block_after(body, out, |_, _| Ok(()))
+impl Resolver<'_> {
+    fn block(&mut self, body: ast::Block, is_statement: bool) -> Result<Block> {
+        self.scoped(|this| this.statements(body, is_statement))
     }
 
-    /// Writes a block that starts with what `opening` writes.
-    fn block_after(
-        &mut self,
-        body: Block,
-        out: &mut String,
-        opening: impl FnOnce(&mut Self, &mut String) -> Result<()>,
-    ) -> Result<()> {
-        self.scopes.open_block();
-        out.push('{');
-        opening(self, out)?;
-        self.statements(body, out)?;
-        out.push('}');
-        self.scopes.close_block();
-        Ok(())
+    pub fn flow_node(&mut self, flow: Flow, span: Span) -> Rc<Node> {
+        Node::new(NodeKind::Flow { flow: Box::new(flow), slots: self.frame().slots, leaf: 0.into() }, span)
     }
 
-    /// Sites are where Ctrl-C takes effect, so every round of a loop must pass one.
-    fn loop_body(&mut self, body: Block, span: Span, out: &mut String) -> Result<()> {
-        let starts_with_site = body.first().is_some_and(|first| match &first.kind {
-            StatementKind::Expr(Expr { kind: ExprKind::Flow(flow), .. }) => matches!(**flow, Flow::If { .. }),
-            _ => true,
-        });
-        self.block_after(body, out, |this, out| {
-            if !starts_with_site {
-                this.site(out, |_| Ok(Node::new(NodeKind::Int(0), span)))?;
-                out.push(';');
+    pub fn flow(&mut self, flow: ast::Flow, span: Span, is_statement: bool) -> Result<Rc<Node>> {
+        let flow = match flow {
+            // Every `${…}` is such a block.
+            ast::Flow::Block(mut body) if matches!(&body[..], [only] if is_bare_value(only)) => {
+                let StatementKind::Expr(only) = body.remove(0).kind else { unreachable!("it is an expression") };
+                return self.node_as(only, is_statement);
             }
-            Ok(())
-        })
-    }
-
-    pub(super) fn flow(&mut self, flow: Flow, span: Span, out: &mut String) -> Result<()> {
-        match flow {
-            Flow::Block(body) => self.block(body, out),
-            Flow::If { branches, otherwise } => {
-                for (position, (condition, body)) in branches.into_iter().enumerate() {
-                    out.push_str(if position == 0 { "if " } else { "else if " });
-                    self.wrapped(NodeKind::Test, condition, out)?;
-                    self.block(body, out)?;
-                }
-                otherwise.map_or(Ok(()), |body| {
-                    out.push_str("else");
-                    self.block(body, out)
-                })
+            ast::Flow::Block(body) => Flow::Block(self.block(body, is_statement)?),
+            ast::Flow::If { branches, otherwise } => {
+                let branch = |(condition, body)| Ok((self.test(condition)?, self.block(body, is_statement)?));
+                let branches = branches.into_iter().map(branch).collect::<Result<_>>()?;
+                Flow::If(branches, self.block(otherwise.unwrap_or_default(), is_statement)?)
             }
-            Flow::Switch { subject, arms } => self.switch(subject, arms, out),
-            Flow::While { condition: Some(condition), body, .. } => {
-                out.push_str("while ");
-                self.wrapped(NodeKind::Test, condition, out)?;
-                self.block(body, out)
+            ast::Flow::Switch { subject, arms } => {
+                cases::check_order(&arms)?;
+                let subject = self.node(subject)?;
+                Flow::Switch(subject, arms.into_iter().map(|arm| self.arm(arm, is_statement)).collect::<Result<_>>()?)
             }
-            Flow::While { condition: None, body, .. } => {
-                out.push_str("loop");
-                self.loop_body(body, span, out)
+            ast::Flow::While { condition, body } => {
+                let condition = condition.map(|condition| self.test(condition)).transpose()?;
+                let (slots, body) = (self.frame().slots, self.loop_body(body)?);
+                Flow::Loop(Rc::new(Loop { kind: LoopKind::While(condition), body, slots, span }))
             }
-            Flow::Do { body, keyword, condition } => {
-                out.push_str("do");
-                self.loop_body(body, span, out)?;
-                out.push_str(keyword);
-                self.wrapped(NodeKind::Test, condition, out)
+            ast::Flow::Do { body, keyword, condition } => {
+                let (slots, body) = (self.frame().slots, self.loop_body(body)?);
+                let kind = LoopKind::Do { condition: self.test(condition)?, until: keyword == "until" };
+                Flow::Loop(Rc::new(Loop { kind, body, slots, span }))
             }
-            Flow::For { pattern, counter, items, mut body, .. } => {
-                let item = match pattern {
-                    Pattern::Name(name) => name.text,
-                    Pattern::List(_, span) => {
-                        let value = Some(Expr::new(ExprKind::Path(Vec::new(), Name { text: UNPACKED, span }), span));
-                        let kind = StatementKind::Let { pattern, value, constant: false, exported: false };
-                        body.insert(0, Statement { kind, span, silenced: true });
-                        UNPACKED
+            ast::Flow::For { pattern, counter, items, body } => {
+                let items = self.node(items)?;
+                self.scoped(|this| this.for_loop(pattern, counter, items, body, span))?
+            }
+            ast::Flow::Try { body, error, handler } => {
+                let body = self.block(body, is_statement)?;
+                self.scoped(|this| {
+                    let error = error.map(|name| this.declare(name, Origin::Caught, false));
+                    Ok(Flow::Try { body, error, handler: this.block(handler, true)? })
+                })?
+            }
+            ast::Flow::Jump { keyword, value } => {
+                let jump = match keyword {
+                    "return" => Jump::Return,
+                    "throw" => Jump::Rethrow,
+                    _ if self.frame().loops == 0 => {
+                        let error = Error::new(span, format!("`{keyword}` can only be used inside a loop"));
+                        return Err(error.hint("`return` leaves a function or a closure, and `exit()` the script"));
                     }
+                    "break" => Jump::Break,
+                    _ => Jump::Continue,
                 };
-                out.push_str(&match counter {
-                    Some(counter) => format!("for({},{})in", rhai_name(item), rhai_name(counter.text)),
-                    None => format!("for {} in", rhai_name(item)),
-                });
-                self.wrapped(NodeKind::Items, items, out)?;
-                self.scopes.open_block();
-                for name in counter.map(|counter| counter.text).into_iter().chain([item]) {
-                    self.declare(name);
-                }
-                self.loop_body(body, span, out)?;
-                self.scopes.close_block();
-                Ok(())
+                Flow::Jump(jump, value.map(|value| self.node(value)).transpose()?)
             }
-            Flow::Try { body, error, handler } => {
-                out.push_str("try");
-                self.block(body, out)?;
-                self.catch(error, handler, out)
-            }
-            Flow::Jump { keyword, value } => {
-                self.mark(span, out);
-                out.push_str(keyword);
-                value.map_or(Ok(()), |value| self.value(value, out))
-            }
-        }
+        };
+        Ok(self.flow_node(flow, span))
     }
 
-    fn catch(&mut self, error: Option<Name>, handler: Block, out: &mut String) -> Result<()> {
-        out.push_str("catch");
-        let Some(error) = error else { return self.block(handler, out) };
-        out.push_str(&format!("({})", rhai_name(error.text)));
-        self.block_after(handler, out, |this, out| {
-            this.declare(error.text);
-            this.site(out, |this| Ok(Node::new(NodeKind::Caught(this.name_id(error.text)), error.span)))?;
-            out.push(';');
-            Ok(())
+    fn loop_body(&mut self, body: ast::Block) -> Result<Block> {
+        self.frame().loops += 1;
+        let body = self.block(body, true);
+        self.frame().loops -= 1;
+        body
+    }
+
+    fn for_loop(
+        &mut self,
+        pattern: Pattern,
+        counter: Option<Name>,
+        items: Rc<Node>,
+        body: ast::Block,
+        span: Span,
+    ) -> Result<Flow> {
+        let walk = self.new_slot();
+        // As in Rhai and Python, all rounds share a variable that stands alone.
+        let mut shared = |name: Name| {
+            Target::Place(Node::new(NodeKind::Variable(self.declare(name, Origin::Item, false)), name.span))
+        };
+        let position = counter.map(|counter| (shared(counter), counter.span));
+        let (item, start) = match pattern {
+            Pattern::Name(name) => (shared(name), name.span),
+            Pattern::List(_, start) => (self.declared(&pattern, Origin::Item, false), start),
+        };
+        let target = match position {
+            Some((position, end)) => Target::List(vec![item, position], start.to(end)),
+            None => item,
+        };
+        let kind = LoopKind::For { items, walk, target, counted: counter.is_some() };
+        Ok(Flow::Loop(Rc::new(Loop { kind, slots: self.frame().slots, body: self.loop_body(body)?, span })))
+    }
+
+    fn arm(&mut self, arm: ast::Arm, is_statement: bool) -> Result<Arm> {
+        Ok(Arm {
+            cases: arm.cases.iter().map(cases::case).collect::<Result<_>>()?,
+            has_float: arm.cases.iter().any(|case| matches!(case.kind, ExprKind::Literal(Literal::Float(_)))),
+            guard: arm.guard.map(|guard| self.test(guard)).transpose()?,
+            body: self.block(vec![arm.action], is_statement)?,
         })
     }
-
-    fn switch(&mut self, subject: Expr, arms: Vec<Arm>, out: &mut String) -> Result<()> {
-        let is_float = |case: &Expr| matches!(case.kind, ExprKind::Literal(Literal::Float(_)));
-        check_order(&arms)?;
-        out.push_str("switch ");
-        if arms.iter().flat_map(|arm| &arm.cases).any(is_float) {
-            self.site(out, |this| this.node(subject))?;
-        } else {
-            self.wrapped(NodeKind::Subject, subject, out)?;
-        }
-        out.push('{');
-        for arm in arms {
-            self.mark(arm.span, out);
-            let cases = arm.cases.iter().map(case).collect::<Result<Vec<_>>>()?;
-            out.push_str(&if cases.is_empty() { "_".to_owned() } else { cases.join(" | ") });
-            if let Some(guard) = arm.guard {
-                out.push_str(" if ");
-                self.wrapped(NodeKind::Test, guard, out)?;
-            }
-            out.push_str("=>");
-            self.block(vec![arm.action], out)?;
-            out.push(',');
-        }
-        out.push('}');
-        Ok(())
-    }
 }
 
-/// Rhai's rules for the arms of a `switch`.
-fn check_order(arms: &[Arm]) -> Result<()> {
-    let is_misplaced = |(at, arm): &(usize, &Arm)| arm.cases.is_empty() && (at + 1 < arms.len() || arm.guard.is_some());
-    if let Some((_, arm)) = arms.iter().enumerate().find(is_misplaced) {
-        let error = Error::new(arm.span, "`_` must be the last case of a `switch`, and can have no `if`");
-        return Err(error.hint("move it to the end, and put any condition inside it: `_ => if … { … }`"));
-    }
-    let is_range = |case: &&Expr| matches!(case.kind, ExprKind::Binary(op, _) if op.is_range());
-    let mut later = arms.iter().flat_map(|arm| &arm.cases).skip_while(|case| !is_range(case));
-    match later.find(|case| matches!(case.kind, ExprKind::Literal(Literal::Int(_) | Literal::Float(_)))) {
-        Some(number) => Err(Error::new(number.span, "in a `switch`, a number cannot come after a range")
-            .hint("put the single numbers first, and then the ranges")),
-        None => Ok(()),
-    }
-}
-
-/// The case of a `switch`, as Rhai.
-fn case(case: &Expr) -> Result<String> {
-    let whole = |end: &Expr| match end.kind {
-        ExprKind::Literal(Literal::Int(_) | Literal::Unit) => constant(end),
-        _ => Err(Error::new(end.span, "a range in a `switch` needs integers that are written out, as in `0..5`")
-            .hint("use `if` and `else if` for other bounds")),
-    };
-    let is_open = |end: &Expr| matches!(end.kind, ExprKind::Literal(Literal::Unit));
-    match &case.kind {
-        ExprKind::Binary(op, ends) if op.is_range() && !ends.iter().all(is_open) => {
-            Ok(format!("{} {} {}", whole(&ends[0])?, op.symbol(), whole(&ends[1])?))
-        }
-        _ => constant(case),
-    }
-}
-
-fn constant(case: &Expr) -> Result<String> {
-    let joined = |parts: Result<Vec<String>>| parts.map(|parts| parts.join(","));
-    Ok(match &case.kind {
-        ExprKind::Literal(Literal::Unit) => "()".to_owned(),
-        ExprKind::Literal(Literal::Bool(truth)) => truth.to_string(),
-        ExprKind::Literal(Literal::Int(whole)) => whole.to_string(),
-        ExprKind::Literal(Literal::Float(float)) if float.is_finite() => format!("{float:.17e}"),
-        ExprKind::Literal(Literal::Char(c)) => quoted(&c.to_string(), '\''),
-        ExprKind::Literal(Literal::Text(text)) => quoted(text, '"'),
-        ExprKind::Template(parts) if parts.len() == 1 => constant(&parts[0].0)?,
-        ExprKind::List(items) => format!("[{}]", joined(items.iter().map(constant).collect())?),
-        ExprKind::Map(entries) => {
-            let entry = |(key, value): &(String, Expr)| Ok(format!("{}:{}", quoted(key, '"'), constant(value)?));
-            format!("#{{{}}}", joined(entries.iter().map(entry).collect())?)
-        }
-        _ => {
-            let error =
-                Error::new(case.span, "the case of a `switch` must be written out, as in `1`, `\"a\"` or `0..5`");
-            return Err(error.hint("use `if` and `else if` to compare with variables"));
-        }
-    })
-}
-
-fn quoted(text: &str, quote: char) -> String {
-    let escape = |c: char| if c.is_ascii_alphanumeric() { c.to_string() } else { format!("\\U{:08x}", u32::from(c)) };
-    format!("{quote}{}{quote}", text.chars().map(escape).collect::<String>())
+/// An expression that can declare nothing, and so needs no block.
+fn is_bare_value(statement: &ast::Statement) -> bool {
+    let is_bare = |expr: &Expr| expr.called_name() != Some("eval");
+    !statement.silenced && matches!(&statement.kind, StatementKind::Expr(expr) if is_bare(expr))
 }

@@ -1,67 +1,24 @@
-//! Decides which variable each name means.
+//! Decides which variable each name means, and gives each local a slot of its frame.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
-use super::{Global, Lowering, Placement};
-use crate::node::{Home, NameId, Variable};
+use crate::ast::Name;
+use crate::node::{Home, Local, NameId, Origin, Tree, Variable};
 
-/// Words that Rhai keeps from scripts, beyond its keywords.
-const RESERVED: [&str; 38] = [
-    "Fn",
-    "async",
-    "await",
-    "call",
-    "case",
-    "curry",
-    "debug",
-    "default",
-    "eval",
-    "exit",
-    "global",
-    "go",
-    "goto",
-    "is",
-    "is_def_fn",
-    "is_def_var",
-    "is_shared",
-    "match",
-    "module",
-    "new",
-    "nil",
-    "null",
-    "package",
-    "print",
-    "protected",
-    "public",
-    "shared",
-    "spawn",
-    "static",
-    "super",
-    "sync",
-    "thread",
-    "type_of",
-    "use",
-    "var",
-    "void",
-    "with",
-    "yield",
-];
-
-/// A name as lowered code spells it. Any that Rhai would refuse is spelt in hexadecimal.
-pub fn rhai_name(name: &str) -> String {
-    let is_plain = name.trim_start_matches('_').starts_with(|c: char| c.is_ascii_alphabetic())
-        && name.bytes().all(|byte| byte == b'_' || byte.is_ascii_alphanumeric());
-    if is_plain && !RESERVED.contains(&name) && !name.starts_with("lectern_") {
-        return name.to_owned();
-    }
-    name.bytes().fold("lectern_".to_owned(), |spelt, byte| spelt + &format!("{byte:02x}"))
+/// Where the code runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    TopLevel,
+    /// Given to `eval` inside a block or a function.
+    Nested {
+        in_function: bool,
+    },
 }
 
-/// Undoes [`rhai_name`].
-pub fn written_name(spelt: &str) -> String {
-    let Some(digits) = spelt.strip_prefix("lectern_") else { return spelt.to_owned() };
-    let byte = |at| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
-    String::from_utf8_lossy(&(0..digits.len()).step_by(2).filter_map(byte).collect::<Vec<_>>()).into_owned()
+pub struct Surroundings<'a> {
+    pub placement: Placement,
+    /// Whether an earlier cell has declared this variable.
+    pub is_global: &'a dyn Fn(&str) -> bool,
 }
 
 /// An imported module is kept in a variable of this name, which no script can write.
@@ -69,134 +26,165 @@ pub fn module_key(alias: &str) -> String {
     format!("{alias}::")
 }
 
-/// The top level, a function or a closure.
+#[derive(Default)]
+struct Scope {
+    variables: HashMap<NameId, Variable>,
+    /// The slots in use when it opened.
+    first_slot: usize,
+    /// It has called `eval`, which may have declared anything.
+    has_eval: bool,
+}
+
+/// What is known of a routine while its body is resolved.
 #[derive(Default)]
 pub(super) struct Frame {
-    /// Whether each local is constant, by block.
-    blocks: Vec<HashMap<NameId, bool>>,
-    is_closure: bool,
-    in_function: bool,
-    /// The variables of outer frames, and of the top level, that a closure names.
-    pub captured: BTreeSet<NameId>,
+    scopes: Vec<Scope>,
+    pub slots: usize,
+    pub loops: usize,
+    pub is_fn: bool,
+    pub captures: Vec<Variable>,
     pub uses_this: bool,
+    pub encloses_this: bool,
 }
 
-pub(super) struct Scopes {
-    frames: Vec<Frame>,
-    /// Whether each top-level variable that this cell has declared so far is constant.
-    globals: HashMap<NameId, bool>,
-    /// The calls of `eval` so far. After one, a name that was not declared may still be local.
-    pub evals: usize,
+pub(super) struct Resolver<'s> {
+    pub tree: Tree,
+    pub frames: Vec<Frame>,
+    surroundings: &'s Surroundings<'s>,
+    ids: HashMap<String, NameId>,
+    /// The top-level variables that this cell has declared so far.
+    globals: HashSet<NameId>,
+    /// The top-level variables whose `let` is being resolved.
+    pub declaring: Vec<NameId>,
 }
 
-impl Scopes {
-    pub fn new(placement: Placement) -> Self {
-        let first = match placement {
-            Placement::TopLevel => Frame::default(),
-            Placement::Nested { in_function } => {
-                Frame { blocks: vec![HashMap::new()], in_function, ..Frame::default() }
-            }
-        };
-        Self { frames: vec![first], globals: HashMap::new(), evals: usize::from(placement != Placement::TopLevel) }
+impl<'s> Resolver<'s> {
+    pub fn new(surroundings: &'s Surroundings<'s>) -> Self {
+        let (tree, frames, ids, globals, declaring) = Default::default();
+        Self { tree, frames, surroundings, ids, globals, declaring }
     }
 
     pub fn frame(&mut self) -> &mut Frame {
-        self.frames.last_mut().expect("the first frame stays")
+        self.frames.last_mut().expect("a routine is open")
     }
 
-    pub fn at_global_level(&self) -> bool {
-        self.frames.len() == 1 && self.frames[0].blocks.is_empty()
-    }
-
-    pub fn in_function(&self) -> bool {
-        self.frames.iter().any(|frame| frame.in_function)
-    }
-
-    pub fn open_block(&mut self) {
-        self.frame().blocks.push(HashMap::new());
-    }
-
-    /// Whether it declared anything.
-    pub fn close_block(&mut self) -> bool {
-        self.frame().blocks.pop().is_some_and(|locals| !locals.is_empty())
-    }
-
-    pub fn open_frame(&mut self, is_closure: bool) {
-        self.frames.push(Frame {
-            blocks: vec![HashMap::new()],
-            is_closure,
-            in_function: !is_closure,
-            ..Frame::default()
-        });
-    }
-
-    pub fn close_frame(&mut self) -> Frame {
-        self.frames.pop().expect("a frame is open")
-    }
-
-    /// Whether the block has declared this name before.
-    pub fn declare(&mut self, name: NameId, constant: bool) -> bool {
-        let locals = self.frames.last_mut().and_then(|frame| frame.blocks.last_mut());
-        locals.unwrap_or(&mut self.globals).insert(name, constant).is_some()
-    }
-
-    fn find_local(&mut self, name: NameId) -> Option<bool> {
-        for depth in (0..self.frames.len()).rev() {
-            let frame = &self.frames[depth];
-            if let Some(&constant) = frame.blocks.iter().rev().find_map(|block| block.get(&name)) {
-                if depth + 1 < self.frames.len() {
-                    self.frame().captured.insert(name);
-                }
-                return Some(constant);
-            }
-            if !frame.is_closure {
-                break;
-            }
-        }
-        None
-    }
-}
-
-impl Lowering<'_> {
-    pub(super) fn name_id(&mut self, name: &str) -> NameId {
-        *self.name_ids.entry(name.to_owned()).or_insert_with(|| {
-            self.out.names.push(name.to_owned());
-            self.out.names.len() - 1
+    pub fn name_id(&mut self, name: &str) -> NameId {
+        *self.ids.entry(name.to_owned()).or_insert_with(|| {
+            self.tree.names.push(name.to_owned());
+            self.tree.names.len() - 1
         })
     }
 
-    /// Declares a local that Rhai makes, such as a parameter, and gives its spelling there.
-    pub(super) fn declare(&mut self, name: &str) -> String {
-        let id = self.name_id(name);
-        self.scopes.declare(id, false);
-        rhai_name(name)
+    /// Whether a `let` here belongs to the code around the cell: to the top level, or to `eval`'s block.
+    pub fn is_outermost(&self) -> bool {
+        matches!(&self.frames[..], [cell] if cell.scopes.is_empty())
     }
 
-    pub(super) fn resolve(&mut self, text: &str) -> Variable {
-        let name = self.name_id(text);
-        self.resolve_id(name)
+    pub fn is_nested(&self) -> bool {
+        self.surroundings.placement != Placement::TopLevel
     }
 
-    pub(super) fn resolve_id(&mut self, name: NameId) -> Variable {
-        let local = |constant| if constant { Home::LocalConstant } else { Home::Local };
-        let home = if let Some(constant) = self.scopes.find_local(name) {
-            local(constant)
-        } else if self.scopes.in_function() {
-            Home::Outer
-        } else if self.scopes.frames.len() == 1 {
-            if self.scopes.evals > 0 { Home::LocalOrGlobal } else { Home::Global }
-        } else if let Some(constant) = self.global_is_constant(name) {
-            // A closure keeps the variable it was made with, even if a later `let` reuses the name.
-            self.scopes.frame().captured.insert(name);
-            local(constant)
-        } else {
-            Home::Later
+    pub fn in_function(&self) -> bool {
+        self.frames.iter().any(|frame| frame.is_fn)
+            || self.surroundings.placement == (Placement::Nested { in_function: true })
+    }
+
+    /// Runs `inside` in a block, whose variables end with it.
+    pub fn scoped<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let first_slot = self.frame().slots;
+        self.frame().scopes.push(Scope { first_slot, ..Scope::default() });
+        let result = inside(self);
+        let frame = self.frame();
+        frame.slots = frame.scopes.pop().expect("it is open").first_slot;
+        result
+    }
+
+    pub fn new_slot(&mut self) -> usize {
+        self.frame().slots += 1;
+        self.frame().slots - 1
+    }
+
+    /// A second `let` of a name in one block takes the first one's slot, which frees the old value.
+    pub fn declare(&mut self, written: Name, origin: Origin, constant: bool) -> Variable {
+        let name = self.name_id(written.text);
+        if self.is_outermost() {
+            self.globals.insert(name);
+            return Variable { name, home: Home::Global, constant, by_name: self.is_nested() };
+        }
+        let earlier = self.frame().scopes.last().and_then(|scope| scope.variables.get(&name)).copied();
+        let slot =
+            if let Some(Variable { home: Home::Local { slot, .. }, .. }) = earlier { slot } else { self.new_slot() };
+        let global = (self.frames.len() == 1 && self.is_global(name)).then(|| self.global(name));
+        let hides = self.in_frame(self.frames.len() - 1, name).or(global).filter(|_| earlier.is_none());
+        let variable =
+            Variable { name, home: Home::Local { id: self.tree.locals.len(), slot }, constant, by_name: false };
+        self.tree.locals.push(Local { name, span: written.span, origin, captured: false, hides });
+        self.frame().scopes.last_mut().expect("a block is open").variables.insert(name, variable);
+        variable
+    }
+
+    fn is_global(&self, name: NameId) -> bool {
+        self.globals.contains(&name) || (self.surroundings.is_global)(&self.tree.names[name])
+    }
+
+    fn in_frame(&self, depth: usize, name: NameId) -> Option<Variable> {
+        let scopes = &self.frames[depth].scopes;
+        let at = scopes.iter().rposition(|scope| scope.variables.contains_key(&name))?;
+        let variable = scopes[at].variables[&name];
+        Some(Variable { by_name: variable.by_name || scopes[at + 1..].iter().any(|scope| scope.has_eval), ..variable })
+    }
+
+    /// A local of the routine at `depth`, or one that it captures through each closure on the way.
+    fn local(&mut self, depth: usize, name: NameId) -> Option<Variable> {
+        if let own @ Some(_) = self.in_frame(depth, name) {
+            return own;
+        }
+        let outer = self.local(depth.checked_sub(1).filter(|_| !self.frames[depth].is_fn)?, name)?;
+        let (Home::Local { id, .. } | Home::Captured { id, .. }) = outer.home else { unreachable!("it is a local") };
+        self.tree.locals[id].captured = true;
+        let frame = &mut self.frames[depth];
+        let index = frame.captures.iter().position(|captured| *captured == outer).unwrap_or_else(|| {
+            frame.captures.push(outer);
+            frame.captures.len() - 1
+        });
+        let by_name = frame.scopes.iter().any(|scope| scope.has_eval);
+        Some(Variable { home: Home::Captured { id, index }, by_name, ..outer })
+    }
+
+    fn global(&self, name: NameId) -> Variable {
+        let home = match self.frames.len() {
+            _ if self.in_function() => Home::Outer,
+            2.. if !self.is_global(name) || self.declaring.contains(&name) => Home::Later,
+            _ => Home::Global,
         };
-        Variable { name, home }
+        let has_eval = self.frames.last().is_some_and(|frame| frame.scopes.iter().any(|scope| scope.has_eval));
+        Variable { name, home, constant: false, by_name: has_eval || self.is_nested() && self.frames.len() == 1 }
     }
 
-    fn global_is_constant(&self, name: NameId) -> Option<bool> {
-        let earlier = || (self.surroundings.global)(&self.out.names[name]).map(|global| global == Global::Constant);
-        self.scopes.globals.get(&name).copied().or_else(earlier)
+    pub fn resolve(&mut self, text: &str) -> Variable {
+        let name = self.name_id(text);
+        self.local(self.frames.len() - 1, name).unwrap_or_else(|| self.global(name))
+    }
+
+    /// Every local in sight, for code that will find them by name.
+    pub fn visible(&mut self) -> Vec<Variable> {
+        let scopes = self.frames.last().into_iter().flat_map(|frame| &frame.scopes);
+        let mut names: Vec<_> = scopes.flat_map(|scope| scope.variables.keys().copied()).collect();
+        names.sort_unstable();
+        names.dedup();
+        let visible: Vec<_> = names.into_iter().filter_map(|name| self.in_frame(self.frames.len() - 1, name)).collect();
+        for variable in &visible {
+            if let Home::Local { id, .. } = variable.home {
+                self.tree.locals[id].captured = true;
+            }
+        }
+        visible
+    }
+
+    pub fn after_eval(&mut self) {
+        if let Some(scope) = self.frame().scopes.last_mut() {
+            scope.has_eval = true;
+            scope.variables.values_mut().for_each(|variable| variable.by_name = true);
+        }
     }
 }

@@ -15,14 +15,12 @@ impl<'a> Parser<'a, '_> {
         if !first.is("{") {
             self.advance();
         }
-        let earlier_jumps = self.loop_jumps;
-        self.loop_jumps += usize::from(first.is_any(&["break", "continue"]));
-        let mut flow = match first.text {
+        let flow = match first.text {
             "{" => Flow::Block(self.block()?),
             "if" => self.branches()?,
             "switch" => self.switch()?,
-            "while" => Flow::While { condition: Some(self.expression()?), body: self.block()?, jumps: false },
-            "loop" => Flow::While { condition: None, body: self.block()?, jumps: false },
+            "while" => Flow::While { condition: Some(self.expression()?), body: self.block()? },
+            "loop" => Flow::While { condition: None, body: self.block()? },
             "do" => self.do_loop()?,
             "for" => self.for_loop()?,
             "try" => self.try_catch()?,
@@ -36,9 +34,6 @@ impl<'a> Parser<'a, '_> {
                 }
             }
         };
-        if let Flow::While { jumps, .. } | Flow::For { jumps, .. } = &mut flow {
-            *jumps = self.loop_jumps > earlier_jumps;
-        }
         Ok(Expr::new(ExprKind::Flow(Box::new(flow)), self.since(first.span)))
     }
 
@@ -118,7 +113,7 @@ impl<'a> Parser<'a, '_> {
             let error = Error::new(names, "round brackets here name each whole pair and its position");
             return Err(error.hint(format!("write `[{}, {}]` to take the pairs apart", item.text, counter.text)));
         }
-        Ok(Flow::For { pattern, counter, items, body: self.block()?, jumps: false })
+        Ok(Flow::For { pattern, counter, items, body: self.block()? })
     }
 
     fn try_catch(&mut self) -> Result<Flow<'a>> {

@@ -54,8 +54,6 @@ struct Parser<'a, 'p> {
     brackets: Vec<&'p Token<'a>>,
     nesting: usize,
     chain: usize,
-    /// The `break`s and `continue`s so far.
-    loop_jumps: usize,
     aliases: HashSet<&'a str>,
     is_module: &'p dyn Fn(&str) -> bool,
 }
@@ -72,7 +70,6 @@ impl<'a, 'p> Parser<'a, 'p> {
             brackets: Vec::new(),
             nesting: 0,
             chain: 0,
-            loop_jumps: 0,
             aliases,
             is_module,
         }

@@ -1,5 +1,5 @@
 use super::Parser;
-use crate::ast::{Block, Expr, ExprKind, Flow, Function, Name, Pattern, Statement, StatementKind};
+use crate::ast::{Block, Definition, Expr, ExprKind, Flow, Parameter, Pattern, Statement, StatementKind};
 use crate::lexer::Kind;
 use crate::{BinaryOp, Error, Result};
 
@@ -110,7 +110,7 @@ impl<'a> Parser<'a, '_> {
             return Err(self.expected("`(`"));
         }
         let parameters = self.parameters(")")?;
-        Ok(StatementKind::Function(Box::new(Function {
+        Ok(StatementKind::Function(Box::new(Definition {
             name,
             receiver_type,
             parameters,
@@ -119,22 +119,24 @@ impl<'a> Parser<'a, '_> {
         })))
     }
 
-    pub(super) fn parameters(&mut self, closer: &str) -> Result<Vec<Name<'a>>> {
-        let mut seen = std::collections::HashSet::new();
+    pub(super) fn parameters(&mut self, closer: &str) -> Result<Vec<Parameter<'a>>> {
+        let (mut seen, mut any_default) = (std::collections::HashSet::new(), false);
         self.separated(closer, |parser| {
             let name = parser.name()?;
-            if parser.peek().is("=") {
-                let error = Error::new(parser.peek().span, "a parameter cannot have a default");
-                return Err(
-                    error.hint("define a second `fn` of the same name, without that parameter, that calls this one")
-                );
-            }
             if !seen.insert(name.text) {
                 return Err(
                     Error::new(name.span, format!("two parameters are called `{}`", name.text)).hint("rename one")
                 );
             }
-            Ok(name)
+            // A closure's parameters end at the next `|`.
+            let loosest = if closer == "|" { BinaryOp::Or.precedence() + 1 } else { 0 };
+            let default = parser.eat("=").then(|| parser.operators(loosest)).transpose()?;
+            if any_default && default.is_none() {
+                let error = Error::new(name.span, format!("`{}` has no default, but follows one that has", name.text));
+                return Err(error.hint("put the parameters that have defaults last"));
+            }
+            any_default = default.is_some();
+            Ok(Parameter { name, default })
         })
     }
 

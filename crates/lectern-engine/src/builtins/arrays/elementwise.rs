@@ -2,14 +2,14 @@ use lectern_math::array::{self, Arithmetic, Function, Logic, Reduction, Toleranc
 use lectern_math::scalar;
 
 use super::{Input, aligned, cell_by_cell, integer};
-use crate::builtins::{Builtin, Call, Group};
+use crate::builtins::{Builtin, Call, Group, OnNumbers};
 use crate::value::IntoValue;
 use crate::{Error, Result, Value};
 
 /// Declares a function of `x` from its name, what it is, an argument for its example, and its operation.
 macro_rules! of_x {
     ($name:literal, $about:literal, $example:literal, $function:ident) => {
-        of_x!($name, $about, $example, = Unary::Function(Function::$function)).elementwise(Function::$function)
+        of_x!($name, $about, $example, = Unary::Function(Function::$function)).on_numbers(OnNumbers::Each(Function::$function))
     };
     ($name:literal, $about:literal, $example:literal, = $operation:expr) => {
         Builtin::new(concat!($name, "(x)"), $about, concat!($name, "(", $example, ")"), |call| unary(call, $operation))
@@ -32,7 +32,7 @@ pub(crate) const ELEMENTWISE: Group = Group {
                 (x, None) => cell_by_cell([x], |[x]| ln(x)),
             }
         })
-        .elementwise(Function::Log),
+        .on_numbers(OnNumbers::Each(Function::Log)),
         of_x!("ln", "The natural logarithm.", "exp(2)", Log),
         of_x!("log10", "The logarithm to base 10.", "[10, 1000]", Log10),
         of_x!("log2", "The logarithm to base 2.", "[2, 1024]", Log2),
@@ -45,7 +45,8 @@ pub(crate) const ELEMENTWISE: Group = Group {
         of_x!("arctan", "The angle, from -π/2 to π/2, that has this tangent.", "[0, 1]", Arctan),
         Builtin::new("arctan2(y, x)", "The angle, from -π to π, of the point (x, y).", "arctan2(1, -1)", |call| {
             cell_by_cell([call.take("y")?, call.take("x")?], |[y, x]| Arithmetic::Arctan2.apply(y, x))
-        }),
+        })
+        .on_numbers(OnNumbers::Pair(Arithmetic::Arctan2)),
         of_x!("sinh", "The hyperbolic sine.", "[0, 1]", Sinh),
         of_x!("cosh", "The hyperbolic cosine.", "[0, 1]", Cosh),
         of_x!("tanh", "The hyperbolic tangent.", "[0, 1]", Tanh),
@@ -64,31 +65,37 @@ pub(crate) const ELEMENTWISE: Group = Group {
                 }
                 (None, digits) => unary(call, Unary::Round(digits)),
             },
-        ),
+        )
+        .on_numbers(OnNumbers::Round),
         Builtin::new("div(a, b)", "Division rounded down: Python's `a // b`.", "[div(7, 2), div(-7, 2)]", |call| {
-            match integers(call) {
+            match integer(call, "a").zip(integer(call, "b")) {
                 Some((a, b)) => Ok(scalar::floor_divide_integers(a, b)?.into()),
                 None => binary(call, Arithmetic::FloorDivide),
             }
-        }),
+        })
+        .on_numbers(OnNumbers::Pair(Arithmetic::FloorDivide)),
         Builtin::new("power(a, b)", "`a ** b`, as floats.", "power([1, 2, 3], 2)", |call| {
             binary(call, Arithmetic::Power)
-        }),
+        })
+        .on_numbers(OnNumbers::Pair(Arithmetic::Power)),
         Builtin::new("hypot(a, b)", "`sqrt(a**2 + b**2)`, without overflow.", "hypot(3, 4)", |call| {
             binary(call, Arithmetic::Hypot)
-        }),
+        })
+        .on_numbers(OnNumbers::Pair(Arithmetic::Hypot)),
         Builtin::new(
             "maximum(a, b)",
             "The larger of each pair of values, or NaN if either is.",
             "maximum([-1, 2], 0)",
-            |call| integers(call).map_or_else(|| binary(call, Arithmetic::Maximum), |(a, b)| Ok(a.max(b).into())),
-        ),
+            |call| binary(call, Arithmetic::Maximum),
+        )
+        .on_numbers(OnNumbers::Pair(Arithmetic::Maximum)),
         Builtin::new(
             "minimum(a, b)",
             "The smaller of each pair of values, or NaN if either is.",
             "minimum([-1, 2], 0)",
-            |call| integers(call).map_or_else(|| binary(call, Arithmetic::Minimum), |(a, b)| Ok(a.min(b).into())),
-        ),
+            |call| binary(call, Arithmetic::Minimum),
+        )
+        .on_numbers(OnNumbers::Pair(Arithmetic::Minimum)),
         Builtin::new(
             "clip(x, min = (), max = ())",
             "Values below `min` raised to it, and values above `max` lowered to it. `()` sets no bound.",
@@ -158,22 +165,11 @@ pub(crate) const ELEMENTWISE: Group = Group {
 };
 
 fn unary(call: &mut Call, operation: Unary) -> Result<Value> {
-    let exact = match (operation, integer(call, "x")) {
-        (Unary::Function(Function::Abs), Some(whole)) => whole.checked_abs(),
-        (Unary::Function(Function::Sign), Some(whole)) => Some(whole.signum()),
-        (Unary::Function(Function::Square), Some(whole)) => whole.checked_mul(whole),
-        (Unary::Function(Function::Floor | Function::Ceil | Function::Trunc), whole) => whole,
-        _ => None,
-    };
-    exact.map_or_else(|| cell_by_cell([call.take("x")?], |[x]| operation.apply(x)), |whole| Ok(whole.into()))
+    cell_by_cell([call.take("x")?], |[x]| operation.apply(x))
 }
 
 fn binary(call: &mut Call, operation: Arithmetic) -> Result<Value> {
     cell_by_cell(pair(call)?, |[a, b]| operation.apply(a, b))
-}
-
-fn integers(call: &Call) -> Option<(i64, i64)> {
-    integer(call, "a").zip(integer(call, "b"))
 }
 
 fn pair(call: &mut Call) -> Result<[Input; 2]> {

@@ -3,7 +3,7 @@ use lectern_math::{Array, Operand};
 
 use super::tabular::by_column;
 use super::{Input, Sequence, counted};
-use crate::builtins::{Builtin, Call, Group};
+use crate::builtins::{Builtin, Call, Group, OnNumbers};
 use crate::value::{self, IntoValue, Number};
 use crate::{Error, Result, Value, bail};
 
@@ -51,13 +51,15 @@ pub(crate) const REDUCE: Group = Group {
             "The smallest value of an array, or of several numbers. For each pair of values, use `minimum`.",
             "[min([3, 1, 2]), min(4, 2.5)]",
             |call| extreme(call, Reduction::Min),
-        ),
+        )
+        .on_numbers(OnNumbers::Pair(Arithmetic::Minimum)),
         Builtin::new(
             "max(a, *numbers, axis = (), keepdims = false)",
             "The largest value of an array, or of several numbers. For each pair of values, use `maximum`.",
             "max([[1, 5], [3, 4]], axis = 1)",
             |call| extreme(call, Reduction::Max),
-        ),
+        )
+        .on_numbers(OnNumbers::Pair(Arithmetic::Maximum)),
         reduction!("ptp", "", "The range: the largest value less the smallest.", "ptp([3, 1, 7])", |call| {
             along(
                 call,
@@ -135,6 +137,14 @@ fn reduce(call: &mut Call, reduction: Reduction) -> Result<Value> {
     use Reduction::*;
     let a = call.given("a").expect("it is required");
     let plain = call.given("axis").is_none() && call.given("keepdims").is_none();
+    if reduction == Sum
+        && call.given("axis").is_none()
+        && a.as_array_ref().is_ok_and(|list| list.iter().any(Value::is::<Array>))
+    {
+        bail!("the sum of a list of arrays has two readings: Python adds the arrays, and NumPy adds all their numbers";
+            "write `sum(items, axis = 0)` to add vectors, `items.reduce(|a, b| a + b, 0)` to add matrices, or \
+             `sum(items.map(sum))` for one number");
+    }
     if plain && let Some(result) = of_integers(a, reduction) {
         return result;
     }
@@ -212,12 +222,7 @@ fn extreme(call: &mut Call, reduction: Reduction) -> Result<Value> {
         bail!("several numbers have no axis");
     }
     let best = others.iter().try_fold(number(&call.take("a")?)?, |best, other| {
-        Ok::<_, Error>(match (best, number(other)?) {
-            (Number::Int(a), Number::Int(b)) => {
-                Number::Int(if reduction == Reduction::Max { a.max(b) } else { a.min(b) })
-            }
-            (a, b) => Number::Float(pairwise.of(a.float(), b.float())),
-        })
+        Ok::<_, Error>(OnNumbers::Pair(pairwise).apply(best, Some(number(other)?)).expect("any two numbers have one"))
     })?;
     Ok(best.into_value())
 }

@@ -178,6 +178,10 @@ impl Object for Column {
         Ok(column.into_value())
     }
 
+    fn set_in_place(&mut self, keys: &[Key], new: &Value) -> Option<Result<()>> {
+        Some(set_cells(&mut self.values, keys, new.clone()))
+    }
+
     fn length(&self) -> Option<usize> {
         Some(self.values.len())
     }

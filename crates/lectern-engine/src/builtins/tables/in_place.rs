@@ -10,14 +10,19 @@ use crate::value::{IntoValue, Key, Object, change_object, downcast, object};
 use crate::{Result, Value};
 
 /// A column of any kind that is about to have items set: where it stands, or why the name does not serve.
-pub(crate) struct NumberColumn(lectern_math::Result<usize>);
+pub(crate) struct ColumnInPlace(lectern_math::Result<usize>);
 
-impl NumberColumn {
+impl ColumnInPlace {
     /// `None` unless `table` is one, and `name` is text.
     pub fn of(table: &Value, name: &Key) -> Option<Self> {
         let Key::Value(name) = name else { return None };
         let name = name.as_immutable_string_ref().ok()?;
         Some(Self(downcast::<Table>(table)?.exact_position(&name)))
+    }
+
+    /// Fails unless the table has a column of exactly that name.
+    pub fn check(self) -> Result<()> {
+        Ok(self.0.map(drop)?)
     }
 
     /// `change` may set items of the column, and nothing else.

@@ -6,7 +6,7 @@ mod in_place;
 mod objects;
 
 pub(super) use files::FILES;
-pub(crate) use in_place::NumberColumn;
+pub(crate) use in_place::ColumnInPlace;
 
 use lectern_math::Array;
 use lectern_math::array::Unary;

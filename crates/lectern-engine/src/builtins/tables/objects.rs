@@ -53,17 +53,6 @@ fn set_items(table: &mut Table, keys: &[Key], new: Value) -> Result<()> {
     Ok(table.set(&name, values)?)
 }
 
-/// `table.name[at]` without building the whole property, or `None` where that saves nothing.
-#[expect(dead_code, reason = "the runtime indexes a property only after building it")]
-fn property_item(table: &Table, name: &str, at: i64) -> Option<Result<Value>> {
-    let column = || Ok(table.column_at(position(at, table.shape()[1], "items")?));
-    match name {
-        "columns" => Some(column().map(|column: Column| column.name.into_value())),
-        "dtypes" if !table.has_column(name) => Some(column().map(|column| column.values.kind().into_value())),
-        _ => None,
-    }
-}
-
 impl Object for Table {
     fn kind(&self) -> &'static str {
         "table"
@@ -105,6 +94,15 @@ impl Object for Table {
             "T" => self.to_array()?.t().into_value(),
             _ => return Ok(None),
         }))
+    }
+
+    fn property_item(&self, name: &str, at: i64) -> Option<Result<Value>> {
+        let column = || Ok(self.column_at(position(at, self.shape()[1], "items")?));
+        match name {
+            "columns" => Some(column().map(|column: Column| column.name.into_value())),
+            "dtypes" if !self.has_column(name) => Some(column().map(|column| column.values.kind().into_value())),
+            _ => None,
+        }
     }
 
     fn set_property(&self, name: &str, _: Value) -> Result<()> {
@@ -149,6 +147,10 @@ impl Object for Table {
     fn with_index(&self, keys: &[Key], new: Value) -> Result<Value> {
         let mut table = self.clone();
         set_items(&mut table, keys, new).map(|()| table.into_value())
+    }
+
+    fn set_in_place(&mut self, keys: &[Key], new: &Value) -> Option<Result<()>> {
+        Some(set_items(self, keys, new.clone()))
     }
 
     fn length(&self) -> Option<usize> {

@@ -16,7 +16,7 @@ pub(super) const LISTS: Shelf = Shelf {
             "list.append(item)",
             "Adds one item at the end. A list as the item is an error: `push` adds it whole, and `extend` adds its \
              items.",
-            "let a = [1];\na.push(2); // as a.append(2) does\na",
+            "let a = [1];\na.append(2);\na",
             "[1, 2]",
         ),
         described(
@@ -81,26 +81,6 @@ pub(super) const LISTS: Shelf = Shelf {
             "The first result of `f` on an item that is not `()`.",
             "[#{}, #{w: 5}].find_map(|m| m.get(\"w\"))",
             "5",
-        ),
-        described(
-            "list.map(f)",
-            "A new list of what `f` gives for each item, as Python's comprehension makes. It takes whatever `for` \
-             takes. A second parameter of `f` gets the position.",
-            "[3, 1, 2].map(|x| x * x)",
-            "[9, 1, 4]",
-        ),
-        described(
-            "list.filter(test)",
-            "A new list of the items that pass the test. It takes whatever `for` takes.",
-            "[3, 1, 2].filter(|x| x > 1)",
-            "[3, 2]",
-        ),
-        described(
-            "list.reduce(f, initial = ())",
-            "Folds the items into one value, from first to last: `f` gets the result so far and the next item. It \
-             takes whatever `for` takes.",
-            "[3, 1, 2].reduce(|total, x| total + x, 0)",
-            "6",
         ),
         described(
             "list.reduce_rev(f, initial = ())",

@@ -1,0 +1,69 @@
+//! Imported files. Each runs once, until it or another imported file is edited.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use lectern_syntax::module_key;
+
+use super::namespace::{Namespace, Symbol};
+use crate::{Error, Result, Source, Value, suggest, value};
+
+/// What an import's alias holds.
+#[derive(Clone)]
+pub(crate) struct Module(pub Rc<Namespace>);
+
+#[derive(Default)]
+pub(crate) struct Modules {
+    /// A file that is still running has no module yet.
+    pub files: HashMap<PathBuf, (Arc<Source>, Option<Module>)>,
+    /// Every namespace there has been, since the user may still hold its closures.
+    pub namespaces: Vec<Rc<Namespace>>,
+}
+
+impl Modules {
+    pub fn forget_if_edited(&mut self) {
+        let is_current = |path: &Path, source: &Source| Source::read(path).is_ok_and(|now| now.text == source.text);
+        if !self.files.iter().all(|(path, (source, module))| module.is_some() && is_current(path, source)) {
+            self.files.clear();
+        }
+    }
+}
+
+impl Namespace {
+    pub fn module_members(&self, alias: &str) -> Vec<String> {
+        let module = self.find(&module_key(alias)).and_then(|symbol| symbol.value()?.try_cast::<Module>());
+        module.map(|module| module.public_names()).unwrap_or_default()
+    }
+}
+
+impl Module {
+    /// An exported variable, or a module that this one imports.
+    pub fn variable(&self, name: &str) -> Option<Result<Value>> {
+        let imported = || self.0.find(name).filter(|_| name.ends_with(':'));
+        let symbol = self.0.exports.borrow().get(name).cloned().or_else(imported)?;
+        symbol.is_declared().then(|| value::share(&mut symbol.variable.borrow_mut()))
+    }
+
+    pub fn function(&self, name: &str) -> Option<Rc<Symbol>> {
+        self.0.find(name).filter(|symbol| has_public_function(symbol))
+    }
+
+    fn public_names(&self) -> Vec<String> {
+        self.0.names(has_public_function).into_iter().chain(self.0.exports.borrow().keys().cloned()).collect()
+    }
+
+    pub fn lacks(&self, name: &str) -> Error {
+        let hint = match self.0.find(name) {
+            Some(symbol) if symbol.is_declared() => Some(format!("write `export let {name} = …;` in that file")),
+            Some(symbol) if !symbol.functions.borrow().is_empty() => Some("it is `private` there".to_owned()),
+            _ => suggest::choices(name, &self.public_names()),
+        };
+        Error::new(format!("the imported file offers no `{}`", name.trim_end_matches(':'))).maybe_hint(hint)
+    }
+}
+
+fn has_public_function(symbol: &Symbol) -> bool {
+    symbol.functions.borrow().iter().any(|function| function.is_public())
+}

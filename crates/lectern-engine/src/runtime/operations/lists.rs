@@ -1,0 +1,66 @@
+//! Adding to lists, and looking in them.
+
+use lectern_math::{Array, memory};
+
+use crate::runtime::library::Library;
+use crate::value::{self, List, Number, Value, as_object, describe};
+use crate::{Result, bail};
+
+#[inline]
+pub(crate) fn push(list: &mut List, item: Value) -> Result<()> {
+    if list.len() == list.capacity() {
+        memory::reserve(list, 1, "a list")?;
+    }
+    list.push(item);
+    Ok(())
+}
+
+/// `push`, `append` or `extend`.
+pub(crate) fn add(method: &str, list: &mut List, item: Value) -> Result<()> {
+    match method {
+        "append" if value::view(&item).is_array() => {
+            bail!("`append` of a list has two readings: Python adds it as one item, and Rhai adds each of its items";
+                "write `.push(…)` to add the list as one item, or `.extend(…)` to add each")
+        }
+        "extend" => {
+            memory::reserve(list, value::length(&item).unwrap_or_default(), "a list")?;
+            let mut items = value::items(item)?.collect::<Result<_>>()?;
+            list.append(&mut items);
+            Ok(())
+        }
+        _ => push(list, item),
+    }
+}
+
+/// `item in container`.
+pub(crate) fn contains(library: &Library, container: &Value, item: Value) -> Result<bool> {
+    let any = |others: &mut dyn Iterator<Item = Result<bool>>| {
+        others.filter(|found| !matches!(found, Ok(false))).next().unwrap_or(Ok(false))
+    };
+    let container = &*value::view(container);
+    if let Ok(list) = container.as_array_ref() {
+        return any(&mut list.iter().map(|other| value::same(other, &item)));
+    }
+    if let (Ok(map), true) = (container.as_map_ref(), item.is_string() || item.is_char()) {
+        return Ok(map.contains_key(item.to_string().as_str()));
+    }
+    match (Number::of(&item), container.read_lock::<Array>(), value::range_of(container)) {
+        (Some(number), Some(array), _) => {
+            return Ok(array.clone().into_matrix()?.iter().any(|&other| other == number.float()));
+        }
+        (Some(number), _, Some((start, stop))) => {
+            return Ok(number.whole().is_some_and(|whole| (start..stop).contains(&whole)));
+        }
+        _ => {}
+    }
+    if let Some(instance) = value::downcast::<value::Instance>(container) {
+        return contains(library, &instance.fields.borrow(), item);
+    }
+    if as_object(container).is_some_and(|object| object.length().is_some()) {
+        return any(&mut value::items(container.clone())?.map(|other| value::same(&other?, &item)));
+    }
+    match library.call_coercing("contains", &mut container.flatten_clone(), &mut [value::plain(item.clone())?])? {
+        Some(found) => value::truth(&found),
+        None => bail!("cannot look for {} in {}", describe(&item), describe(container)),
+    }
+}

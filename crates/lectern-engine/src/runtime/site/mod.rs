@@ -1,0 +1,14 @@
+//! Evaluates the expression of one site.
+
+mod arithmetic;
+mod assign;
+mod call;
+mod context;
+mod entry;
+mod expression;
+mod method;
+mod path;
+mod variable;
+
+pub(super) use entry::run_site;
+pub(crate) use variable::CONSTANTS;

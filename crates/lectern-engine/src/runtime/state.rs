@@ -1,0 +1,123 @@
+//! What one interpreter's running code shares.
+
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use lectern_syntax::BinaryOp;
+use rhai::FnPtr;
+
+use super::code::{Cycles, Declaration, Frame, Modules, Namespace, Stack, Symbol};
+use super::library::Library;
+use super::operations::operators;
+use crate::value::{Instance, IntoValue, Map, Value};
+use crate::{Error, Result};
+
+const MAX_CALL_DEPTH: usize = 10_000;
+/// Stack that is kept free for one site's expression, and for a built-in that it calls.
+const STACK_RESERVE: usize = 48 << 20;
+
+pub(crate) struct Runtime {
+    /// The user's own variables and functions.
+    pub main: Rc<Namespace>,
+    pub(super) library: Library,
+    pub(super) modules: RefCell<Modules>,
+    pub(super) stack: Stack,
+    /// The call whose statements Rhai is running.
+    pub(super) frame: RefCell<Option<Frame>>,
+    pub(super) cycles: Cycles,
+    /// For each number of parameters, the closure through which Rhai's functions call a script's.
+    pub(super) trampolines: RefCell<HashMap<usize, FnPtr>>,
+    pub(super) depth: Cell<usize>,
+    /// The address below which the stack is too deep.
+    stack_limit: Cell<usize>,
+}
+
+impl Runtime {
+    pub(super) fn with(library: Library) -> Self {
+        let (main, modules, stack, frame, cycles, trampolines, depth, stack_limit) = Default::default();
+        Self { main, library, modules, stack, frame, cycles, trampolines, depth, stack_limit }
+    }
+
+    pub fn symbol(&self, namespace: &Namespace, name: &str) -> Rc<Symbol> {
+        namespace.intern(name, || self.is_stock(name))
+    }
+
+    /// Does what a top-level `let` or `const` does.
+    pub fn define(&self, symbol: &Symbol, value: Value, constant: bool) {
+        drop(symbol.variable.replace(value));
+        symbol.declared.set(Some(if constant { Declaration::Constant } else { Declaration::Variable }));
+        symbol.variable_is_newer.set(true);
+    }
+
+    /// What `object(fields)` gives.
+    pub fn new_object(&self, fields: Map) -> Value {
+        let instance = Rc::new(Instance::new(fields));
+        self.cycles.watch(&instance);
+        instance.into_value()
+    }
+
+    pub fn binary(&self, op: BinaryOp, left: Value, right: Value) -> Result<Value> {
+        operators::binary(&self.library, op, left, right)
+    }
+
+    pub fn is_stock(&self, name: &str) -> bool {
+        self.library.has(name)
+    }
+
+    pub fn stock_names(&self) -> impl Iterator<Item = &str> {
+        self.library.names()
+    }
+
+    pub fn clear(&self) {
+        self.main.clear();
+        self.modules.take().namespaces.iter().for_each(|namespace| namespace.clear());
+        self.end_cell();
+    }
+
+    pub fn depth(&self) -> usize {
+        self.depth.get()
+    }
+
+    /// Lets go of any calls that a panic cut short, and of circles that nothing uses.
+    pub fn end_cell(&self) {
+        self.depth.set(0);
+        self.frame.take();
+        self.stack.truncate(0);
+        self.cycles.collect();
+    }
+
+    pub fn measure_stack(&self) {
+        self.stack_limit.set(stack_address().saturating_sub(stacker::remaining_stack().unwrap_or(0)) + STACK_RESERVE);
+    }
+
+    /// Whether there is room for one more call.
+    #[inline(always)]
+    pub(super) fn has_room(&self) -> bool {
+        self.depth.get() < MAX_CALL_DEPTH && stack_address() >= self.stack_limit.get()
+    }
+
+    #[inline]
+    pub(super) fn deeper<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.has_room() {
+            return Err(too_deep());
+        }
+        self.depth.set(self.depth.get() + 1);
+        let result = call();
+        self.depth.set(self.depth.get() - 1);
+        result
+    }
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = 0u8;
+    (&raw const marker).addr()
+}
+
+#[cold]
+fn too_deep() -> Error {
+    Error::new(format!("the recursion is too deep: calls may be nested to a depth of about {MAX_CALL_DEPTH}"))
+        .hint("check that the function has a case that returns without calling itself, or use a loop")
+        .fatal()
+}
