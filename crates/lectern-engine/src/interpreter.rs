@@ -37,6 +37,12 @@ impl Interpreter {
         self.keeps_figure.set(keep);
     }
 
+    /// How many rounds or calls run before a loop or function is compiled. `None` compiles nothing.
+    /// The default comes from `LECTERN_COMPILE`, and no choice changes a result.
+    pub fn compile_after(&self, visits: Option<u32>) {
+        self.session.runtime.compile_after.set(visits);
+    }
+
     /// Whether a figure has outlasted the last cell.
     pub fn is_drawing(&self) -> bool {
         self.session.charts.borrow().is_drawing()

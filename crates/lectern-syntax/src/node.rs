@@ -290,6 +290,12 @@ pub enum Target {
     List(Vec<Target>, Span),
 }
 
+impl Home {
+    pub fn is_local(self) -> bool {
+        matches!(self, Self::Local { .. } | Self::Captured { .. })
+    }
+}
+
 impl Node {
     pub fn new(kind: NodeKind, span: Span) -> Rc<Self> {
         Rc::new(Self { kind, span })

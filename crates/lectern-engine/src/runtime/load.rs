@@ -39,7 +39,7 @@ impl Runtime {
         });
         let trampoline = move |context: &mut rhai::EvalContext, _: &[rhai::Expression]| Ok(bounce(&owner(), context)?);
         engine.register_custom_syntax([TRAMPOLINE], false, trampoline).expect("it is a name");
-        Self::with(Library::new(engine))
+        Self::around(Library::new(engine))
     }
 }
 
@@ -97,6 +97,7 @@ impl Session {
         for (index, routine) in unit.tree.routines.iter().enumerate() {
             if let RoutineKind::Fn { name, .. } = routine.kind {
                 unit.symbols[name].define_function(Callable::new(&unit, index));
+                self.runtime.forget_compiled();
             }
         }
         Ok((unit, shows_value))

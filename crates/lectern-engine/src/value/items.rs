@@ -97,6 +97,13 @@ impl Iterator for Walk {
     }
 }
 
+/// How many integers a range has. `None` for a step of 0.
+#[inline]
+pub(crate) fn count(start: i64, stop: i64, step: i64) -> Option<u64> {
+    let distance = if (stop > start) == (step > 0) { stop.abs_diff(start) } else { 0 };
+    (step != 0).then(|| if step == 1 { distance } else { distance.div_ceil(step.unsigned_abs()) })
+}
+
 /// A `range` with a step.
 pub(crate) struct Steps {
     start: Number,
@@ -114,8 +121,7 @@ impl Steps {
         }
         Ok(match bounds.map(Number::whole) {
             [Some(start), Some(stop), Some(step)] if bounds.iter().any(|bound| matches!(bound, Number::Int(_))) => {
-                let distance = if (stop > start) == (step > 0) { stop.abs_diff(start) } else { 0 };
-                let count = distance.div_ceil(step.unsigned_abs()).min(i64::MAX as u64) as usize;
+                let count = count(start, stop, step).unwrap_or_default().min(i64::MAX as u64) as usize;
                 Self { start: Number::Int(start), stop: Number::Int(stop), step: Number::Int(step), count }
             }
             _ => {

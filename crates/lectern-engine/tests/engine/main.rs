@@ -1,6 +1,7 @@
 //! The interpreter, driven as a front end drives it.
 
 mod cells;
+mod compiled;
 mod completion;
 mod errors;
 mod habits;
@@ -8,6 +9,7 @@ mod language;
 mod limits;
 mod locals;
 mod objects;
+mod programs;
 mod properties;
 mod slips;
 mod stock_rhai;

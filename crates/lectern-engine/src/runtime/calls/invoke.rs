@@ -75,6 +75,10 @@ impl Session {
             if given != frame.callable.routine.parameters.len() || !arguments.named.is_empty() {
                 self.fill_parameters(frame, given, arguments)?;
             }
+            let machine = self.runtime.machine(frame);
+            if let Some(result) = machine.and_then(|machine| machine.call(self, frame, &frame.callable.routine)) {
+                return result;
+            }
             self.run_block(frame, frame.callable.index, scope, true).or_else(|error| match error.into_jump()? {
                 (Jump::Return, value) => Ok(value),
                 _ => unreachable!("a loop's jumps stay inside it"),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lectern_syntax::node::{Routine, RoutineKind, Tree};
+use lectern_syntax::node::{Home, Routine, RoutineKind, Tree};
 use lectern_syntax::{Site, Span};
 
 use crate::builtins::{self, Declared};
@@ -195,6 +195,16 @@ impl Symbol {
 
     pub fn is_function(&self) -> bool {
         self.is_stock || !self.builtins.is_empty() || !self.functions.borrow().is_empty()
+    }
+
+    /// Whether a call means the function in the variable, and not one of that name.
+    #[inline]
+    pub fn variable_comes_first(&self, home: Home) -> bool {
+        match home {
+            Home::Local { .. } | Home::Captured { .. } => true,
+            Home::Later => !self.is_function(),
+            Home::Global | Home::Outer => self.variable_is_newer.get() || self.functions.borrow().is_empty(),
+        }
     }
 
     /// The script's function for a plain call with so many arguments.

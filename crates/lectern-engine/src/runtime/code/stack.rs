@@ -68,6 +68,15 @@ impl Stack {
         })
     }
 
+    #[inline]
+    pub fn with_walk<T>(&self, at: usize, work: impl FnOnce(&mut Walk) -> T) -> T {
+        if let Slot::Walk(walk) = &mut self.0.borrow_mut()[at] {
+            work(walk)
+        } else {
+            unreachable!("the loop has started")
+        }
+    }
+
     /// The variable at `at`, moved to where a closure can keep it, and whether that is new.
     pub fn capture(&self, at: usize) -> (Rc<Captured>, bool) {
         if let Some(Slot::Captured(variable)) = self.0.borrow().get(at) {

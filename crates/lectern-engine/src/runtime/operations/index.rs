@@ -21,7 +21,7 @@ pub(super) enum Selector<'a> {
 }
 
 #[inline]
-pub(super) fn list_position(index: Number, length: usize) -> Result<usize> {
+pub(crate) fn list_position(index: Number, length: usize) -> Result<usize> {
     Ok(position(index.index()?, length, "items")?)
 }
 

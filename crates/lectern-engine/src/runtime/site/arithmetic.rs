@@ -20,10 +20,16 @@ pub(super) enum Term {
     Other(Value),
 }
 
+/// A number without one of Rhai's tags, which only a whole value can carry.
+#[inline(always)]
+fn bare_number(value: &Value) -> Option<Number> {
+    Number::of(value).filter(|_| value.tag() == 0)
+}
+
 impl Term {
     #[inline(always)]
     fn of(value: Value) -> Self {
-        match Number::of(&value) {
+        match bare_number(&value) {
             Some(number) => Self::Number(number),
             None if value.is_variant() => value.try_cast_result().map_or_else(Self::Other, Self::Array),
             None => Self::Other(value),
@@ -68,7 +74,7 @@ impl Site<'_, '_> {
             NodeKind::Float(float) => return Ok(Term::Number(Number::Float(*float))),
             NodeKind::Variable(variable) => {
                 let array = |value: &Value| value.read_lock::<Array>().map(|array| Term::Array(array.clone()));
-                let term = self.with(*variable, |value| Number::of(value).map(Term::Number).or_else(|| array(value)));
+                let term = self.with(*variable, |value| bare_number(value).map(Term::Number).or_else(|| array(value)));
                 return term.flatten().map_or_else(|| self.variable(*variable, node.span).map(Term::of), Ok);
             }
             NodeKind::Binary(op, [left, right]) => {

@@ -1,7 +1,7 @@
 //! Decides what a call means.
 
 use lectern_syntax::Span;
-use lectern_syntax::node::{Call, Callee, Home, NodeKind, Variable};
+use lectern_syntax::node::{Call, Callee, NodeKind, Variable};
 use rhai::FnPtr;
 
 use super::context::Site;
@@ -82,14 +82,8 @@ impl Site<'_, '_> {
     /// The function in the variable `name`, if it holds one and nothing else of that name comes first.
     #[inline]
     pub fn held_function(&self, name: Variable) -> Option<FnPtr> {
-        let symbol = self.symbol(name.name);
         let held = self.with(name, |value| value.read_lock::<FnPtr>().map(|held| held.clone()))??;
-        let comes_first = match name.home {
-            Home::Local { .. } | Home::Captured { .. } => true,
-            Home::Later => !symbol.is_function(),
-            Home::Global | Home::Outer => symbol.variable_is_newer.get() || symbol.functions.borrow().is_empty(),
-        };
-        comes_first.then_some(held)
+        self.symbol(name.name).variable_comes_first(name.home).then_some(held)
     }
 
     fn call_function(&mut self, name: Variable, shares_scope: bool, arguments: &mut Arguments) -> Result<Value> {

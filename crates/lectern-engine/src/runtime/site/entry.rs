@@ -1,5 +1,7 @@
 //! What Rhai calls back for.
 
+use std::rc::Rc;
+
 use lectern_math::Array;
 use lectern_syntax::node::{Jump, Loop, LoopKind, Target};
 use lectern_syntax::{CAUGHT, Role, Span};
@@ -64,21 +66,22 @@ impl Site<'_, '_> {
         Failure { diagnostic: self.unit.place(error, names).diagnostic(), ..Failure::default() }
     }
 
-    /// The next item of the `for` whose walk is in `slot`.
     #[inline]
-    pub fn next_item(&self, slot: usize) -> Option<Result<Value>> {
-        let mut slots = self.session.runtime.stack.0.borrow_mut();
-        let Slot::Walk(walk) = &mut slots[self.frame.base + slot] else { unreachable!("the loop has started") };
-        walk.next()
+    pub fn next_item(&self, looped: &Loop) -> Result<Option<Value>> {
+        let LoopKind::For { items, walk, .. } = &looped.kind else { unreachable!("it is a `for`") };
+        self.at(items.span, self.session.runtime.stack.with_walk(self.frame.base + walk, Iterator::next).transpose())
     }
 
-    fn round(&mut self, looped: &Loop) -> Result<()> {
-        if let LoopKind::For { items, walk, target, .. } = &looped.kind {
-            let item = self.next_item(*walk).ok_or_else(|| Error::jump(Jump::Break, Value::UNIT))?;
-            let item = self.at(items.span, item)?;
+    fn round(&mut self, looped: &Rc<Loop>) -> Result<()> {
+        if let LoopKind::For { target, .. } = &looped.kind {
+            let item = self.next_item(looped)?.ok_or_else(|| Error::jump(Jump::Break, Value::UNIT))?;
             self.store(target, None, item, None)?;
         }
-        Ok(())
+        let machine = self.session.runtime.machine(self.frame);
+        match machine.and_then(|machine| machine.finish_loop(self.session, self.frame, looped)) {
+            Some(outcome) => outcome.and_then(|(jump, value)| Err(Error::jump(jump, value))),
+            None => Ok(()),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Evaluates the expression of one site.
 
+mod accelerate;
 mod arithmetic;
 mod assign;
 mod call;

@@ -85,6 +85,9 @@ impl Site<'_, '_> {
             sets_inside: false,
             found: Found::default(),
         };
+        root.variable()
+            .filter(|_| change != Change::None)
+            .inspect(|&variable| runtime.note_write(self.frame, variable));
         match (temporary, root.variable()) {
             (Some(temporary), _) => work(temporary, route),
             (None, Some(variable)) => self.with(variable, |root| work(root, route)).expect("it was prepared"),

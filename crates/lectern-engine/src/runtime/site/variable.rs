@@ -27,16 +27,10 @@ impl Site<'_, '_> {
     /// Runs `work` on a variable. `None` if there is none.
     #[inline(always)]
     pub fn with<T>(&self, variable: Variable, work: impl FnOnce(&mut Value) -> T) -> Option<T> {
-        let named = self.by_name(variable);
-        let cell = match (&named, variable.home) {
-            (Some(ByName(named, _)), _) => &named.0,
-            (_, Home::Local { slot, .. }) => {
-                return Some(self.session.runtime.stack.with(self.frame.base + slot, work));
-            }
-            (_, Home::Captured { index, .. }) => &self.frame.callable.captured[index].0,
-            _ => &Some(self.symbol(variable.name)).filter(|symbol| symbol.is_declared())?.variable,
-        };
-        Some(work(&mut cell.borrow_mut()))
+        match self.by_name(variable) {
+            Some(ByName(named, _)) => Some(work(&mut named.0.borrow_mut())),
+            None => self.session.runtime.with(self.frame, variable, work),
+        }
     }
 
     #[inline]
@@ -50,15 +44,19 @@ impl Site<'_, '_> {
     }
 
     /// What a name means that no `let` has declared.
-    pub fn undeclared(&self, variable: Variable) -> Result<Value> {
+    fn undeclared(&self, variable: Variable) -> Result<Value> {
         let symbol = self.symbol(variable.name);
-        Ok(match symbol.name.as_str() {
+        let function = || symbol.is_function().then(|| self.session.pointer_named(&self.unit.namespace, &symbol.name));
+        self.constant(variable).or_else(function).ok_or_else(|| self.unknown(&symbol.name))
+    }
+
+    pub fn constant(&self, variable: Variable) -> Option<Value> {
+        Some(match self.symbol(variable.name).name.as_str() {
             "pi" => std::f64::consts::PI.into(),
             "inf" => f64::INFINITY.into(),
             "nan" => f64::NAN.into(),
             "newaxis" => Value::from(NewAxis),
-            name if symbol.is_function() => self.session.pointer_named(&self.unit.namespace, name),
-            name => return Err(self.unknown(name)),
+            _ => return None,
         })
     }
 

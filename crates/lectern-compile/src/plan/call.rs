@@ -1,0 +1,61 @@
+//! Calls that need no interpreter: of numeric built-ins, of `push`, and of the script's own functions.
+
+use std::rc::Rc;
+
+use lectern_syntax::node::{Call, Flow, Node, NodeKind};
+
+use super::builder::Builder;
+use super::expression::{constant, temporary_node};
+use super::step::{Callee, Op, Register};
+use crate::host::{Host, Meaning};
+
+impl<H: Host> Builder<'_, H> {
+    pub fn meaning(&self, call: &Call) -> Meaning<H> {
+        if call.named.is_empty() && call.lost.get().is_none() {
+            self.host.meaning(self.frame, call)
+        } else {
+            Meaning::Other
+        }
+    }
+
+    pub fn is_numeric_call(&self, call: &Call) -> bool {
+        matches!(self.meaning(call), Meaning::Builtin(_))
+    }
+
+    pub fn call(&mut self, call: &Call, node: &Rc<Node>, to: Option<Register>) {
+        let rebuilt =
+            |positional| Some(Node::new(NodeKind::Call(Box::new(Call { positional, ..call.clone() })), node.span));
+        let (callee, defaults) = match (self.meaning(call), &call.positional[..]) {
+            (Meaning::Builtin(builtin), arguments) => {
+                let (operands, nodes) = self.operands(&arguments.iter().collect::<Vec<_>>(), false);
+                self.emit(Op::Apply(builtin, operands), to, rebuilt(nodes));
+                return;
+            }
+            (Meaning::Push, [list, item]) if let Some(variable) = list.variable() => {
+                let (register, (item, nodes)) = (self.variable(variable), self.operands(&[item], false));
+                self.emit(Op::Push(register, item[0]), to, rebuilt(vec![list.clone(), nodes[0].clone()]));
+                return;
+            }
+            (Meaning::Held(variable), _) => (Callee::Held(variable), Vec::new()),
+            (Meaning::Function(function), given) => {
+                let left_out = H::routine(&function).parameters[given.len()..].iter();
+                match left_out.map(|parameter| written_out(parameter.default.as_ref()?)).collect() {
+                    Some(defaults) => (Callee::Function(function), defaults),
+                    None => return self.hand_over(node, to),
+                }
+            }
+            _ => return self.hand_over(node, to),
+        };
+        let arguments: Vec<_> = call.positional.iter().chain(&defaults).map(|argument| self.held(argument)).collect();
+        let nodes = call.positional.iter().zip(&arguments).map(|(argument, &held)| temporary_node(held, argument.span));
+        let fallback = rebuilt(nodes.collect());
+        self.emit(Op::Call(callee, arguments), to, fallback);
+    }
+}
+
+/// A default that is a constant, and so means the same in the caller's code.
+fn written_out(default: &Node) -> Option<Rc<Node>> {
+    let NodeKind::Flow { flow, .. } = &default.kind else { return None };
+    let Flow::Block(block) = &**flow else { return None };
+    block.first().map(|only| only.node.clone()).filter(|node| constant(node).is_some())
+}

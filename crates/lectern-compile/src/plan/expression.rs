@@ -1,0 +1,316 @@
+//! Expressions and assignments. Each step's fallback is the node itself, with temporaries for what is worked out.
+
+use std::rc::Rc;
+
+use lectern_syntax::node::{Assignment, Flow, Key, Node, NodeKind, Step, StepKind, Target, Variable};
+use lectern_syntax::{BinaryOp, LogicOp, Span};
+
+use super::builder::{Builder, Open, contains};
+use super::step::{Element, Label, Op, Operand, Register};
+use crate::host::{Host, Scalar};
+
+pub(super) fn constant(node: &Node) -> Option<Scalar> {
+    Some(match node.kind {
+        NodeKind::Unit => Scalar::Unit,
+        NodeKind::Bool(truth) => Scalar::Bool(truth),
+        NodeKind::Int(whole) => Scalar::Int(whole),
+        NodeKind::Float(float) => Scalar::Float(float),
+        _ => return None,
+    })
+}
+
+pub(super) fn temporary_node(register: Register, span: Span) -> Rc<Node> {
+    Node::new(NodeKind::Temporary(register.into()), span)
+}
+
+fn is_typed(op: BinaryOp) -> bool {
+    use BinaryOp::*;
+    matches!(op, Add | Subtract | Multiply | Divide | Remainder | Power | Compare(_))
+}
+
+fn may_have_effects(node: &Node) -> bool {
+    contains(node, |node| matches!(node.kind, NodeKind::Call(_) | NodeKind::Assign(_)))
+}
+
+fn has_jump(node: &Node) -> bool {
+    contains(node, |node| matches!(&node.kind, NodeKind::Flow { flow, .. } if matches!(**flow, Flow::Jump(..))))
+}
+
+/// The variable and keys of `a[i]`, `a[i, j]` or `a[i][j]`.
+fn element_parts(node: &Node) -> Option<(Variable, Vec<&Rc<Node>>)> {
+    let (root, steps) = node.path();
+    let is_plain = |step: &Step| {
+        !step.optional
+            && matches!(&step.kind, StepKind::Index(keys) if keys.iter().all(|key| matches!(key, Key::Value(_))))
+    };
+    let keys: Vec<_> = steps.iter().flat_map(Step::keys).collect();
+    let is_number =
+        |key: &&Rc<Node>| !matches!(key.kind, NodeKind::Text(_) | NodeKind::List(_) | NodeKind::Template(_));
+    let is_element = steps.iter().all(is_plain) && matches!(keys.len(), 1 | 2) && keys.iter().all(is_number);
+    Some((root.variable().filter(|_| is_element)?, keys))
+}
+
+impl<H: Host> Builder<'_, H> {
+    /// Leaves a node to the interpreter.
+    pub fn hand_over(&mut self, node: &Rc<Node>, to: Option<Register>) {
+        if !has_jump(node) {
+            self.emit(Op::Evaluate(None), to, Some(node.clone()));
+            return;
+        }
+        self.scoped(|this| {
+            let (value, labels, end) = (this.temporary(), [(); 3].map(|()| this.label()), this.label());
+            this.emit(Op::Evaluate(Some((value, labels))), to, Some(node.clone()));
+            this.control(Op::Jump(end));
+            this.escapes(labels, value, node.span);
+            this.place(end, true);
+        });
+    }
+
+    /// Collects the variables that a formula's operators meet. False if one of its parts is seldom a number.
+    fn formula_variables(&mut self, node: &Node, variables: &mut Vec<Register>) -> bool {
+        match &node.kind {
+            NodeKind::Variable(variable) => {
+                variables.push(self.variable(*variable));
+                true
+            }
+            NodeKind::Binary(op, operands) => {
+                is_typed(*op) && operands.iter().all(|node| self.formula_variables(node, variables))
+            }
+            NodeKind::Unary(_, operand) => self.formula_variables(operand, variables),
+            NodeKind::Call(call) if self.is_numeric_call(call) => {
+                call.positional.iter().all(|node| self.formula_variables(node, variables))
+            }
+            NodeKind::Access(..) => element_parts(node).is_some(),
+            NodeKind::Call(_) | NodeKind::Flow { .. } | NodeKind::Logic(..) => true,
+            _ => constant(node).is_some(),
+        }
+    }
+
+    /// Plans `typed`, for when the variables of `formula` hold scalars. Otherwise the interpreter gets all of `whole`.
+    fn unless_arrays(
+        &mut self,
+        formula: &Node,
+        mut tested: Vec<Register>,
+        whole: &Rc<Node>,
+        to: Option<Register>,
+        typed: impl FnOnce(&mut Self),
+    ) {
+        if !self.formula_variables(formula, &mut tested) {
+            return self.hand_over(whole, to);
+        }
+        let end = self.label();
+        if !tested.is_empty() && !has_jump(whole) {
+            self.emit(Op::Whole(tested, end), to, Some(whole.clone()));
+        }
+        self.scoped(typed);
+        self.place(end, false);
+    }
+
+    /// Plans a node whose value goes `to` a register, which is set last of all.
+    pub fn expression(&mut self, node: &Rc<Node>, to: Option<Register>) {
+        match &node.kind {
+            NodeKind::Binary(..) | NodeKind::Unary(..) => {
+                self.unless_arrays(node, Vec::new(), node, to, |this| this.part(node, to))
+            }
+            NodeKind::Call(call) if self.is_numeric_call(call) => {
+                self.unless_arrays(node, Vec::new(), node, to, |this| this.part(node, to));
+            }
+            NodeKind::Assign(assignment) => {
+                self.assignment(assignment, node);
+                self.unit(to);
+            }
+            _ => self.scoped(|this| this.part(node, to)),
+        }
+    }
+
+    pub fn unit(&mut self, to: Option<Register>) {
+        if to.is_some() {
+            self.emit(Op::Copy(Operand::Constant(Scalar::Unit)), to, None);
+        }
+    }
+
+    /// The same for part of a formula. Its temporaries stay open.
+    fn part(&mut self, node: &Rc<Node>, to: Option<Register>) {
+        let rebuilt = |kind| Some(Node::new(kind, node.span));
+        match &node.kind {
+            _ if constant(node).is_some() || node.variable().is_some() => {
+                let (from, _) = self.operand(node, false);
+                self.emit(Op::Copy(from), to, Some(node.clone()));
+            }
+            NodeKind::Unary(op, operand) => {
+                let (operand, inner) = self.operand(operand, false);
+                self.emit(Op::Unary(*op, operand), to, rebuilt(NodeKind::Unary(*op, inner)));
+            }
+            NodeKind::Binary(op, [left, right]) if is_typed(*op) => {
+                let (left, right) = (self.operand(left, may_have_effects(right)), self.operand(right, false));
+                self.emit(Op::Binary(*op, [left.0, right.0]), to, rebuilt(NodeKind::Binary(*op, [left.1, right.1])));
+            }
+            NodeKind::Logic(LogicOp::And | LogicOp::Or, _) => {
+                let (otherwise, end) = (self.label(), self.label());
+                self.condition(node, otherwise);
+                self.emit(Op::Copy(Operand::Constant(Scalar::Bool(true))), to, None);
+                self.control(Op::Jump(end));
+                self.place(otherwise, true);
+                self.emit(Op::Copy(Operand::Constant(Scalar::Bool(false))), to, None);
+                self.place(end, true);
+            }
+            NodeKind::Access(..) => match self.element(node) {
+                Some((element, place)) => _ = self.emit(Op::Element(element), to, Some(place)),
+                None => self.hand_over(node, to),
+            },
+            NodeKind::Call(call) => self.call(call, node, to),
+            NodeKind::Flow { flow, .. } => self.flow(flow, node, to),
+            _ => self.hand_over(node, to),
+        }
+    }
+
+    /// A node as an operand, and as the fallback names it. A variable that `may_change` before its use is copied.
+    pub fn operand(&mut self, node: &Rc<Node>, may_change: bool) -> (Operand, Rc<Node>) {
+        match (constant(node), node.variable()) {
+            (Some(scalar), _) => (Operand::Constant(scalar), node.clone()),
+            (_, Some(variable)) if !may_change => (Operand::Register(self.variable(variable)), node.clone()),
+            _ => {
+                let register = self.temporary();
+                self.scoped(|this| this.part(node, Some(register)));
+                (Operand::Register(register), temporary_node(register, node.span))
+            }
+        }
+    }
+
+    /// The same for nodes that are evaluated in turn, and are each a formula of their own.
+    pub fn operands(&mut self, nodes: &[&Rc<Node>], later_effects: bool) -> (Vec<Operand>, Vec<Rc<Node>>) {
+        let operand = |(at, node): (usize, &&Rc<Node>)| {
+            if constant(node).is_some() || node.variable().is_some() {
+                return self
+                    .operand(node, later_effects || nodes[at + 1..].iter().any(|later| may_have_effects(later)));
+            }
+            let register = self.temporary();
+            self.expression(node, Some(register));
+            (Operand::Register(register), temporary_node(register, node.span))
+        };
+        nodes.iter().enumerate().map(operand).unzip()
+    }
+
+    fn element(&mut self, node: &Node) -> Option<(Element, Rc<Node>)> {
+        let (NodeKind::Access(root, steps), (variable, keys)) = (&node.kind, element_parts(node)?) else { return None };
+        let (keys, nodes) = self.operands(&keys, false);
+        let (mut steps, mut nodes) = (steps.clone(), nodes.into_iter());
+        for step in &mut steps {
+            if let StepKind::Index(keys) = &mut step.kind {
+                keys.iter_mut().zip(&mut nodes).for_each(|(key, node)| *key = Key::Value(node));
+            }
+        }
+        let element = Element { variable: self.variable(variable), keys, nested: steps.len() == 2 };
+        Some((element, Node::new(NodeKind::Access(root.clone(), steps), node.span)))
+    }
+
+    /// Goes on if the condition holds, and to `otherwise` if not.
+    pub fn condition(&mut self, node: &Rc<Node>, otherwise: Label) {
+        match &node.kind {
+            NodeKind::Test(inner) => self.condition(inner, otherwise),
+            NodeKind::Logic(LogicOp::And, [left, right]) => {
+                self.condition(left, otherwise);
+                self.condition(right, otherwise);
+            }
+            NodeKind::Logic(LogicOp::Or, [left, right]) => {
+                let (second, holds) = (self.label(), self.label());
+                self.condition(left, second);
+                self.control(Op::Jump(holds));
+                self.place(second, true);
+                self.condition(right, otherwise);
+                self.place(holds, true);
+            }
+            _ => self.scoped(|this| {
+                let truth = this.temporary();
+                this.expression(node, Some(truth));
+                let test = Node::new(NodeKind::Test(temporary_node(truth, node.span)), node.span);
+                this.emit(Op::Unless(truth, otherwise), Some(truth), Some(test));
+            }),
+        }
+    }
+
+    fn assignment(&mut self, Assignment { target, op, value, lost }: &Assignment, node: &Rc<Node>) {
+        let rebuilt = |target, value| Some(Assignment::node(target, *op, value, node.span));
+        let place = match target {
+            Target::Place(place) if lost.get().is_none() && op.is_none_or(is_typed) => place,
+            Target::Declare(variable) if self.replaced_by(*variable).is_none() => {
+                // Its scope starts before its value is found, so that a jump out of that lets go of nothing twice.
+                let register = self.declare(*variable);
+                return self.expression(value, Some(register));
+            }
+            Target::List(targets, _) if self.swap(targets, value, node, lost.get().is_some()) => return,
+            _ if target.declared().is_empty() => return self.hand_over(node, None),
+            _ => {
+                let held = self.new_register(None);
+                self.expression(value, Some(held));
+                return self.unpack(target, held, value.span, node.span);
+            }
+        };
+        let root = place.path().0.variable().filter(|root| self.host.may_change(self.frame, *root));
+        match (root, place.variable(), op) {
+            (Some(_), Some(variable), None) => {
+                let register = self.variable(variable);
+                self.unless_arrays(value, Vec::new(), node, None, |this| this.part(value, Some(register)));
+            }
+            (Some(_), Some(variable), Some(op)) => {
+                let register = self.variable(variable);
+                self.unless_arrays(value, vec![register], node, None, |this| {
+                    let (right, value) = this.operand(value, false);
+                    this.emit(
+                        Op::Binary(*op, [Operand::Register(register), right]),
+                        Some(register),
+                        rebuilt(target.clone(), value),
+                    );
+                });
+            }
+            (Some(_), None, _) if element_parts(place).is_some() => {
+                self.unless_arrays(value, Vec::new(), node, None, |this| {
+                    let (item, value) = this.operand(value, may_have_effects(place));
+                    let (element, place) = this.element(place).expect("it is one");
+                    this.emit(Op::SetElement(element, *op, item), None, rebuilt(Target::Place(place), value));
+                })
+            }
+            _ => self.hand_over(node, None),
+        }
+    }
+
+    /// Plans `[a, b] = [b, a + b]`, if that is the form, without making the list.
+    fn swap(&mut self, targets: &[Target], value: &Node, node: &Node, is_marked: bool) -> bool {
+        let variable = |target: &Target| match target {
+            Target::Place(place) => place.variable().filter(|variable| self.host.may_change(self.frame, *variable)),
+            _ => None,
+        };
+        let (NodeKind::List(items), Some(variables)) =
+            (&value.kind, targets.iter().map(variable).collect::<Option<Vec<_>>>())
+        else {
+            return false;
+        };
+        let is_swap = items.len() == variables.len() && !is_marked;
+        self.scoped(|this| {
+            let held: Vec<_> = items.iter().filter(|_| is_swap).map(|item| this.held(item)).collect();
+            for (variable, held) in variables.into_iter().zip(held) {
+                let register = this.variable(variable);
+                this.emit(Op::Copy(Operand::Register(held)), Some(register), Some(temporary_node(held, node.span)));
+            }
+        });
+        is_swap
+    }
+
+    /// A temporary with the node's value.
+    pub fn held(&mut self, node: &Rc<Node>) -> Register {
+        let register = self.temporary();
+        self.expression(node, Some(register));
+        register
+    }
+
+    /// Has the interpreter store the temporary `held` in a target, whose new variables open.
+    pub fn unpack(&mut self, target: &Target, held: Register, value: Span, whole: Span) {
+        for variable in target.declared() {
+            if let Some(Open::Register(old)) = self.replaced_by(variable).map(|at| self.open[at].clone()) {
+                self.control(Op::Forget(old));
+            }
+            self.declare(variable);
+        }
+        self.hand_over(&Assignment::node(target.clone(), None, temporary_node(held, value), whole), None);
+    }
+}

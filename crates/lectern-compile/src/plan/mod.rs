@@ -1,0 +1,10 @@
+//! Flattens a tree into steps.
+
+mod builder;
+mod call;
+mod expression;
+mod flow;
+mod step;
+
+pub use builder::plan;
+pub use step::{Callee, DIRECT_ENTRY, Element, Label, Op, Operand, Plan, Region, Register, Step};

@@ -1,0 +1,7 @@
+//! Writes typed instructions for the steps from one point, as far as the kinds of the registers are known.
+
+mod pause;
+mod typed;
+mod writer;
+
+pub use writer::specialise;
