@@ -1,7 +1,9 @@
 //! The engine's error, and its passage through Rhai.
 
+use std::cell::Cell;
 use std::fmt;
 
+use fragile::Sticky;
 use lectern_syntax::Span;
 use lectern_syntax::node::Jump;
 use rhai::{EvalAltResult, Position};
@@ -153,6 +155,13 @@ impl Error {
         Self(Box::new(Kind::Jump(EvalAltResult::Exit(value, Position::NONE).into())))
     }
 
+    /// For a script's function that a library calls. The library gives up, and `From` gives this error back whole.
+    pub fn into_host(self) -> lectern_host::Error {
+        let Diagnostic { message, hint, .. } = self.diagnostic();
+        let carrier = lectern_host::Error::carrying(message, Carried::new(Cell::new(Some(self))));
+        hint.into_iter().fold(carrier, lectern_host::Error::hint)
+    }
+
     pub fn diagnostic(&self) -> Diagnostic {
         match &*self.0 {
             Kind::Failure(failure) => failure.diagnostic.clone(),
@@ -177,21 +186,19 @@ impl From<Failure> for Error {
     }
 }
 
-impl From<lectern_math::Error> for Error {
-    fn from(error: lectern_math::Error) -> Self {
-        Self::new(error.message()).maybe_hint(error.repair().map(str::to_owned))
-    }
-}
+/// A script's error inside the host's. A thrown value must stay on its thread, and the host's error may leave it.
+type Carried = Sticky<Cell<Option<Error>>>;
 
-impl From<lectern_plot::Error> for Error {
-    fn from(error: lectern_plot::Error) -> Self {
-        Self::new(error.message).maybe_hint(error.hint)
+impl From<lectern_host::Error> for Error {
+    fn from(error: lectern_host::Error) -> Self {
+        let own = error.carried::<Carried>().and_then(|carried| carried.try_with(Cell::take).ok()?);
+        own.unwrap_or_else(|| Self::new(error.message()).maybe_hint(error.repair().map(str::to_owned)))
     }
 }
 
 impl From<lectern_syntax::Error> for Error {
     fn from(error: lectern_syntax::Error) -> Self {
-        Self::new(error.message).maybe_hint(error.hint)
+        error.cause.into()
     }
 }
 

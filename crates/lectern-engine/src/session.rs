@@ -1,12 +1,14 @@
 //! The state of one interpreter, as running code sees it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use lectern_math::monitor::{self, Interrupt, Monitor};
+use lectern_host::clock::Instant;
+use lectern_host::memory;
+use lectern_host::monitor::{self, Interrupt, Monitor, Warned};
 use lectern_math::random::Random;
 
 use crate::builtins::charts::Charts;
@@ -51,7 +53,7 @@ pub(crate) struct Session {
     /// The running built-in has warned or reported progress.
     has_news: Cell<bool>,
     warnings: RefCell<Vec<String>>,
-    warned: RefCell<HashSet<(usize, String)>>,
+    warned: Warned,
     task: RefCell<Option<Task>>,
 }
 
@@ -80,7 +82,7 @@ impl Session {
             sink: RefCell::new(sink),
             has_news: Cell::new(false),
             warnings: RefCell::default(),
-            warned: RefCell::default(),
+            warned: Warned::default(),
             task: RefCell::default(),
         })
     }
@@ -95,14 +97,14 @@ impl Session {
     /// Runs `work`, which must not panic, as the current session and on a stack of known size.
     pub fn enter<T>(self: &Rc<Self>, work: impl FnOnce() -> T) -> T {
         let outer = CURRENT.replace(Rc::downgrade(self));
-        lectern_math::memory::forgive();
+        memory::forgive();
         let result = stacker::maybe_grow(STACK_SIZE / 2, STACK_SIZE, || {
             self.runtime.measure_stack();
             monitor::with_monitor(self.clone(), work)
         });
         CURRENT.set(outer);
-        lectern_math::memory::release_kept();
-        self.warned.borrow_mut().clear();
+        memory::release_kept();
+        self.warned.clear();
         result
     }
 
@@ -114,7 +116,7 @@ impl Session {
     }
 
     pub fn emit(&self, output: Output) {
-        lectern_plot::interruptible(&self.settings.interrupt.0, || self.sink.borrow_mut()(output));
+        self.settings.interrupt.watch(|| self.sink.borrow_mut()(output));
     }
 
     /// What the script's `seed(n)` does. Without `n`, the numbers are unpredictable.
@@ -165,8 +167,7 @@ impl Session {
         self.has_news.set(self.task.borrow().is_some());
         for warning in self.warnings.take() {
             // A call in a loop warns once, though its figures may change.
-            let wording = warning.replace(|c: char| !c.is_alphabetic() || c == 'e', "");
-            if self.warned.borrow_mut().insert((location.as_ref().map_or(0, |at| at.span.start), wording)) {
+            if self.warned.is_first(location.as_ref().map_or(0, |at| at.span.start), &warning) {
                 let location = location.clone();
                 self.emit(Output::Warning(Diagnostic {
                     message: warning,

@@ -1,26 +1,30 @@
 //! Arrays, linear algebra, random numbers and regression models.
 
+#[allow(unsafe_code)]
 pub mod array;
-mod error;
 mod exact;
 pub mod kernels;
+#[allow(unsafe_code)]
 mod lapack;
 pub mod least_squares;
 pub mod linalg;
 pub mod memory;
 pub mod models;
-pub mod monitor;
-pub mod parallel;
 pub mod random;
 pub mod scalar;
 pub mod scores;
 pub mod selection;
+#[allow(unsafe_code)]
 pub mod simd;
 pub mod solvers;
 #[cfg(test)]
 mod testing;
 mod text;
-pub mod ulimit;
 
 pub use array::{Array, Operand};
-pub use error::{Error, Result};
+pub use lectern_host::{Error, Result, bail, monitor, parallel, ulimit};
+
+/// Has OpenBLAS map the calling thread's buffer now, before data takes its place under `ulimit -v`.
+pub fn map_blas_buffer() -> Result<()> {
+    lapack::cholesky_upper(ndarray::Array2::eye(2).view_mut()).map(drop)
+}

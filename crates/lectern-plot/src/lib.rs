@@ -15,8 +15,6 @@
 mod describe;
 mod draw;
 mod error;
-mod file;
-mod interrupt;
 mod model;
 mod output;
 mod sheet;
@@ -24,9 +22,16 @@ mod text;
 mod ticks;
 mod web;
 
+// Temporary: goes when every crate imports from the host.
+pub use lectern_host::files::{FLUSH_PRINTED, replace_contents as write_file};
+
+// Temporary: goes when every crate imports from the host.
+pub fn interruptible<T>(flag: &std::sync::Arc<std::sync::atomic::AtomicBool>, work: impl FnOnce() -> T) -> T {
+    interrupt::Interrupt(flag.clone()).watch(work)
+}
+
 pub use error::{Error, Result};
-pub use file::{FLUSH_PRINTED, write_file};
-pub use interrupt::interruptible;
+use lectern_host::interrupt;
 pub use model::axes::{Axes, Axis, Location, Scale};
 pub use model::color::{Color, Colormap};
 pub use model::contour::Levels;

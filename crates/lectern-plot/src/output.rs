@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use lectern_host::{files, interrupt};
+
+use crate::Figure;
 use crate::draw::{raster, svg, terminal};
 use crate::error::{Error, Result};
 use crate::model::style::within;
-use crate::{Figure, write_file};
 
 /// Sharp on a slide: half as many pixels again as the figure takes on a screen.
 pub const DEFAULT_DPI: f64 = 150.0;
@@ -55,9 +57,7 @@ impl Figure {
                     .hint("end it in .png, .svg, .html or .json"));
             }
         };
-        if crate::interrupt::is_raised() {
-            return Err(Error::new("interrupted"));
-        }
-        write_file(path, &bytes).map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+        interrupt::check()?;
+        files::write(path, &bytes)
     }
 }

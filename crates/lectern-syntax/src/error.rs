@@ -32,21 +32,26 @@ impl Span {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub span: Span,
-    pub message: String,
-    pub hint: Option<String>,
+    pub cause: lectern_host::Error,
     /// More lines could still make it a program.
     pub incomplete: bool,
+
+    // Temporary: goes when every crate imports from the host.
+    pub message: String,
+    pub hint: Option<String>,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), hint: None, incomplete: false }
+        let message = message.into();
+        Self { span, cause: lectern_host::Error::new(&message), incomplete: false, message, hint: None }
     }
 
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        let hint = hint.into();
+        Self { cause: self.cause.hint(&hint), hint: Some(hint), ..self }
     }
 
     pub(crate) fn incomplete(self) -> Self {
@@ -56,8 +61,7 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.message)?;
-        self.hint.iter().try_for_each(|hint| write!(f, "; {hint}"))
+        self.cause.fmt(f)
     }
 }
 

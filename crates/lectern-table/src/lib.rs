@@ -7,7 +7,6 @@ mod dates;
 mod edit;
 pub mod npy;
 mod show;
-mod source;
 mod strptime;
 mod summary;
 mod table;
@@ -15,6 +14,7 @@ mod texts;
 
 pub use column::{Cell, Column, DatePart, Values};
 pub use dates::Dates;
+use lectern_host::files as source;
 pub use show::Grid;
 pub use summary::correlation;
 pub use table::Table;

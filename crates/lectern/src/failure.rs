@@ -70,9 +70,3 @@ impl From<std::io::Error> for Failure {
         Self::new(error)
     }
 }
-
-impl From<lectern_plot::Error> for Failure {
-    fn from(error: lectern_plot::Error) -> Self {
-        Diagnostic { message: error.message, hint: error.hint, ..Diagnostic::default() }.into()
-    }
-}

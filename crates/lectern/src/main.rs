@@ -1,5 +1,7 @@
 //! The `lectern` command.
 
+#![deny(unsafe_code)]
+
 mod console;
 mod doctor;
 mod export;
@@ -10,6 +12,7 @@ mod lessons;
 mod repl;
 mod run;
 mod script;
+#[allow(unsafe_code)]
 mod signals;
 mod startup;
 mod terminal;

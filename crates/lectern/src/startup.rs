@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use lectern_engine::STACK_SIZE;
-use lectern_math::{linalg, memory::size_text, ulimit};
+use lectern_math::{linalg, map_blas_buffer, memory, ulimit};
 
 use crate::failure::{Failure, Result};
 
@@ -16,15 +16,14 @@ const SERVICE_THREADS: usize = 8;
 
 pub fn prepare() -> Result<()> {
     restart_for_blas();
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    tune_glibc_heap();
+    memory::tune_heap();
     if let Some(limit) = ulimit::address_space() {
         if limit < LEAST_ADDRESS_SPACE {
-            let [needed, limit] = [LEAST_ADDRESS_SPACE, limit].map(|bytes| size_text(bytes as f64));
+            let [needed, limit] = [LEAST_ADDRESS_SPACE, limit].map(|bytes| memory::size_text(bytes as f64));
             return Err(Failure::new(format!("Lectern needs {needed} of address space, and ulimit allows {limit}"))
                 .hint("raise `ulimit -v` and `ulimit -d`; LECTERN_MEMORY bounds the memory that is really used"));
         }
-        ulimit::map_blas_buffer()?;
+        map_blas_buffer()?;
     }
     match ulimit::startable_threads(SERVICE_THREADS) {
         SERVICE_THREADS => Ok(()),
@@ -43,17 +42,5 @@ fn restart_for_blas() {
         && let (Ok(program), Some(name)) = (env::current_exe(), arguments.next())
     {
         drop(Command::new(program).arg0(name).args(arguments).envs(wanted.iter().copied()).exec());
-    }
-}
-
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-fn tune_glibc_heap() {
-    // glibc gives the top of its heap back once 128 KiB of it is free, so each temporary of that size would be
-    // fresh pages, at four times the cost. Freeing a block raises the threshold to twice the block's size.
-    // SAFETY: the block is freed once, and never used.
-    unsafe { libc::free(std::hint::black_box(libc::malloc(3 << 20))) };
-    if ulimit::address_space().is_some() {
-        // SAFETY: no other thread runs yet. Each would map 64 MiB for a heap of its own.
-        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
     }
 }

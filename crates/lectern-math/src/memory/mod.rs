@@ -1,114 +1,26 @@
-//! Checks the size of an allocation before making it.
+//! Matrices that are checked against the host's memory before they are made.
 
+#[allow(unsafe_code)]
 mod buffer;
-mod meter;
-mod recycler;
-mod room;
-
-use std::cell::Cell;
 
 use ndarray::Array2;
 
+pub use buffer::filled;
 pub(crate) use buffer::{BLOCK, blank, build, scratch, task_length};
-pub use buffer::{filled, reserve, with_capacity};
-pub use meter::{forgive, poll};
-pub use recycler::{Recycler, release_kept};
-pub use room::{Room, room};
+pub use lectern_host::memory::*;
 
-use crate::{Error, Result};
+// Temporary: goes when every crate imports from the host.
+pub use buffer::{reserve, with_capacity};
 
-/// The most that a thread allocates between two looks at the memory in use.
-const LARGEST_CREDIT: usize = 256 << 20;
-
-thread_local! {
-    /// Bytes that may be allocated before the next look. Small requests add up, so many of them are caught too.
-    static CREDIT: Cell<usize> = const { Cell::new(1 << 20) };
+// Temporary: goes when every crate imports from the host.
+mod room {
+    pub use lectern_host::memory::page_size;
 }
 
-/// Fails unless `rows × columns` numbers fit in memory. `what` names them, as in "a kernel matrix".
-#[inline]
-pub fn check(rows: usize, columns: usize, what: &str) -> Result<()> {
-    check_items::<f64>(rows, columns, what)
-}
-
-/// Fails unless `bytes` more fit in memory. `what` names them, as in "a string".
-#[inline]
-pub fn check_bytes(bytes: usize, what: &str) -> Result<()> {
-    if spend(bytes) { Ok(()) } else { look(bytes as f64, &|| what.to_owned()).map(drop) }
-}
-
-#[inline]
-pub(crate) fn check_items<T>(rows: usize, columns: usize, what: &str) -> Result<()> {
-    // An empty matrix counts by its other side, which loops and reductions still walk.
-    if spend(rows.max(1).saturating_mul(columns.max(1)).saturating_mul(size_of::<T>())) {
-        return Ok(());
-    }
-    look(rows.max(1) as f64 * columns.max(1) as f64 * size_of::<T>() as f64, &|| match (rows, columns) {
-        (1, count) | (count, 1) => format!("{what} of {count} values"),
-        _ => format!("{what} of {rows} × {columns}"),
-    })
-    .map(drop)
-}
+use crate::Result;
 
 /// A row-major matrix of zeros, if it fits.
 #[inline]
 pub fn zeros(rows: usize, columns: usize, what: &str) -> Result<Array2<f64>> {
     filled(rows, columns, 0.0, what)
-}
-
-#[inline]
-fn spend(bytes: usize) -> bool {
-    CREDIT.get().checked_sub(bytes).map(|left| CREDIT.set(left)).is_some()
-}
-
-/// The bytes that will be free after the request.
-#[cold]
-fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<usize> {
-    let mut room = room();
-    if bytes > room.free as f64 {
-        release_kept();
-        room::return_freed_memory();
-        room = room::room();
-    }
-    if bytes > room.free as f64 {
-        // Enough of the reserve for the script to look at its variables and free one.
-        CREDIT.set((room.unused / 64).min(1 << 20));
-        let (needed, free, limit) = (size_text(bytes), size_text(room.free as f64), size_text(room.limit as f64));
-        let message = format!(
-            "{} needs {needed} of memory, and {free} is free of the {limit} that {} allows",
-            what(),
-            room.set_by
-        );
-        return Err(Error::new(message).hint("use smaller sizes, or free a large variable by setting it to ()"));
-    }
-    let left = room.free - bytes as usize;
-    CREDIT.set((left / 8).min(LARGEST_CREDIT));
-    Ok(left)
-}
-
-/// A number of bytes as people say it: `7.28 TiB`.
-pub fn size_text(bytes: f64) -> String {
-    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let power = ((bytes.max(1.0).log2() / 10.0) as usize).min(UNITS.len() - 1);
-    let amount = bytes / 1024f64.powi(power as i32);
-    match amount {
-        1e4.. => format!("{amount:.1e} {}", UNITS[power]),
-        ..100.0 if power > 0 => format!("{amount:.*} {}", if amount < 10.0 { 2 } else { 1 }, UNITS[power]),
-        _ => format!("{amount:.0} {}", UNITS[power]),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_refusal_gives_the_size_asked_for() {
-        let message = check(1_000_000, 1_000_000, "a matrix").unwrap_err().to_string();
-        assert!(message.starts_with("a matrix of 1000000 × 1000000 needs 7.28 TiB of memory"), "{message}");
-        assert!(check(usize::MAX, usize::MAX, "a matrix").is_err());
-        assert!(check(usize::MAX, 0, "a matrix").is_err());
-        assert!(check_bytes(usize::MAX, "a string").is_err());
-        assert_eq!(zeros(3, 2, "a matrix").unwrap(), Array2::<f64>::zeros((3, 2)));
-    }
 }

@@ -1,7 +1,6 @@
 //! Between a script's values and those of the models library.
 
 use std::any::Any;
-use std::cell::RefCell;
 use std::rc::Rc;
 
 use lectern_math::Array;
@@ -93,25 +92,16 @@ impl SharedGenerator for ScriptGenerator {
     }
 }
 
-thread_local! {
-    /// The error of a script's function, kept whole while the library that called it gives up.
-    static SCRIPT_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
-}
-
 impl Callable for Function {
     fn call(&self, arguments: Vec<models::Value>) -> lectern_math::Result<models::Value> {
         let result = Self::call(self, arguments.into_iter().map(IntoValue::into_value));
-        result.and_then(models::Value::from_value).map_err(|error| {
-            SCRIPT_ERROR.set(Some(error));
-            lectern_math::Error::new("a function of the script failed")
-        })
+        result.and_then(models::Value::from_value).map_err(Error::into_host)
     }
 }
 
-/// The result of library code that may have called a script's function.
+// Temporary: goes when every crate imports from the host.
 pub(super) fn outcome<T>(result: lectern_math::Result<T>) -> Result<T> {
-    let inner = SCRIPT_ERROR.take();
-    result.map_err(|error| inner.unwrap_or_else(|| error.into()))
+    Ok(result?)
 }
 
 impl FromValue for models::Value {

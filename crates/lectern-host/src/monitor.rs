@@ -1,35 +1,11 @@
 //! How long computations talk to whoever started them: warnings, progress and interruption.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::rc::Rc;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::{Error, Result};
-
-/// A request to stop, shared between threads.
-#[derive(Clone, Debug, Default)]
-pub struct Interrupt(pub Arc<AtomicBool>);
-
-impl Interrupt {
-    pub fn raise(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub fn clear(&self) {
-        self.0.store(false, Ordering::Relaxed);
-    }
-
-    #[inline]
-    pub fn is_raised(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-
-    #[inline]
-    pub fn check(&self) -> Result<()> {
-        if self.is_raised() { Err(Error::new("interrupted")) } else { Ok(()) }
-    }
-}
+pub use crate::interrupt::Interrupt;
+use crate::{Result, interrupt};
 
 /// Listens to the computations of one thread. Without one, warnings go to stderr.
 pub trait Monitor {
@@ -51,8 +27,9 @@ pub fn with_monitor<T>(monitor: Rc<dyn Monitor>, work: impl FnOnce() -> T) -> T 
             CURRENT.set(self.0.take());
         }
     }
+    let interrupt = monitor.interrupt();
     let _restore = Restore(CURRENT.replace(Some(monitor)));
-    work()
+    interrupt.watch(work)
 }
 
 fn current() -> Option<Rc<dyn Monitor>> {
@@ -76,29 +53,42 @@ pub fn progress(task: &str, done: usize, total: usize) -> Result<()> {
 }
 
 fn progress_through(monitor: Option<&dyn Monitor>, task: &str, done: usize, total: usize) -> Result<()> {
-    let Some(monitor) = monitor else { return Ok(()) };
-    monitor.progress(task, done, total);
-    monitor.interrupt().check()
+    monitor.inspect(|monitor| monitor.progress(task, done, total));
+    interrupt::check()
 }
 
 /// This thread's interrupt flag. Fetch it once before a loop; worker threads may share it.
 pub fn interrupt() -> Interrupt {
-    current().map(|monitor| monitor.interrupt()).unwrap_or_default()
+    interrupt::watched()
+}
+
+/// The warnings given so far, so that a loop gives each only once.
+#[derive(Debug, Default)]
+pub struct Warned(RefCell<HashSet<(usize, String)>>);
+
+impl Warned {
+    /// Notes a warning, and says whether it is the first of its kind from `place`.
+    pub fn is_first(&self, place: usize, message: &str) -> bool {
+        // Warnings that differ only in their numbers, such as 0.5 and 1e-3, are of one kind.
+        let kind = message.chars().filter(|&letter| letter.is_alphabetic() && letter != 'e').collect();
+        self.0.borrow_mut().insert((place, kind))
+    }
+
+    pub fn clear(&self) {
+        self.0.borrow_mut().clear();
+    }
 }
 
 /// Stands between the steps of a job and the monitor of the whole.
-struct Filter {
+struct Job {
     outer: Option<Rc<dyn Monitor>>,
     passes_progress: bool,
-    said: RefCell<Vec<String>>,
+    warned: Warned,
 }
 
-impl Monitor for Filter {
+impl Monitor for Job {
     fn warn(&self, message: &str) {
-        // Warnings that differ only in their numbers, such as 0.5 and 1e-3, are of one kind.
-        let kind: String = message.chars().filter(|&letter| letter.is_alphabetic() && letter != 'e').collect();
-        if !self.said.borrow().contains(&kind) {
-            self.said.borrow_mut().push(kind);
+        if self.warned.is_first(0, message) {
             warn_through(self.outer.as_deref(), message);
         }
     }
@@ -110,26 +100,25 @@ impl Monitor for Filter {
     }
 
     fn interrupt(&self) -> Interrupt {
-        self.outer.as_ref().map(|outer| outer.interrupt()).unwrap_or_default()
+        interrupt()
     }
 }
 
 /// Runs `work`, passing on only the first warning of each kind.
-pub(crate) fn warning_once<T>(work: impl FnOnce() -> T) -> T {
-    with_monitor(Rc::new(Filter { outer: current(), passes_progress: true, said: RefCell::default() }), work)
+pub fn warning_once<T>(work: impl FnOnce() -> T) -> T {
+    with_monitor(Rc::new(Job { outer: current(), passes_progress: true, warned: Warned::default() }), work)
 }
 
 /// Like [`warning_once`], for a job of many steps. Their progress is hidden, and `work` reports that of the whole.
-pub(crate) fn as_one_job<T>(task: &str, work: impl FnOnce(&dyn Fn(usize, usize) -> Result<()>) -> T) -> T {
+pub fn as_one_job<T>(task: &str, work: impl FnOnce(&dyn Fn(usize, usize) -> Result<()>) -> T) -> T {
     let outer = current();
     let report = |done, total| progress_through(outer.as_deref(), task, done, total);
-    let filter = Filter { outer: outer.clone(), passes_progress: false, said: RefCell::default() };
-    with_monitor(Rc::new(filter), || work(&report))
+    let job = Job { outer: outer.clone(), passes_progress: false, warned: Warned::default() };
+    with_monitor(Rc::new(job), || work(&report))
 }
 
 /// Runs `work`, and returns its result with the warnings that it gave.
-#[cfg(test)]
-pub(crate) fn with_warnings<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
+pub fn with_warnings<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
     struct Listener(RefCell<Vec<String>>);
     impl Monitor for Listener {
         fn warn(&self, message: &str) {
@@ -137,7 +126,7 @@ pub(crate) fn with_warnings<T>(work: impl FnOnce() -> T) -> (T, Vec<String>) {
         }
         fn progress(&self, _: &str, _: usize, _: usize) {}
         fn interrupt(&self) -> Interrupt {
-            Interrupt::default()
+            interrupt()
         }
     }
     let listener = Rc::new(Listener(RefCell::default()));

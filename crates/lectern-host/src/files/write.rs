@@ -1,13 +1,15 @@
 //! Writes a file where the shell's `>` would, and as it would, except that a failure keeps the old contents.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::{FileExt as _, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use tempfile::NamedTempFile;
 use xattr::FileExt as _;
+
+use crate::{Error, ErrorKind, Result};
 
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -16,14 +18,22 @@ const MAX_LINKS: usize = 40;
 pub static FLUSH_PRINTED: OnceLock<fn()> = OnceLock::new();
 
 /// Gives the file at `path` these contents. Its permissions, owner and links stay, and a read-only file is refused.
-pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace_contents(path, bytes).map_err(|cause| cannot_write(path, cause))
+}
+
+pub fn cannot_write(path: &Path, cause: io::Error) -> Error {
+    Error::of_kind(ErrorKind::File, format!("cannot write {}: {cause}", path.display()))
+}
+
+pub fn replace_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = follow_links(path);
     if is_descriptor(&path) {
         return write_to_descriptor(&path, bytes);
     }
     // The system says whether the file may be written. A rename would ask only about its folder.
     let mut old = match File::options().write(true).open(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
             let mut new = file_beside(&path)?;
             new.as_file_mut().write_all(bytes)?;
             return Ok(new.persist(&path).map(drop)?);

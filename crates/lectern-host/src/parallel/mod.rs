@@ -1,5 +1,6 @@
 //! Shares large jobs among threads. No thread starts until a job is large enough to need one.
 
+#[expect(unsafe_code)]
 mod helpers;
 
 use std::num::NonZero;

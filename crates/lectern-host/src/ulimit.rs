@@ -5,7 +5,8 @@
 use std::sync::{LazyLock, RwLock};
 use std::thread;
 
-use crate::{Result, lapack, parallel};
+use crate::parallel;
+use crate::system::Ulimit;
 
 /// What a further thread may map: an OpenBLAS buffer of 128 MiB and a stack, in its pool and again in rayon's.
 const MAPPED_BY_THREAD: usize = 280 << 20;
@@ -16,13 +17,7 @@ const POOLS: usize = 3;
 
 /// The lower of `ulimit -v` and `ulimit -d`, in bytes. They count what is mapped, touched or not.
 pub fn address_space() -> Option<usize> {
-    let limits = [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(|resource| {
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        // SAFETY: the call only writes `limit`.
-        unsafe { libc::getrlimit(resource, &mut limit) };
-        usize::try_from(limit.rlim_cur).ok().filter(|_| limit.rlim_cur != libc::RLIM_INFINITY)
-    });
-    limits.min()
+    [Ulimit::AddressSpace, Ulimit::Data].into_iter().filter_map(Ulimit::bytes).min()
 }
 
 /// How many of `count` more threads can run at once. Other processes share the limits, so only a trial tells.
@@ -35,11 +30,6 @@ pub fn startable_threads(count: usize) -> usize {
         drop(closed);
         waiting.into_iter().flat_map(thread::ScopedJoinHandle::join).count()
     })
-}
-
-/// Has OpenBLAS map the calling thread's buffer now, before data takes its place.
-pub fn map_blas_buffer() -> Result<()> {
-    lapack::cholesky_upper(ndarray::Array2::eye(2).view_mut()).map(drop)
 }
 
 fn threads_within(address_space: usize) -> usize {
@@ -60,7 +50,7 @@ pub(crate) fn held_for_threads() -> usize {
 }
 
 /// How many threads OpenBLAS may use. Ask just before it starts them, since what was free earlier may be taken.
-pub(crate) fn blas_threads() -> usize {
+pub fn blas_threads() -> usize {
     // Half of those tried, because a thread still counts for a moment after it is joined.
     static COUNT: LazyLock<usize> = LazyLock::new(|| 1 + startable_threads(2 * (parallel::threads() - 1)) / 2);
     *COUNT

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::monitor;
+use crate::system::{Ulimit, page_size, physical_memory};
 
 /// The tightest of the limits on this process, in bytes.
 #[derive(Clone, Copy, Debug)]
@@ -32,20 +33,13 @@ pub fn room() -> Room {
     let used = |field| pages.split(' ').nth(field).and_then(|count| count.parse().ok()).unwrap_or(0) * page_size();
     let (mapped, resident, data) = (used(0), used(1), used(5));
 
-    let total = system_value(libc::_SC_PHYS_PAGES).saturating_mul(page_size());
+    let total = physical_memory();
     let available = entry(Path::new("/proc/meminfo"), "MemAvailable:").map(|kibibytes| kibibytes * 1024);
     let machine = Room::new(total, available.map_or(resident, |free| total.saturating_sub(free)), "this machine");
 
     let setting = SETTING.map(|limit| Room::new(limit, resident, "LECTERN_MEMORY"));
-    let ulimits = [(libc::RLIMIT_AS, mapped), (libc::RLIMIT_DATA, data)].map(|(resource, used)| {
-        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: libc::RLIM_INFINITY };
-        // SAFETY: the call only writes `limit`.
-        unsafe { libc::getrlimit(resource, &mut limit) };
-        Room::new(
-            usize::try_from(limit.rlim_cur).unwrap_or(usize::MAX),
-            used + crate::ulimit::held_for_threads(),
-            "ulimit",
-        )
+    let ulimits = [(Ulimit::AddressSpace, mapped), (Ulimit::Data, data)].map(|(limit, used)| {
+        Room::new(limit.bytes().unwrap_or(usize::MAX), used + crate::ulimit::held_for_threads(), "ulimit")
     });
     let others = setting.into_iter().chain(ulimits).chain(CGROUPS.iter().filter_map(|group| group.room(resident)));
     others.fold(machine, |tightest, room| if room.free < tightest.free { room } else { tightest })
@@ -106,24 +100,6 @@ impl Cgroup {
 /// The number after the word `name` in one of the kernel's files.
 fn entry(file: &Path, name: &str) -> Option<usize> {
     read_to_string(file).ok()?.split_whitespace().skip_while(|word| *word != name).nth(1)?.parse().ok()
-}
-
-pub(super) fn page_size() -> usize {
-    system_value(libc::_SC_PAGESIZE)
-}
-
-fn system_value(name: libc::c_int) -> usize {
-    // SAFETY: `sysconf` takes no pointer.
-    usize::try_from(unsafe { libc::sysconf(name) }).unwrap_or(usize::MAX)
-}
-
-/// Freed memory that the allocator keeps would otherwise count as in use.
-pub(super) fn return_freed_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it releases only pages that hold no allocation.
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }
 
 #[cfg(test)]

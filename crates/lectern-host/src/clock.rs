@@ -1,0 +1,3 @@
+//! The clock that timings and progress bars read.
+
+pub use std::time::Instant;
