@@ -1,5 +1,6 @@
 LECTERN := $(abspath $(or $(CARGO_TARGET_DIR),target)/release/lectern)
 PYTHON := .venv/bin/python
+VIEWER := crates/lectern-plot
 export LECTERN
 
 # Homebrew keeps OpenBLAS off pkg-config's path.
@@ -27,13 +28,18 @@ test: build .venv/installed
 	cargo test --release --workspace --locked
 	$(PYTHON) -m pytest tests
 
-lint: .venv/installed
-	@tools/setup.sh
+$(VIEWER)/node_modules/.package-lock.json: $(VIEWER)/package-lock.json
+	@tools/setup.sh lint
+	npm ci --prefix $(VIEWER) --no-audit --no-fund
+
+lint: .venv/installed $(VIEWER)/node_modules/.package-lock.json
+	@tools/setup.sh lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy --strict --ignore-missing-imports bench tools
+	npm run --silent --prefix $(VIEWER) lint
 
 bench: build .venv/installed
 	cargo build --release --locked --example timed_fit

@@ -159,7 +159,7 @@ def test_pages_work_offline(lectern, lesson):
     (lectern.folder / "converted.html").write_text(converted)
     with chromium() as browser, offline_page(browser) as page:
         page.goto((lectern.folder / "lesson.html").as_uri())
-        page.wait_for_selector(".slider-grip-rect")
+        page.wait_for_selector(".lectern-slider input")
         page.wait_for_selector("mjx-container[display] svg")
         assert page.locator("mjx-container").count() == 2
         assert page.locator("[data-mml-node=merror], [fill=red], a[href^=javascript]").count() == 0

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the missing system packages of the build. `python` adds Python, `test` all that the tests need, and
-# `hub` those and npm, for JupyterHub's proxy.
+# Installs the missing system packages of the build. `python` adds Python, `test` all that the tests need,
+# `lint` Python and npm, and `hub` all of those: JupyterHub's proxy needs npm.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -35,7 +35,7 @@ missing=$(
         has chromium || has chromium-browser || has google-chrome || echo "Chromium chromium chromium chromium"
         parallel --version 2>/dev/null | grep -q GNU || echo "parallel parallel parallel parallel"
     fi
-    if [ "${1:-}" = hub ]; then
+    if [ "${1:-}" = lint ] || [ "${1:-}" = hub ]; then
         has npm || echo "npm npm npm node"
     fi
 )
