@@ -6,21 +6,22 @@
 //
 // ## A line through four points
 //
-// Each data point is a **column** here: $X$ has one row per feature, and $y$ holds one label per point.
+// Each data point is a **column** here: $x$ has one row per feature, and $y$ holds one label per point.
 
 // %%
-let X = array([[-2, -1, 1, 2]]);
+let x = array([[-2, -1, 1, 2]]);
 let y = array([[-3.9, -2.1, 1.7, 4.3]]).T;
 
 fn cross() { grid(); axhline(c = "k"); axvline(c = "k"); }
 
-scatter(X, y);
+scatter(x, y);
 cross();
 
 // %% [markdown]
 // ## The weights that make the error least
 //
-// Weights $w$ predict $X^T w$. We measure a miss by its square, and add up the squares:
+// With the features as the rows of $X$, weights $w$ predict $X^T w$.
+// We measure a miss by its square, and add up the squares:
 //
 // $$f(w) = \frac{1}{2} \lVert X^T w - y \rVert^2 \qquad \nabla f(w) = X X^T w - X y$$
 //
@@ -35,7 +36,7 @@ cross();
 // A row of ones comes first, so that the first weight is the line's intercept.
 
 // %%
-X = vstack([array([[1, 1, 1, 1]]), X]);
+let X = vstack([array([[1, 1, 1, 1]]), x]);
 X
 
 // %%
@@ -63,8 +64,8 @@ for i in range(epochs) {
 
 // %% [markdown]
 // One step was enough, which is luck. Here $X X^T$ is diagonal, with entries 4 and 10, so a step multiplies the
-// slope's error by $1 - 10 \eta = 0$, and the intercept was right from the start. With `--set eta=0.05 --set epochs=8`
-// the error halves at each step. With an $\eta$ above 0.2 it grows.
+// slope's error by $1 - 10 \eta = 0$, and the intercept was right from the start. Set `eta = 0.05` and `epochs = 8` above,
+// and run again: the error halves at each step. With an $\eta$ above 0.2 it grows.
 
 // %%
 let y_pred = w_grad.T @ X;
@@ -76,14 +77,14 @@ cross();
 // %% [markdown]
 // ## Four points that no line fits
 //
-// These labels fall and then rise, nearly as $x^2$ does.
+// These labels fall and then rise, nearly as $x^2$ does. The new data gets new names, so that the cells above can still
+// be run again.
 
 // %%
-X = array([[1, 2, -1, -2]]);
-y = array([[1, 3.9, 0.9, 4.1]]).T;
-X = vstack([array([[1, 1, 1, 1]]), X]);
+let X2 = array([[1, 1, 1, 1], [1, 2, -1, -2]]);
+let y2 = array([[1, 3.9, 0.9, 4.1]]).T;
 
-scatter(X[1], y);
+scatter(X2[1], y2);
 cross();
 
 // %% [markdown]
@@ -95,7 +96,7 @@ cross();
 
 // %%
 let degree = 2;
-let K = (X.T @ X + 1) ** degree;
+let K = (X2.T @ X2 + 1) ** degree;
 K
 
 // %% [markdown]
@@ -108,7 +109,7 @@ K
 
 // %%
 print(`K is ${K.shape[0]} by ${K.shape[1]}, and its rank is ${matrix_rank(K)}`);
-let alp = pinv(K) @ y;
+let alp = pinv(K) @ y2;
 alp
 
 // %% [markdown]
@@ -119,21 +120,21 @@ alp
 // At the training points, this comes close to the labels. Three features cannot match four labels exactly.
 
 // %%
-y_pred = K.T @ alp;
-y_pred
+let y2_pred = K.T @ alp;
+y2_pred
 
 // %% [markdown]
 // At fifty new points, it draws the parabola.
 
 // %%
-let X_test = linspace(-2.5, 2.5).reshape(1, -1);
-X_test = vstack([ones(1, 50), X_test]);
-let K_test = (X.T @ X_test + 1) ** degree;
+let X_test = vstack([ones(1, 50), linspace(-2.5, 2.5).reshape(1, -1)]);
+let K_test = (X2.T @ X_test + 1) ** degree;
 let y_test = K_test.T @ alp;
 
-scatter(X[1], y);
+scatter(X2[1], y2);
 plot(X_test[1], y_test, c = "r");
 cross();
 
 // %% [markdown]
-// What if the kernel were cubic? With `--set degree=3` the rank is 4, and the curve passes through every point.
+// What if the kernel were cubic? Set `degree = 3`, and run again from there: the rank is 4, and the curve passes through
+// every point.

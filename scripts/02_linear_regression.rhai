@@ -4,7 +4,8 @@
 // This lesson follows the outline of Phil Chodrow's lecture notes, *Least-Squares Linear Regression*.
 //
 // Regression predicts a number from a data point's features. We begin with made-up data: a line, plus noise.
-// Each data point is a **row** here.
+// Each data point is a **row** here. A cell that draws random numbers starts with a `seed`, so that it draws the same
+// ones whenever it is run.
 
 // %%
 seed(1);
@@ -119,6 +120,7 @@ fn milliseconds(work) {
     min(times)
 }
 
+seed(2);
 let pool = rand(4000, 80);
 let sizes = [[1000, 20], [4000, 20], [1000, 80]];
 
@@ -163,6 +165,7 @@ LR.score(x, y)
 // A model has seen its training data, so the fair test is on new data from the same source.
 
 // %%
+seed(3);
 let x_val = rand(n, 1);
 let y_val = w1 * x_val + w0 + 0.1 * randn(n, 1);
 LR.score(x_val, y_val)
@@ -176,10 +179,11 @@ LR.score(x_val, y_val)
 // Most patterns are not lines.
 
 // %%
-x = 2 * pi * rand(n, 1);
-y = sin(x) + 0.2 * randn(n, 1);
+seed(4);
+let x_wave = 2 * pi * rand(n, 1);
+let y_wave = sin(x_wave) + 0.2 * randn(n, 1);
 
-scatter(x, y);
+scatter(x_wave, y_wave);
 
 // %% [markdown]
 // The model need only be linear in its *weights*. We may give it any features of $x$, such as the powers
@@ -188,21 +192,22 @@ scatter(x, y);
 // %%
 let degree = 2;
 let p = PolynomialFeatures(degree);
-let PHI = p.fit_transform(x);
+let PHI = p.fit_transform(x_wave);
 PHI[:5]
 
 // %%
-w_hat = inv(PHI.T @ PHI) @ PHI.T @ y;
-w_hat
+let w_poly = inv(PHI.T @ PHI) @ PHI.T @ y_wave;
+w_poly
 
 // %%
-let x_lin = linspace(0, 2 * pi, 1001)[:, newaxis];
+let x_lin = linspace(x_wave.min(), x_wave.max(), 1001)[:, newaxis];
 
-scatter(x, y);
-plot(x_lin, p.fit_transform(x_lin) @ w_hat, color = "black");
+scatter(x_wave, y_wave);
+plot(x_lin, p.fit_transform(x_lin) @ w_poly, color = "black");
 
 // %% [markdown]
-// A parabola bends once, and this wave bends twice. Let us try every degree from 1 to 10.
+// A parabola bends once, and this wave bends twice. Set `degree = 5` above and run again from there, or see every degree
+// from 1 to 10 below.
 //
 // High powers are nearly mixtures of one another, and forming $\Phi^T \Phi$ squares that trouble: by degree 10, its
 // inverse has almost no correct digits. `lstsq` solves the same problem without the inverse, so we use it from here on.
@@ -210,9 +215,8 @@ plot(x_lin, p.fit_transform(x_lin) @ w_hat, color = "black");
 // %%
 fn poly_viz(deg, ax) {
     let p = PolynomialFeatures(deg);
-    let w_hat = lstsq(p.fit_transform(x), y);
-    let x_lin = linspace(x.min(), x.max(), 1001)[:, newaxis];
-    ax.scatter(x, y);
+    let w_hat = lstsq(p.fit_transform(x_wave), y_wave);
+    ax.scatter(x_wave, y_wave);
     ax.plot(x_lin, p.fit_transform(x_lin) @ w_hat, color = "black");
 }
 
@@ -239,10 +243,9 @@ for [deg, ax] in zip(range(1, 11), subplots(2, 5)) {
 // %%
 let gamma = 1;
 let KR = KernelRidge(kernel = "rbf", gamma = gamma);
-KR.fit(x, y);
+KR.fit(x_wave, y_wave);
 
-x_lin = linspace(x.min(), x.max(), 1001)[:, newaxis];
-scatter(x, y);
+scatter(x_wave, y_wave);
 plot(x_lin, KR.predict(x_lin), color = "black");
 
 // %% [markdown]
@@ -251,9 +254,10 @@ plot(x_lin, KR.predict(x_lin), color = "black");
 
 // %%
 explore(|gamma| {
-    let x_lin = linspace(x.min(), x.max(), 201);
-    scatter(x, y);
-    plot(x_lin, KernelRidge(kernel = "rbf", gamma = gamma).fit(x, y).predict(x_lin), color = "black");
+    let x_lin = linspace(x_wave.min(), x_wave.max(), 201);
+    scatter(x_wave, y_wave);
+    let model = KernelRidge(kernel = "rbf", gamma = gamma).fit(x_wave, y_wave);
+    plot(x_lin, model.predict(x_lin), color = "black");
 }, gamma = logspace(-1, 2, 7));
 
 // %% [markdown]
@@ -262,9 +266,10 @@ explore(|gamma| {
 // Here are random features, random weights, and noisy targets.
 
 // %%
-X = pad(rand(10, 3));
-let w = rand(X.shape[1]);
-y = X @ w + randn(X.shape[0]);
+seed(5);
+let X_small = pad(rand(10, 3));
+let w_true = rand(X_small.shape[1]);
+let y_small = X_small @ w_true + randn(X_small.shape[0]);
 
 // %% [markdown]
 // Write `predict(X, w)`, which gives $\hat{y}$, and `score(X, y, w)`, which gives
@@ -284,9 +289,9 @@ fn score(X, y, w) {
     1 - sum((predict(X, w) - y) ** 2) / sum((mean(y) - y) ** 2)
 }
 
-assert_close(score(X, y, w), r2_score(y, predict(X, w)));
-print(`the true weights score ${score(X, y, w):.3f}`);
-print(`the fitted weights score ${score(X, y, lstsq(X, y)):.3f}`);
+assert_close(score(X_small, y_small, w_true), r2_score(y_small, predict(X_small, w_true)));
+print(`the true weights score ${score(X_small, y_small, w_true):.3f}`);
+print(`the fitted weights score ${score(X_small, y_small, lstsq(X_small, y_small)):.3f}`);
 
 // %% [markdown]
 // The noise here is larger than the signal, so on ten points even the true weights may lose to the mean. The fitted

@@ -90,7 +90,7 @@ legend();
 fn report(name, feature) {
     let X = column_stack([ones(n), feature]);
     let steps = len(gradient_descent(X, y, iterations = 10000000, tol = 1e-8).loss);
-    print(`${name:>14}: condition number ${cond(X.T @ X):7.1f}, ${steps} steps`);
+    print(`${name:>14}: condition number ${cond(X.T @ X):7.1f}, steps needed: ${steps}`);
 }
 
 report("x + 5", x + 5);
@@ -107,6 +107,7 @@ report("standardised x", (x - mean(x)) / std(x));
 // quickly and then rattles around the bottom, while a shrinking step settles.
 
 // %%
+seed(1);
 let batch_size = 5;
 let epochs = 100;
 
@@ -127,4 +128,4 @@ legend();
 //
 // - Call `gradient_descent(X, y, step = 1.01 * limit)` and read its warning.
 // - The best fixed step is $2 / (\lambda_{min} + \lambda_{max})$. What fraction of the limit is that here?
-// - Run the lesson with `--set batch_size=50`. What happens to the rattle, and to the head start?
+// - Set `batch_size = 50`, and run that cell again. What happens to the rattle, and to the head start?

@@ -84,7 +84,7 @@ explore(|alpha| {
     xlabel("Feature");
     ylabel("Weight");
     legend();
-}, alpha = [0.001, 0.01, 0.03, 0.1, 0.2, 0.5, 1]);
+}, alpha = [0.001, 0.01, 0.03, 0.1, 0.2, 0.5, 1], start = 0.5);
 
 // %% [markdown]
 // ## Choosing the penalty
@@ -118,5 +118,5 @@ for [name, model] in [["least squares", plain], ["ridge", ridge], ["lasso", lass
 //
 // ## Try it
 //
-// - Run the lesson with `--set n=400`. How much is a penalty worth now?
-// - Run it with `--set correlation=0.95`. Does the lasso still find the right features?
+// - Set `n = 400` in the first cell, and run the lesson again. How much is a penalty worth now?
+// - Set `correlation = 0.95` instead. Does the lasso still find the right features?

@@ -144,5 +144,5 @@ legend();
 // %% [markdown]
 // ## Try it
 //
-// - Run the lesson with `--set n=1000`. Does the best degree rise or fall? Why?
-// - Run it with a few values of `--seed`. Which changes more, the chosen $\gamma$ or the test error?
+// - Set `n = 1000` in the first cell, and run the lesson again. Does the best degree rise or fall? Why?
+// - Try a few other numbers in `seed(4)`. Which changes more, the chosen $\gamma$ or the test error?

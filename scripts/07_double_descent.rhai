@@ -31,6 +31,7 @@ print("is where descent ends:", allclose(shortest, gradient_descent(X_wide, y_wi
 // and the shortest is tame between them.
 
 // %%
+seed(1);
 let points = 15;
 let x = linspace(-0.95, 0.95, points) + 0.02 * randn(points);
 let y = 2 * x + cos(6 * x) + 0.3 * randn(points);
@@ -44,7 +45,7 @@ explore(|degree| {
     ylim(-5, 5);
     xlabel("x");
     ylabel("y");
-}, degree = [1, 3, 6, 10, 14, 17, 20, 30, 60]);
+}, degree = [1, 3, 6, 10, 14, 17, 20, 30, 60], start = 14);
 
 // %% [markdown]
 // ## The second descent
@@ -54,6 +55,7 @@ explore(|degree| {
 // We fit the first $p$ features by least squares, and take the median over several draws of the data.
 
 // %%
+seed(2);
 let n = 40;
 let noise = 0.3;
 let trials = 20;
@@ -126,5 +128,5 @@ legend();
 // %% [markdown]
 // ## Try it
 //
-// - Run the lesson with `--set n=80`. With 80 features, is the fit better or worse for having twice the data?
-// - Run it with `--set noise=0`. Why is there still a peak? What can 40 random features not express?
+// - Set `n = 80`, and run again from there. With 80 features, is the fit better or worse for having twice the data?
+// - Set `noise = 0` instead. Why is there still a peak? What can 40 random features not express?

@@ -26,6 +26,7 @@ pca.explained_variance_ratio_
 // Now take two rings. What matters about a point is its distance from the centre, and no straight direction measures that.
 
 // %%
+seed(1);
 let n = 300;
 let noise = 0.06;
 
@@ -110,6 +111,7 @@ for reducer in [PCA(2), kernel_pca] {
 // %% [markdown]
 // ## Try it
 //
-// - Run the lesson with `--set gamma=1`. The rings are still told apart, but by which component? Ask for more than two.
+// - Set `gamma = 1`, and run again from there. The rings are still told apart, but by which component?
+//   Ask for more than two.
 // - The kernel $(\langle x, x' \rangle + 1)^2$ has $x_1^2$ and $x_2^2$ among its features. Try `kernel = "poly", degree = 2`
 //   with five components.

@@ -42,6 +42,7 @@ legend();
 // The level is a promise about the method: over many data sets, the band holds the truth that often. We can check.
 
 // %%
+seed(2);
 let repeats = 1000;
 let hits = 0;
 for i in 0..repeats {
@@ -58,8 +59,13 @@ print(`the band held the true mean at x = 5 in ${hits} of ${repeats} data sets`)
 //
 // The promise holds only if the truth is a line. Here is a curve, measured in two stretches with a gap between them.
 // A line fitted to it still gives confident bands, so always look at the residuals: they should show no pattern.
+//
+// In the Q-Q plot, normal noise would lie along the dashed line. A row's *leverage* is how much its own $y$ counts in its
+// prediction, which is most at the ends of the data. A row sways the fit through its leverage and its residual together,
+// and the last panel names the three rows that sway it most. Here no leverage is large, so the residuals decide.
 
 // %%
+seed(3);
 let curve_noise = 0.15;
 
 let x_curve = concatenate([uniform(-4, -1, 20), uniform(1.5, 4, 20)]);
@@ -109,7 +115,7 @@ fn process(gamma) {
     GaussianProcessRegressor(kernel = "rbf", gamma = gamma, alpha = curve_noise ** 2).fit(x_curve, y_curve)
 }
 
-explore(|gamma| plot_band(process(gamma)), gamma = logspace(-2, 2, 9));
+explore(|gamma| plot_band(process(gamma)), gamma = logspace(-2, 2, 9), start = 1);
 
 // %% [markdown]
 // The band is only as good as $\gamma$: too wide a kernel is confident and wrong. The process can judge $\gamma$ itself, by
@@ -117,6 +123,7 @@ explore(|gamma| plot_band(process(gamma)), gamma = logspace(-2, 2, 9));
 // With the best $\gamma$, we draw some whole functions that the data still allows.
 
 // %%
+seed(4);
 let gammas = logspace(-2, 2, 41);
 let evidence = [];
 for gamma in gammas {
@@ -135,5 +142,5 @@ title(`gamma = ${best.gamma:.2f}`);
 // %% [markdown]
 // ## Try it
 //
-// - Run the lesson with `--set n=1000`. Which of the first two bands shrinks?
+// - Set `n = 1000` in the first cell, and run the lesson again. Which of the first two bands shrinks?
 // - Give the process `kernel = "laplacian"`. What kind of functions does it now believe in?

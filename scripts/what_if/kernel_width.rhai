@@ -2,7 +2,7 @@
 // # What if the kernel were wider, or narrower?
 //
 // A small $\gamma$ gives a wide kernel, too stiff to follow the wave. A large one follows the noise.
-// Only the validation score shows the second fault:
+// Only the validation score shows the second fault. Set `gamma = 100` and run again, or try many values from a terminal:
 //
 //     lectern sweep kernel_width.rhai --set "gamma=logspace(-3, 3, 13)" --report train,val --repeat 20
 

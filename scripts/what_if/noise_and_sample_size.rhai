@@ -1,7 +1,8 @@
 // %% [markdown]
 // # What if there were less data, or more noise?
 //
-// The error of a fitted slope grows in step with the noise, and shrinks as $1 / \sqrt{n}$. To see both:
+// The error of a fitted slope grows in step with the noise, and shrinks as $1 / \sqrt{n}$. Set `n = 640` and run
+// again, or see both effects from a terminal:
 //
 //     lectern sweep noise_and_sample_size.rhai --set n=10,40,160,640 --set noise=0.1,0.2,0.4 --report slope_error --repeat 50
 

@@ -2,7 +2,7 @@
 // # What if one point were far off?
 //
 // Squaring makes a large error count for very much. An outlier in the middle lifts the line, and one at the edge
-// turns it:
+// turns it. Set `position = 0.5` and run again, or try every pair from a terminal:
 //
 //     lectern sweep outlier.rhai --set position=0,0.25,0.5,0.75,1 --set offset=0,2,5,10 --report slope
 
