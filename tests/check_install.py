@@ -60,10 +60,16 @@ def use_the_kernel(home, programs):
     assert "application/vnd.plotly.v1+json" in (home / "lessons/02_linear_regression.ipynb").read_text()
 
 
+def export_from_jupyter(home, programs):
+    as_student(home, programs / "jupyter-nbconvert", "--to=script", "--output-dir=.", "lessons/03_real_data.ipynb")
+    assert (home / "03_real_data.rhai").read_text() == (ROOT / "scripts/03_real_data.rhai").read_text()
+
+
 def check_environment(home, requirement):
-    programs = new_environment(home / "my environment", requirement, "nbclient")
+    programs = new_environment(home / "my environment", requirement, "nbconvert")
     use_the_command(home, programs / "lectern")
     use_the_kernel(home, programs)
+    export_from_jupyter(home, programs)
 
     libraries = subprocess.check_output(["ldd", programs / "lectern"], encoding="utf-8")
     found = dict(re.findall(r"(lib[\w+]+)\.so\S* => (.*) \(", libraries))
