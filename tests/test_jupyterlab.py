@@ -7,6 +7,7 @@ import secrets
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import nbformat
@@ -14,7 +15,9 @@ import pytest
 from browser import chromium, offline_page, overlaps, swipe, within
 from conftest import ROOT
 from kernels import private_jupyter
+from nbformat.v4 import new_markdown_cell, new_notebook
 from playwright.sync_api import expect
+from prose import EXPECTED, FORMULAS, MATHEMATICS
 
 LESSON = ROOT / "notebooks/02_linear_regression.ipynb"
 TEN_PANELS = ".js-plotly-plot:has(.subplot.x10y10)"
@@ -33,6 +36,18 @@ def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("lessons")
 
 
+def wheels_python(site):
+    """Lays out the wheel's Python and its entry points as pip would, without the minutes that a wheel takes."""
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    for source, name in settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"].items():
+        (site / name).write_bytes((ROOT / source).read_bytes())
+    (site / "lectern-0.dist-info").mkdir()
+    with (site / "lectern-0.dist-info/entry_points.txt").open("w") as file:
+        for group, entries in settings["project"]["entry-points"].items():
+            print(f"[{group}]", *(f"{name} = {target}" for name, target in entries.items()), sep="\n", file=file)
+    return str(site)
+
+
 @pytest.fixture(scope="module")
 def address(tmp_path_factory, folder):
     """Turns a path on a running server into its URL."""
@@ -45,7 +60,11 @@ def address(tmp_path_factory, folder):
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             *(["--allow-root"] if os.geteuid() == 0 else []),
         ]
-        environment = {**os.environ, "JUPYTER_TOKEN": token}
+        environment = {
+            **os.environ,
+            "JUPYTER_TOKEN": token,
+            "PYTHONPATH": wheels_python(tmp_path_factory.mktemp("site")),
+        }
         with subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=folder, env=environment) as server:
             try:
                 record = Path(os.environ["JUPYTER_RUNTIME_DIR"], f"jpserver-{server.pid}.json")
@@ -155,3 +174,34 @@ def test_a_lesson_is_interactive_in_notebook_7(address, folder, browser):
     with offline_page(browser, has_touch=True) as page:
         run_afresh(page, address("notebooks/classic.ipynb"), folder / "classic.ipynb")
         check_in_a_readers_hands(page)
+
+
+def test_jupyterlab_shows_the_formulas_that_a_page_does(address, folder, browser):
+    nbformat.write(new_notebook(cells=[new_markdown_cell(MATHEMATICS)]), folder / "prose.ipynb")
+    with offline_page(browser) as page:
+        page.goto(address("lab/workspaces/prose/tree/prose.ipynb"))
+        prose = page.locator(".jp-MarkdownOutput")
+        expect(prose.locator("mjx-container")).to_have_count(len(EXPECTED), timeout=PATIENCE_MS)
+        assert prose.evaluate(FORMULAS) == EXPECTED
+
+
+def test_jupyters_own_export_gives_the_script_with_its_cells(address, folder, browser):
+    (folder / "export.ipynb").write_bytes(LESSON.read_bytes())
+    with offline_page(browser) as page:
+        response = page.request.get(address("nbconvert/script/export.ipynb") + "&download=true")
+        assert "export.rhai" in response.headers["content-disposition"]
+        markers = re.findall(r"(?m)^// %%", response.text())
+        assert len(markers) == len(nbformat.read(LESSON, 4).cells)
+
+
+def test_the_editor_highlights_a_script_as_the_docs_say(address, folder, browser):
+    (folder / "script.rhai").write_text("let a = 1;")
+    with offline_page(browser) as page:
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(address("lab/workspaces/editor/tree/script.rhai"))
+        line = page.locator(".jp-FileEditor .cm-line", has_text="let a")
+        line.click()
+        page.get_by_role("menuitem", name="View", exact=True).click()
+        for item in ("Text Editor Syntax Highlighting", "Rust"):
+            page.locator(".lm-Menu").get_by_text(item, exact=True).click()
+        expect(line.locator("span").first).to_have_text("let", timeout=PATIENCE_MS)

@@ -44,14 +44,14 @@ static VIEWER: LazyLock<String> = LazyLock::new(|| {
     format!("(() => {{\n{}\nstart({});\n}})();", code.join("\n"), Value::from(include_str!("viewer/chart.css")))
 });
 
-/// A whole page that works offline, fits a phone and follows the reader's dark or light setting. `body` is HTML, in
-/// which [`Figure::to_html_fragment`] may stand.
-pub fn html_page(title: &str, body: &str) -> String {
+/// A whole page that works offline, fits a phone and follows the reader's dark or light setting. `head` and `body` are
+/// HTML, and [`Figure::to_html_fragment`] may stand in the body.
+pub fn html_page(title: &str, head: &str, body: &str) -> String {
     let plotly = if body.contains("class=\"lectern-chart") { plotly_js() } else { "" };
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{}</title>\n\
-         <style>\n{}</style>\n<script>{plotly}</script>\n</head>\n<body>\n{body}\n</body>\n</html>\n",
+         <style>\n{}</style>\n<script>{plotly}</script>\n{head}</head>\n<body>\n{body}\n</body>\n</html>\n",
         escape_html(title),
         include_str!("page.css")
     )
@@ -60,7 +60,7 @@ pub fn html_page(title: &str, body: &str) -> String {
 impl Figure {
     /// A whole page that works offline.
     pub fn to_html(&self) -> String {
-        html_page(&self.description(), &self.to_html_fragment())
+        html_page(&self.description(), "", &self.to_html_fragment())
     }
 
     /// The chart as an element for a page that includes [`plotly_js`].

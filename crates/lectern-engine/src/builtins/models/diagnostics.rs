@@ -1,9 +1,12 @@
 use lectern_math::models::Diagnostics;
-use lectern_plot::{Figure, Note, Style};
+use lectern_plot::{Align, Figure, Note, Style};
 
 use crate::Result;
 
 const NUMBERED_ROWS: usize = 3;
+/// As shares of the points' extent: how far a label stands beside its point, and above the next label.
+const LABEL_OFFSET: f64 = 0.15;
+const LABEL_SPACING: f64 = 0.16;
 
 pub(super) fn figure(diagnostics: &Diagnostics) -> Result<Figure> {
     let Diagnostics { fitted, residuals, standardised, normal_quantiles, leverage } = diagnostics;
@@ -29,11 +32,29 @@ pub(super) fn figure(diagnostics: &Diagnostics) -> Result<Figure> {
         axes.axhline(0.0, &guide)?;
         // Cook's distance, but for a constant factor.
         let sway = |row: usize| standardised[row].powi(2) * leverage[row] / (1.0 - leverage[row]).max(f64::EPSILON);
-        let mut rows: Vec<usize> = (0..leverage.len()).collect();
+        let mut rows: Vec<usize> = (0..leverage.len()).filter(|&row| sway(row) > 0.0).collect();
         rows.sort_by(|&a, &b| sway(b).total_cmp(&sway(a)));
-        for &row in rows.iter().take(NUMBERED_ROWS) {
-            axes.text(Note::new(leverage[row], standardised[row], format!(" {row}")), &Style::default())?;
+        rows.truncate(NUMBERED_ROWS);
+        for label in labels(rows, &leverage.to_vec(), &standardised) {
+            axes.text(label, &Style::default())?;
         }
     }
     Ok(figure)
+}
+
+/// Each label has a height of its own and lies towards the middle, so none meets another or the edge at any width.
+fn labels(mut rows: Vec<usize>, x: &[f64], y: &[f64]) -> Vec<Note> {
+    let ends = |values: &[f64]| [f64::min, f64::max].map(|pick| values.iter().copied().fold(f64::NAN, pick));
+    let ([left, right], [bottom, top]) = (ends(x), ends(y));
+    let spacing = LABEL_SPACING * (top - bottom);
+    rows.sort_by(|&a, &b| y[a].total_cmp(&y[b]));
+    let mut floor = bottom;
+    let label = |(index, &row): (usize, &usize)| {
+        let height = y[row].max(floor).min(top - spacing * (rows.len() - 1 - index) as f64);
+        floor = height + spacing;
+        let (side, align) = if x[row] > left.midpoint(right) { (-1.0, Align::End) } else { (1.0, Align::Start) };
+        let note = Note::new(x[row] + side * LABEL_OFFSET * (right - left), height, format!("row {row}"));
+        Note { align: [align, Align::Middle], size: 8.0, arrow_to: Some([x[row], y[row]]), ..note }
+    };
+    rows.iter().enumerate().map(label).collect()
 }

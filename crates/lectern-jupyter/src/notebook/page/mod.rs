@@ -1,27 +1,40 @@
 //! A lesson as one HTML file that needs no network.
 
+mod contents;
+mod formulas;
+
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lectern_engine::Output;
-use lectern_plot::{escape_html, mathjax_js, plotly_js};
+use lectern_plot::{escape_html, html_page, mathjax_js};
 use lectern_syntax::lexer::{self, Kind};
 use lectern_syntax::{CellKind, Span};
 use percent_encoding::percent_decode_str;
-use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
 
+use self::contents::Contents;
+use self::formulas::{Markdown, for_mathjax};
 use super::file::joined;
 use super::{Cell, Notebook};
 use crate::output::{CellOutput, Collected};
 
-/// Typesets only what the Markdown marked as mathematics, and never asks the network for an extension.
+/// Typesets only what the Markdown marked as mathematics, with JupyterLab's packages, and never asks the network for more.
 const MATHJAX_SETTINGS: &str = r#"window.MathJax = {
-  tex: { packages: { "[-]": ["autoload", "require"] }, macros: { boldsymbol: ["\\pmb{#1}", 1], bm: ["\\pmb{#1}", 1] } },
+  tex: {
+    packages: `base action ams amscd bbox boldsymbol braket cancel cases centernot color colortbl configmacros empheq
+      enclose extpfeil gensymb html mathtools mhchem newcommand noerrors noundefined textcomp textmacros unicode upgreek
+      verb`.split(/\s+/),
+    macros: { bm: ["\\boldsymbol{#1}", 1], require: ["", 1] },
+  },
   options: { enableMenu: false, ignoreHtmlClass: "lesson", processHtmlClass: "math" },
 };"#;
 
-fn markdown(text: &str) -> Parser<'_> {
-    Parser::new_ext(text, Options::ENABLE_MATH | Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+fn mathjax() -> String {
+    let parts =
+        [MATHJAX_SETTINGS, mathjax_js(), include_str!("mathjax/all-packages.js"), include_str!("mathjax/safe.js")];
+    // One element, since MathJax starts as soon as its own has run.
+    format!("<script>{}</script>\n", parts.join("\n"))
 }
 
 /// A picture beside the lesson, as a URL that holds it.
@@ -30,6 +43,7 @@ fn embedded(folder: &Path, name: &str) -> Option<String> {
         "png" => "png",
         "jpg" | "jpeg" => "jpeg",
         "gif" => "gif",
+        "webp" => "webp",
         "svg" => "svg+xml",
         _ => return None,
     };
@@ -51,16 +65,16 @@ fn is_plain_link(url: &str) -> bool {
     scheme.is_none_or(|(scheme, _)| ["http", "https", "mailto"].contains(&scheme.to_lowercase().as_str()))
 }
 
-fn prose(cell: &Cell, folder: &Path) -> String {
+fn prose(cell: &Cell, folder: &Path, contents: &mut Contents) -> String {
     let mut shown = Vec::new();
-    let math = |class: &str, tex: String| {
-        Event::InlineHtml(format!("<span class=\"{class}\">{}</span>", escape_html(&tex)).into())
-    };
-    let events = markdown(&cell.source).map(|mut event| {
+    let markdown = Markdown::new(&cell.source);
+    let mut events = markdown.events();
+    contents.add(&mut events);
+    let events = events.into_iter().flat_map(|mut event| {
         match &mut event {
-            Event::InlineMath(tex) => return math("math", format!("\\({tex}\\)")),
-            Event::DisplayMath(tex) => return math("math math-display", format!("\\[{tex}\\]")),
-            Event::Html(markup) | Event::InlineHtml(markup) => return Event::Text(markup.clone()),
+            // A wide table scrolls by itself.
+            Event::Start(Tag::Table(_)) => return vec![Event::Html("<div class=\"table\">".into()), event],
+            Event::End(TagEnd::Table) => return vec![event, Event::Html("</div>\n".into())],
             Event::Start(Tag::Link { dest_url, .. }) if !is_plain_link(dest_url) => *dest_url = CowStr::Borrowed("#"),
             Event::Start(Tag::Image { dest_url, .. }) => {
                 let names = [dest_url.to_string(), percent_decode_str(dest_url).decode_utf8_lossy().into_owned()];
@@ -72,7 +86,7 @@ fn prose(cell: &Cell, folder: &Path) -> String {
             }
             _ => {}
         }
-        event
+        vec![for_mathjax(event)]
     });
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, events);
@@ -84,18 +98,6 @@ fn prose(cell: &Cell, folder: &Path) -> String {
         }
     }
     html
-}
-
-fn first_heading(text: &str) -> Option<String> {
-    let mut events = markdown(text).skip_while(|event| !matches!(event, Event::Start(Tag::Heading { .. })));
-    events.next()?;
-    let words = events.take_while(|event| !matches!(event, Event::End(TagEnd::Heading(_)))).map(|event| match event {
-        Event::Text(words) | Event::Code(words) | Event::InlineMath(words) | Event::InlineHtml(words) => {
-            words.into_string()
-        }
-        _ => String::new(),
-    });
-    Some(words.collect())
 }
 
 fn highlighted(code: &str) -> String {
@@ -142,35 +144,20 @@ pub fn outputs_html(outputs: impl IntoIterator<Item = Output>) -> String {
 impl Notebook {
     /// The prose, code and outputs as a page. `path` is the lesson's: its pictures are found from there.
     pub fn to_html(&self, path: &Path) -> String {
-        let mut body = String::new();
+        let (mut body, mut contents) = (String::new(), Contents::default());
         for cell in self.cells.iter().filter(|cell| !cell.source.is_empty()) {
             body += &match cell.kind {
-                CellKind::Markdown => prose(cell, path.parent().unwrap_or(path)),
+                CellKind::Markdown => prose(cell, path.parent().unwrap_or(path), &mut contents),
                 CellKind::Raw => preformatted("raw", &cell.source),
                 CellKind::Code => format!("<pre class=\"code\">{}</pre>\n", highlighted(&cell.source)),
             };
             body.extend(cell.outputs.iter().flatten().map(output));
         }
-        let heading = self
-            .cells
-            .iter()
-            .filter(|cell| cell.kind == CellKind::Markdown)
-            .find_map(|cell| first_heading(&cell.source));
-        let title = escape_html(&heading.unwrap_or_else(|| path.file_stem().unwrap_or_default().display().to_string()));
-        let needed = [
-            ("class=\"math", [MATHJAX_SETTINGS, mathjax_js()].join("\n")),
-            ("class=\"lectern-chart", plotly_js().into()),
-        ];
-        let scripts: String = needed
-            .iter()
-            .filter(|script| body.contains(script.0))
-            .map(|script| format!("<script>{}</script>\n", script.1))
-            .collect();
-        format!(
-            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
-             <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{title}</title>\n\
-             <style>\n{}</style>\n{scripts}</head>\n<body>\n<main class=\"lesson\">\n{body}</main>\n</body>\n</html>\n",
-            include_str!("page.css")
-        )
+        let title_end = body.find("</h1>\n").filter(|_| contents.starts_with_title()).map(|at| at + "</h1>\n".len());
+        body.insert_str(title_end.unwrap_or(0), &contents.to_html());
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let mathjax = if body.contains("class=\"math") { mathjax() } else { String::new() };
+        let head = format!("<style>\n{}</style>\n{mathjax}", include_str!("lesson.css"));
+        html_page(contents.title().unwrap_or(&name), &head, &format!("<main class=\"lesson\">\n{body}</main>"))
     }
 }

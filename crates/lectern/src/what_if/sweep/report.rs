@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use lectern_engine::{Diagnostic, value};
-use lectern_plot::{Figure, escape_html, plotly_js};
+use lectern_plot::{Figure, escape_html, html_page};
 use lectern_table::csv::{self, Mark, Separator};
 use lectern_table::{Table, Texts, Values};
 
@@ -130,17 +130,19 @@ impl<'a> Report<'a> {
     }
 
     pub fn page(&self, script: &Path, figure: Option<&Figure>) -> String {
-        let title = escape_html(&format!("A sweep of {}", script.file_name().unwrap_or_default().display()));
-        let chart = figure.map(|figure| format!("<script>{}</script>{}", plotly_js(), figure.to_html_fragment()));
-        let cells = self.cells();
-        format!(
-            "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\"><title>{title}</title>\
-             <style>body{{font-family:system-ui,sans-serif;max-width:60em;margin:2em auto}}\
-             table{{border-collapse:collapse}}th,td{{padding:.25em .8em;border-bottom:1px solid #ddd}}</style></head>\
-             <body><h1>{title}</h1>{}{}</body></html>\n",
-            chart.unwrap_or_default(),
-            value::html_table(&cells[0], &cells[1..], "")
-        )
+        let title = format!("A sweep of {}", script.file_name().unwrap_or_default().display());
+        let varied: Vec<_> = self.plan.axes.iter().map(|axis| axis.parameter.name.as_str()).collect();
+        let mut caption = format!("The values of {} when the script ends", self.names.join(", "));
+        if !varied.is_empty() {
+            caption += &format!(", for each setting of {}", varied.join(", "));
+        }
+        if self.repeats > 1 {
+            caption += &format!(". Each is the mean of {} runs, and its _sd is their standard deviation", self.repeats);
+        }
+        let (chart, cells) = (figure.map(Figure::to_html_fragment).unwrap_or_default(), self.cells());
+        let table = value::html_table(&cells[0], &cells[1..], "");
+        let [heading, caption] = [&title, &caption].map(|text| escape_html(text));
+        html_page(&title, "", &format!("<main><h1>{heading}</h1><p>{caption}.</p>{chart}{table}</main>"))
     }
 }
 
