@@ -50,7 +50,7 @@ pub(super) fn encode(rgba: &[u8], [width, height]: [u32; 2]) -> Vec<u8> {
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgba);
     // Small pictures are the ones that notebooks hold by the dozen, and cost little to pack well.
-    encoder.set_deflate_compression(png::DeflateCompression::Level(if width * height < 650_000 { 6 } else { 1 }));
+    encoder.set_deflate_compression(png::DeflateCompression::Level(if width * height < 650_000 { 4 } else { 1 }));
     encoder.set_filter(png::Filter::Up);
     encoder.write_header().and_then(|mut writer| writer.write_image_data(rgba)).expect("the pixels match the size");
     bytes
