@@ -1,26 +1,48 @@
-//! Reads many plain decimals at once, as vector code with no branch. Whatever it declines, `cells` reads.
+//! Reads many decimals at once, as vector code with no branch. Whatever it declines, `cells` reads.
+
+use std::sync::LazyLock;
 
 use lectern_math::simd::{Math, vectorize};
 
 use super::store::Marks;
 
-/// The longest field that is read here, and so how far before a field's end bytes may be looked at.
+/// The longest field that is read here, less its exponent, and so how far before a field's start bytes may be looked at.
 pub(super) const LOOK_BACK: usize = 24;
 /// The most fields in a batch.
 pub(super) const BATCH: usize = 128;
 
 const ONES: u64 = u64::from_ne_bytes([1; 8]);
 
+/// It is beyond any exponent of two digits, and counts as zero in the low byte that chooses among [`POWERS`].
+const NO_EXPONENT: i64 = 256;
+
+/// The powers of ten from -128 to 127, each at its low byte, as a float and what that lacks.
+static POWERS: LazyLock<[[f64; 2]; 256]> = LazyLock::new(|| {
+    let mut powers = [[1.0f64, 0.0]; 256];
+    let tidied = |high: f64, low: f64| [high + low, (high - (high + low)) + low];
+    for at in 1..128 {
+        let [high, low] = powers[at - 1];
+        powers[at] = tidied(high * 10.0, high.mul_add(10.0, -high * 10.0) + low * 10.0);
+    }
+    for at in (128..256).rev() {
+        let [high, low] = powers[(at + 1) % 256];
+        powers[at] = tidied(high / 10.0, ((high / 10.0).mul_add(-10.0, high) + low) / 10.0);
+    }
+    powers
+});
+
 /// Fields, each as its last `WORDS` words of eight bytes.
 pub(super) struct Batch<const WORDS: usize> {
     words: [[u64; BATCH]; WORDS],
     /// Each field's first two bytes, with its length above them.
     heads: [u64; BATCH],
+    /// [`NO_EXPONENT`] where a field has none.
+    exponents: [i64; BATCH],
 }
 
 impl<const WORDS: usize> Batch<WORDS> {
     pub fn new() -> Self {
-        Self { words: [[0; BATCH]; WORDS], heads: [0; BATCH] }
+        Self { words: [[0; BATCH]; WORDS], heads: [0; BATCH], exponents: [NO_EXPONENT; BATCH] }
     }
 
     /// Takes `bytes[start..end]`, where `start` is [`LOOK_BACK`] or more.
@@ -34,10 +56,18 @@ impl<const WORDS: usize> Batch<WORDS> {
         self.heads[index] = ((end - start) as u64) << 16 | u64::from(head);
     }
 
+    /// Like [`Self::set`], for a field that may end as `e-05` does. It needs a batch of three words.
+    #[inline(always)]
+    pub fn set_scientific(&mut self, index: usize, bytes: &[u8], start: usize, end: usize) {
+        let exponent = exponent(&bytes[start..end]);
+        self.exponents[index] = exponent.unwrap_or(NO_EXPONENT);
+        self.set(index, bytes, start, if exponent.is_some() { end - 4 } else { end });
+    }
+
     /// Writes each field that is `-`, digits, `mark` and digits as a number, and any other as NaN.
     /// Gives what the numbers say of the mark, and whether any field was declined.
     pub fn read(&self, mark: u8, out: &mut [f64]) -> (Marks, bool) {
-        let count = out.len().min(BATCH);
+        let (count, powers) = (out.len().min(BATCH), &*POWERS);
         let signs = vectorize(
             #[inline(always)]
             |math| {
@@ -50,7 +80,7 @@ impl<const WORDS: usize> Batch<WORDS> {
                 }
                 let (mut numbers, mut signs) = ([0.0; BATCH], 0);
                 for (index, out) in numbers[..count.next_multiple_of(32).min(BATCH)].iter_mut().enumerate() {
-                    let (number, sign) = self.finish(math, index, &progress);
+                    let (number, sign) = self.finish(math, index, &progress, powers);
                     *out = number;
                     signs |= if index < count { sign } else { 0 };
                 }
@@ -93,7 +123,7 @@ impl<const WORDS: usize> Batch<WORDS> {
     }
 
     #[inline(always)]
-    fn finish(&self, math: Math, index: usize, progress: &Progress<WORDS>) -> (f64, u64) {
+    fn finish(&self, math: Math, index: usize, progress: &Progress<WORDS>, powers: &[[f64; 2]; 256]) -> (f64, u64) {
         let ((negative, length), head) = (self.sign_and_length(index), self.heads[index]);
         let leading_zero = if negative { head >> 8 } else { head } & 0xff == u64::from(b'0');
         let has_mark = progress.flags[index] & HAS_MARK != 0;
@@ -101,18 +131,23 @@ impl<const WORDS: usize> Batch<WORDS> {
         let whole_digits = length - decimals - i64::from(has_mark);
 
         let factor = |bit: i64, factor: f64| if decimals & bit != 0 { factor } else { 1.0 };
-        let power = factor(1, 1e1) * factor(2, 1e2) * factor(4, 1e4) * factor(8, 1e8) * factor(16, 1e16);
+        let power = factor(1, 1e1) * factor(2, 1e2) * factor(4, 1e4) * factor(8, 1e8);
         let (size, rounded_rightly) = match &progress.parts[..] {
             [digits] => (digits[index] / power, true),
-            [high, middle, low] => quotient(math, high[index] * 1e8 + middle[index], low[index], power),
-            _ => unreachable!("a batch has one word or three"),
+            [high, low] => ((high[index] * 1e8 + low[index]) / power, true),
+            [high, middle, low] => {
+                let scale = powers[usize::from((self.exponents[index] - decimals) as u8)];
+                product(math, high[index] * 1e8 + middle[index], low[index], scale)
+            }
+            _ => unreachable!("a batch has three words at most"),
         };
         let accepted = (progress.flags[index] & !HAS_MARK == 0)
             & (length <= 8 * WORDS as i64)
             & (whole_digits > 0)
             & (whole_digits <= if leading_zero { 1 } else { 15 })
             & rounded_rightly;
-        let could_group = (decimals == 3) & (whole_digits <= 3) & !leading_zero;
+        let could_group =
+            (decimals == 3) & (whole_digits <= 3) & !leading_zero & (WORDS < 3 || self.exponents[index] == NO_EXPONENT);
         let sign = if could_group { 1 } else { 2 * u64::from(has_mark) };
         let number = f64::from_bits(size.to_bits() | u64::from(negative) << 63);
         (if accepted { number } else { f64::NAN }, if accepted { sign } else { DECLINED })
@@ -149,16 +184,25 @@ fn value(digits: u64) -> f64 {
     f64::from_bits(((fours & 0xffff) * 10_000 + (fours >> 32)) | SHIFT.to_bits()) - SHIFT
 }
 
-/// `(high × 10⁸ + low) / power` in twice the precision, and whether that is far enough from the middle of two floats
-/// to be rounded with certainty. All three are exact.
+/// The exponent of a field that ends with a sign and two digits after an `e`, as C and Python write it.
 #[inline(always)]
-fn quotient(math: Math, high: f64, low: f64, power: f64) -> (f64, bool) {
-    let product = high * 1e8;
-    let sum = product + low;
-    let lost = math.mul_add(high, 1e8, -product) + ((product - sum) + low);
-    let inverse = 1.0 / power;
-    let rough = sum * inverse;
-    let rest = (math.mul_add(-rough, power, sum) + lost) * inverse;
+pub(super) fn exponent(field: &[u8]) -> Option<i64> {
+    let &[letter, sign, tens, units] = field.last_chunk()?;
+    let (tens, units) = (tens.wrapping_sub(b'0'), units.wrapping_sub(b'0'));
+    let is_one = (letter | 0x20 == b'e') & (sign.wrapping_sub(b'+') & !2 == 0) & (tens.max(units) < 10);
+    // The comma lies between the two signs.
+    is_one.then_some((i64::from(b',') - i64::from(sign)) * (10 * i64::from(tens) + i64::from(units)))
+}
+
+/// `(high × 10⁸ + low) × scale` in twice the precision, and whether that is far enough from the middle of two floats
+/// to be rounded with certainty. `high` and `low` are exact.
+#[inline(always)]
+fn product(math: Math, high: f64, low: f64, [scale, scale_low]: [f64; 2]) -> (f64, bool) {
+    let shifted = high * 1e8;
+    let sum = shifted + low;
+    let lost = math.mul_add(high, 1e8, -shifted) + ((shifted - sum) + low);
+    let rough = sum * scale;
+    let rest = math.mul_add(lost, scale, math.mul_add(sum, scale_low, math.mul_add(sum, scale, -rough)));
     let (more, less) = (rough + rest * (1.0 + 1e-9), rough + rest * (1.0 - 1e-9));
     (more, (more == less) & math.is_fused())
 }
@@ -172,21 +216,29 @@ mod tests {
 
     fn read<const WORDS: usize>(text: &str, before: &str) -> Option<(u64, Marks)> {
         let (mut batch, mut out) = (Batch::<WORDS>::new(), [0.0]);
-        batch.set(0, format!("{before}{text},1").as_bytes(), before.len(), before.len() + text.len());
+        let set = if WORDS == 3 { Batch::set_scientific } else { Batch::set };
+        set(&mut batch, 0, format!("{before}{text},1").as_bytes(), before.len(), before.len() + text.len());
         let (marks, declined) = batch.read(b'.', &mut out);
         (!declined).then_some((out[0].to_bits(), marks))
     }
 
     #[test]
     fn what_it_accepts_it_reads_as_the_standard_library_does() {
-        let (mut random, mut accepted) = (Random::new(1), 0);
-        for round in 0..500_000 {
-            let text = match round % 5 {
+        let (mut random, mut accepted) = (Random::new(1), [0; 8]);
+        for round in 0..800_000 {
+            let text = match round % 8 {
                 0 => format!("{}", random.normal() * 10f64.powi(random.below(20) as i32 - 6)),
                 1 => format!("{:.*}", random.below(24), 100.0 * random.normal()),
                 2 => format!("{:.*}", random.below(4), 999.0 * random.uniform()),
                 // Exactly half way between two floats.
                 3 => format!("{}.{:04}", (1 << 49) + random.up_to(1 << 48), 625 + 1250 * random.below(8)),
+                4 => format!("{:.*}e{:+03}", random.below(23), 9.0 * random.normal(), random.below(199) as i32 - 99),
+                // Half way again, and then one unit off.
+                5 => {
+                    let digits = ((1 << 53) + 1 + 2 * random.up_to(1 << 51)) * 100 + random.up_to(2) - 1;
+                    format!("{}.{:017}E+15", digits / 10u64.pow(17), digits % 10u64.pow(17))
+                }
+                6 => (0..random.below(9)).map(|_| char::from(b"0123.-+,eE"[random.below(10)])).collect(),
                 _ => (0..random.below(27)).map(|_| char::from(b"0011223456789.-/:e,"[random.below(19)])).collect(),
             };
             let expected = plain_number(&text, Mark::Point).map(|number| {
@@ -194,11 +246,13 @@ mod tests {
                 (number.to_bits(), if text.contains('.') { doubtful } else { Marks::Unused })
             });
             let before = &"1.-".repeat(9)[round % 3..][..LOOK_BACK];
-            for read in [read::<1>(&text, before), read::<3>(&text, before)].into_iter().flatten() {
+            for read in [read::<1>, read::<2>, read::<3>].into_iter().filter_map(|read| read(&text, before)) {
                 assert_eq!(Some(read), expected, "{text}");
-                accepted += 1;
+                accepted[round % 8] += 1;
             }
         }
-        assert!(accepted > 100_000, "{accepted}");
+        // Without a fused multiply-add, three words accept nothing.
+        let kinds = if vectorize(Math::is_fused) { &[0, 1, 2, 4, 5][..] } else { &[1, 2] };
+        assert!(kinds.iter().all(|&kind| accepted[kind] > 30_000), "{accepted:?}");
     }
 }

@@ -8,7 +8,7 @@ use wide::{CmpEq, i8x16};
 
 use super::Options;
 use super::cells::Mark;
-use super::digits::{BATCH, Batch, LOOK_BACK};
+use super::digits::{BATCH, Batch, LOOK_BACK, exponent};
 use super::records::{Field, trim};
 use super::store::{Cells, Marks, read_number};
 
@@ -59,7 +59,9 @@ impl<'a> Grid<'a> {
 
     /// Also counts the line feeds, the carriage returns and the quotes.
     fn find_stops(&mut self, start: usize, end: usize, separator: u8) -> [usize; 3] {
-        let (blocks, rest) = self.text.as_bytes()[start..end].as_chunks::<64>();
+        let bytes = &self.text.as_bytes()[start..end];
+        let [returns, quotes] = [b'\r', b'"'].map(|byte| memchr::memchr_iter(byte, bytes).count());
+        let (blocks, rest) = bytes.as_chunks::<64>();
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
         let stops = &mut self.stops;
@@ -68,20 +70,21 @@ impl<'a> Grid<'a> {
         vectorize(
             #[inline(always)]
             |_| {
-                let (mut counts, mut open) = ([0; 3], 0u64);
+                let (mut lines, mut open) = (0, 0u64);
                 for index in 0..=blocks.len() {
                     let block = blocks.get(index).unwrap_or(&last);
-                    let (line_ends, quotes) = (places(block, b'\n'), places(block, b'"'));
-                    counts[0] += line_ends.count_ones() as usize;
-                    counts[1] += places(block, b'\r').count_ones() as usize;
-                    counts[2] += quotes.count_ones() as usize;
-                    let mut inside = quotes;
-                    for doubling in 0..6 {
-                        inside ^= inside << (1 << doubling);
+                    let (line_ends, mut separators) = (places(block, b'\n'), places(block, separator));
+                    lines += line_ends.count_ones() as usize;
+                    if quotes > 0 {
+                        let mut inside = places(block, b'"');
+                        for doubling in 0..6 {
+                            inside ^= inside << (1 << doubling);
+                        }
+                        inside ^= open;
+                        open = (inside as i64 >> 63) as u64;
+                        separators &= !inside;
                     }
-                    inside ^= open;
-                    open = (inside as i64 >> 63) as u64;
-                    let mut found = places(block, separator) & !inside | line_ends;
+                    let mut found = separators | line_ends;
                     let total = stops.len() + found.count_ones() as usize;
                     // Several at a time and then cut back, which spares most mispredictions.
                     while found != 0 {
@@ -94,7 +97,7 @@ impl<'a> Grid<'a> {
                     }
                     stops.truncate(total);
                 }
-                counts
+                [lines, returns, quotes]
             },
         )
     }
@@ -131,19 +134,21 @@ impl<'a> Grid<'a> {
 
     /// Adds the cells of one column.
     pub fn read_column(&self, column: usize, cells: &mut Cells, mark: Mark, options: &Options) {
-        // A batch declines every number with an exponent, and NumPy writes no others.
-        let has_exponent = |row| matches!(self.around(row, column), (before, stop) if self.field(before, stop).raw.contains(['e', 'E']));
-        let are_plain = self.rows() < 2 || !(has_exponent(0) && has_exponent(self.rows() - 1));
         for row in 0..self.rows() {
             match cells {
-                Cells::Numbers(numbers, marks) if are_plain => {
+                Cells::Numbers(numbers, marks) => {
                     let rows = row..self.rows();
-                    let is_long = |row| matches!(self.around(row, column), (before, stop) if stop - before > 9);
-                    let read = match rows.clone().step_by(rows.len() / 16 + 1).any(is_long) {
-                        true => self.read_numbers::<3>(rows, column, numbers, mark, options),
-                        false => self.read_numbers::<1>(rows, column, numbers, mark, options),
+                    let mut sample = rows.clone().step_by(rows.len() / 16 + 1).map(|row| {
+                        let (before, stop) = self.around(row, column);
+                        self.field(before, stop).raw.trim_start_matches('-').as_bytes()
+                    });
+                    let read = match sample.clone().map(<[u8]>::len).max() {
+                        _ if sample.any(|field| exponent(field).is_some()) => Self::read_numbers::<3, true>,
+                        Some(17..) => Self::read_numbers::<3, false>,
+                        Some(9..) => Self::read_numbers::<2, false>,
+                        _ => Self::read_numbers::<1, false>,
                     };
-                    match read {
+                    match read(self, rows, column, numbers, mark, options) {
                         Some(seen) => *marks = seen.max(*marks),
                         None => *cells = Cells::Skipped,
                     }
@@ -159,7 +164,7 @@ impl<'a> Grid<'a> {
     }
 
     /// `None` if some cell is not a number.
-    fn read_numbers<const WORDS: usize>(
+    fn read_numbers<const WORDS: usize, const SCIENTIFIC: bool>(
         &self,
         rows: Range<usize>,
         column: usize,
@@ -175,7 +180,11 @@ impl<'a> Grid<'a> {
             for index in 0..count {
                 let (start, end) =
                     if is_last { self.range(stops[0], stops[1]) } else { (stops[0] as usize + 1, stops[1] as usize) };
-                batch.set(index, bytes, start, end);
+                if SCIENTIFIC {
+                    batch.set_scientific(index, bytes, start, end)
+                } else {
+                    batch.set(index, bytes, start, end)
+                }
                 stops = stops.get(self.width..).unwrap_or_default();
             }
             let (seen, some_declined) = batch.read(mark.byte(), &mut out[..count]);
