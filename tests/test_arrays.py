@@ -363,3 +363,25 @@ def test_a_long_formula_holds_few_temporaries(lectern):
 def test_a_script_can_redefine_a_function_of_each_element(lectern):
     code = "let x = ones(100000); fn exp(v) { 7 } let sin = |v| 8; let log = 1; [exp(2 * x), sin(2 * x), sin(1.0), sum(log(x))]"
     assert lectern.command("-e", code).stdout.strip() == "[7, 8, 8, 0.0]"
+
+
+@pytest.mark.parametrize("simd", ["", "avx2"])
+def test_sorting_at_every_length_and_spread(lectern, simd):
+    uses = lines("""
+        sort(a)  argsort(a)  unique(a, return_counts = true)  sort(a > 1)  unique(a > 1)  median(a)  quantile(a, [0, 0.3])
+    """)
+    spreads = ["randn({})", "exp(9 * randn({}))", "1.0 * randint(0, 7, {})", "randint(-1, 7, {}) / 2"]
+    inputs = [spread.format(length) for spread in spreads for length in (32, 33, 450, 1500)]
+    odd = "concatenate([randn(700), [nan, inf, -inf, 1e300], zeros(90), [nan]])[permutation(795)]"
+    compare(lectern, uses, [*inputs, odd], env={"LECTERN_SIMD": simd})
+    compare(lectern, ["sort(a)[::97]", "argsort(a)[::97]"], ["randn(300001)"], env={"LECTERN_SIMD": simd})
+
+
+def test_long_runs_and_short_rows(lectern):
+    uses = lines("""
+        delete(a, 0)  delete(a, [-1, 5, 5])  delete(a, [], axis = 0)  delete(a, [599, 0], axis = 0)  delete(a.T, 7, axis = -1)
+        delete(a > 0, 1, axis = 0)  repeat(a, 3, axis = 0)  repeat(a, 2, axis = -1)  repeat(a > 0, 0, axis = 0)  tile(a, [1, 3])
+        nonzero(a > 0)  a[a > 1]  ravel(a)[[[0, 5], [599, 5]]]  ravel(a)[[3, -1]]  ravel(a)[[a.size]]  count_nonzero(round(a))
+        sum(a, axis = -1)  median(a, axis = -1)  argmax(a, axis = 0)  a.T[[2, 0]]  dot(ravel(a)[::2], ravel(b)[::-2])
+    """)
+    compare(lectern, uses, ["randn(803)", "randn(600, 5)", "randn(7, 601).T", "randn(1200, 9)[::-2, 1::2]"], rtol=1e-10)

@@ -2,7 +2,7 @@
 
 use super::broadcast::{Shape, combine, combine_into, combine_reusing, each_pair, each_pair_in_place};
 use super::layout::Lane;
-use super::{Array, Data, Operand};
+use super::{Array, Block, Data, Operand};
 use crate::memory::BLOCK;
 use crate::simd::{self, vectorize};
 use crate::{Result, bail, scalar};
@@ -71,7 +71,7 @@ impl Binary {
         let Self::Arithmetic(operation) = self else { return self.apply(target.clone().into(), other).map(Some) };
         let shape = Shape::broadcast(target.shape(), other.shape())?;
         let other = other.into_numbers()?;
-        let kernel = |a: Lane<f64>, b: Lane<f64>, out: &mut [f64]| operation.run(a, b, out);
+        let kernel = |a: Lane<f64>, b: Lane<f64>, out: &mut Block<f64>| operation.run(a, b, out);
         if let Data::Numbers(values) = &mut target.data
             && combine_into(values, other.view(), false, shape, operation.cost(), &kernel)
         {
@@ -108,11 +108,11 @@ impl Arithmetic {
             return Ok(self.of(a, b).into());
         }
         if let Some((out, other)) = small_in_place(&mut a, &b) {
-            self.run(Lane::Output, other, out);
+            self.run(Lane::Output, other, &mut Block::holding(out));
             return Ok(a);
         }
         if let Some((out, other)) = small_in_place(&mut b, &a) {
-            self.run(other, Lane::Output, out);
+            self.run(other, Lane::Output, &mut Block::holding(out));
             return Ok(b);
         }
         self.broadcast(a, b)
@@ -127,12 +127,12 @@ impl Arithmetic {
     pub(super) fn cost(self) -> usize {
         match self {
             Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Maximum | Self::Minimum => 1,
-            Self::Power => 2,
-            Self::Modulo | Self::FloorDivide | Self::Arctan2 | Self::Hypot => 16,
+            Self::Power | Self::Hypot | Self::Modulo | Self::FloorDivide => 2,
+            Self::Arctan2 => 16,
         }
     }
 
-    pub(super) fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut [f64]) {
+    pub(super) fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut Block<f64>) {
         macro_rules! vectorized {
             ($f:expr) => {
                 vectorize(
@@ -153,7 +153,9 @@ impl Arithmetic {
             Self::Power if matches!(b, Lane::Same(-1.0)) => vectorized!(|a, _| 1.0 / a),
             Self::Power => simd::powers(&a.written_out(out), &b.written_out(out), out),
             Self::Arctan2 => simd::angles(&a.written_out(out), &b.written_out(out), out),
-            Self::Modulo | Self::FloorDivide | Self::Hypot => each_pair_in_place(a, b, out, |a, b| self.of(a, b)),
+            Self::Hypot => simd::hypotenuses(&a.written_out(out), &b.written_out(out), out),
+            Self::Modulo => simd::remainders(&a.written_out(out), &b.written_out(out), out),
+            Self::FloorDivide => simd::quotients(&a.written_out(out), &b.written_out(out), out),
         }
     }
 }
@@ -198,7 +200,7 @@ impl Comparison {
         }
     }
 
-    fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut [bool]) {
+    fn run(self, a: Lane<f64>, b: Lane<f64>, out: &mut Block<bool>) {
         let (a, b) = if matches!(self, Self::Greater | Self::GreaterEqual) { (b, a) } else { (a, b) };
         vectorize(
             #[inline(always)]

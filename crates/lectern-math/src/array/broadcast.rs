@@ -1,11 +1,15 @@
 //! Applies a loop to two operands of different shapes, in a buffer of theirs where it can.
 
 use ndarray::{ArcArray2, ArrayView2};
+use smallvec::SmallVec;
 
-use super::Element;
 use super::layout::{self, Lane, Source, is_column_major, transposed_if};
 use super::operand::Values;
+use super::{Block, Element};
 use crate::{Error, Result, memory};
+
+/// A size for each axis, with no allocation for a shape that an array can have.
+pub(super) type Sizes = SmallVec<[usize; 2]>;
 
 /// The shape of a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,8 +54,8 @@ impl Shape {
         Ok(if by_columns { (columns, rows) } else { self.dim })
     }
 
-    pub fn sizes(self) -> Vec<usize> {
-        [self.dim.0, self.dim.1][2 - self.rank..].to_vec()
+    pub fn sizes(self) -> Sizes {
+        Sizes::from_slice(&[self.dim.0, self.dim.1][2 - self.rank..])
     }
 }
 
@@ -74,7 +78,7 @@ fn mismatch(a: &[usize], b: &[usize]) -> Error {
 }
 
 /// A loop over one block of each operand.
-pub(super) type Kernel<'a, T, U> = &'a (dyn Fn(Lane<T>, Lane<T>, &mut [U]) + Sync);
+pub(super) type Kernel<'a, T, U> = &'a (dyn Fn(Lane<T>, Lane<T>, &mut Block<U>) + Sync);
 
 /// Writes the result to a new buffer, laid out as the operands are.
 #[inline]
@@ -87,7 +91,7 @@ pub(super) fn combine<T: Element, U: Element>(
 ) -> Result<Values<U>> {
     if shape.rank == 0 {
         let mut out = [U::default()];
-        kernel(Lane::Same(a[[0, 0]]), Lane::Same(b[[0, 0]]), &mut out);
+        kernel(Lane::Same(a[[0, 0]]), Lane::Same(b[[0, 0]]), &mut Block::holding(&mut out));
         return Ok(Values::One(out[0]));
     }
     let by_columns = is_column_major(if a.dim() == shape.dim { &a } else { &b });
@@ -145,23 +149,11 @@ pub(super) fn combine_reusing<T: Element>(
 
 /// `out = f(a, b)`, where neither lane is the output.
 #[inline(always)]
-pub(super) fn each_pair<T: Copy, U: Copy>(a: Lane<T>, b: Lane<T>, out: &mut [U], f: impl Fn(T, T) -> U) {
+pub(super) fn each_pair<T: Copy, U: Element>(a: Lane<T>, b: Lane<T>, out: &mut Block<U>, f: impl Fn(T, T) -> U) {
     match (a, b) {
-        (Lane::Each(a), Lane::Each(b)) => {
-            for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
-                *out = f(a, b);
-            }
-        }
-        (Lane::Each(a), Lane::Same(b)) => {
-            for (out, &a) in out.iter_mut().zip(a) {
-                *out = f(a, b);
-            }
-        }
-        (Lane::Same(a), Lane::Each(b)) => {
-            for (out, &b) in out.iter_mut().zip(b) {
-                *out = f(a, b);
-            }
-        }
+        (Lane::Each(a), Lane::Each(b)) => out.write_each(a.iter().zip(b), |(&a, &b)| f(a, b)),
+        (Lane::Each(a), Lane::Same(b)) => out.write_each(a, |&a| f(a, b)),
+        (Lane::Same(a), Lane::Each(b)) => out.write_each(b, |&b| f(a, b)),
         (Lane::Same(a), Lane::Same(b)) => out.fill(f(a, b)),
         _ => unreachable!("only `each_pair_in_place` is given the output as an operand"),
     }
@@ -169,25 +161,25 @@ pub(super) fn each_pair<T: Copy, U: Copy>(a: Lane<T>, b: Lane<T>, out: &mut [U],
 
 /// `out = f(a, b)`, where one lane may be the output.
 #[inline(always)]
-pub(super) fn each_pair_in_place<T: Copy>(a: Lane<T>, b: Lane<T>, out: &mut [T], f: impl Fn(T, T) -> T) {
+pub(super) fn each_pair_in_place<T: Element>(a: Lane<T>, b: Lane<T>, out: &mut Block<T>, f: impl Fn(T, T) -> T) {
     match (a, b) {
         (Lane::Output, Lane::Each(b)) => {
-            for (out, &b) in out.iter_mut().zip(b) {
+            for (out, &b) in out.values().iter_mut().zip(b) {
                 *out = f(*out, b);
             }
         }
         (Lane::Each(a), Lane::Output) => {
-            for (out, &a) in out.iter_mut().zip(a) {
+            for (out, &a) in out.values().iter_mut().zip(a) {
                 *out = f(a, *out);
             }
         }
         (Lane::Output, Lane::Same(b)) => {
-            for out in out {
+            for out in out.values() {
                 *out = f(*out, b);
             }
         }
         (Lane::Same(a), Lane::Output) => {
-            for out in out {
+            for out in out.values() {
                 *out = f(a, *out);
             }
         }

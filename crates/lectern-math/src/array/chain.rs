@@ -3,7 +3,7 @@
 use super::broadcast::Shape;
 use super::layout::{self, Lane, Source, is_column_major, transposed_if};
 use super::operand::Values;
-use super::{Arithmetic, Function, Operand};
+use super::{Arithmetic, Block, Function, Operand};
 use crate::Result;
 use crate::memory::{self, BLOCK};
 
@@ -81,9 +81,9 @@ impl Chain {
         let dim = shape.stored(by_columns)?;
         let views: Vec<_> = views.into_iter().map(|view| transposed_if(by_columns, view)).collect();
         let sources: Vec<_> = views.iter().map(|view| Source::new(view, dim)).collect();
-        let write = |start: usize, out: &mut [f64]| {
+        let write = |start: usize, out: &mut Block<f64>| {
             // Only the first operand is read before the steps write over it.
-            let old = if reused > Some(0) { out.to_vec() } else { Vec::new() };
+            let old = if reused > Some(0) { out.values().to_vec() } else { Vec::new() };
             let own = reused.map(|index| (index, if index == 0 { Lane::Output } else { Lane::Each(&old) }));
             formula.run(&mut Reader { sources: &sources, next: 0, start, own }, out, &mut Vec::new());
         };
@@ -112,7 +112,7 @@ impl Formula {
     fn run<'a: 's, 's>(
         &self,
         reader: &mut Reader<'a, '_>,
-        out: &mut [f64],
+        out: &mut Block<f64>,
         scratch: &'s mut Vec<f64>,
     ) -> Lane<'s, f64> {
         match self {
@@ -131,9 +131,9 @@ impl Formula {
             Self::Arithmetic(operation, sides) => {
                 let (left, mut buffer) = (sides[0].run(reader, out, scratch), Vec::new());
                 let right = if matches!(left, Lane::Output) && !matches!(sides[1], Self::Operand) {
-                    let spare = memory::scratch(&mut buffer, out.len());
-                    sides[1].run(reader, spare, &mut Vec::new());
-                    Lane::Each(spare)
+                    Lane::Each(memory::scratch(&mut buffer, out.len(), |spare| {
+                        sides[1].run(reader, spare, &mut Vec::new());
+                    }))
                 } else {
                     sides[1].run(reader, out, &mut buffer)
                 };

@@ -40,9 +40,9 @@ fn choose_among<T: Element>(
         vectorize(
             #[inline(always)]
             |_| {
-                for (((out, &holds), &yes), &no) in out.iter_mut().zip(condition).zip(yes).zip(no) {
-                    *out = std::hint::select_unpredictable(holds, yes, no);
-                }
+                out.write_each(condition.iter().zip(yes).zip(no), |((&holds, &yes), &no)| {
+                    std::hint::select_unpredictable(holds, yes, no)
+                });
             },
         );
     })?;

@@ -1,7 +1,5 @@
 //! Sums, products and extremes over memory in the order it lies. The order depends on sizes alone, never on threads.
 
-use std::hint::select_unpredictable;
-
 use ndarray::{ArrayView2, Axis, aview1};
 
 use super::layout::{self, Source, is_column_major, transposed_if};
@@ -189,18 +187,13 @@ impl Fold {
             positions.as_slice_mut().expect("it is new").chunks_mut(band).zip(view.axis_chunks_iter(Axis(0), band));
         parallel::try_for_each(2 * view.len(), bands, |(positions, rows)| {
             let (mut best, mut scratch) = (vec![f64::NEG_INFINITY; positions.len()], Vec::new());
-            for (at, column) in rows.axis_chunks_iter(Axis(1), 1).enumerate() {
-                let source = Source::new(&column, column.dim());
-                let values = source.slice(0, column.len(), &mut scratch);
+            let (columns, count) = (rows.t(), rows.nrows());
+            let source = Source::new(&columns, columns.dim());
+            for at in 0..columns.nrows() {
+                let values = source.slice(at * count, count, &mut scratch);
                 vectorize(
                     #[inline(always)]
-                    |_| {
-                        for ((best, position), &x) in best.iter_mut().zip(&mut *positions).zip(values) {
-                            let is_better = (sign * x > *best) | (x.is_nan() & !best.is_nan());
-                            *best = select_unpredictable(is_better, sign * x, *best);
-                            *position = select_unpredictable(is_better, at as f64, *position);
-                        }
-                    },
+                    |_| keep_largest(&mut best, positions, values, sign, at as f64),
                 );
             }
         })?;
@@ -221,5 +214,17 @@ impl Fold {
         }
         let start = SHARE * first(&self.shares(aview1(values).insert_axis(Axis(0)), 0.0)?);
         Ok(start + first(&values[start..values.len().min(start + SHARE)]))
+    }
+}
+
+/// Where `sign × value` beats the `best` so far, or is the first NaN, makes it the best, with the position `at`.
+/// Both are worked out, since merely keeping an old value compiles to a masked store, which is slow on AMD.
+#[inline(always)]
+fn keep_largest(best: &mut [f64], positions: &mut [f64], values: &[f64], sign: f64, at: f64) {
+    for ((best, position), &x) in best.iter_mut().zip(positions).zip(values) {
+        let is_better = ((sign * x > *best) | x.is_nan()) & !best.is_nan();
+        let larger = if sign * x > *best { sign * x } else { *best };
+        *best = f64::from_bits(larger.to_bits() | u64::from(x.is_nan()).wrapping_neg());
+        *position += if is_better { at - *position } else { 0.0 };
     }
 }

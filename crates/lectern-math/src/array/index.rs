@@ -2,9 +2,9 @@
 
 use ndarray::{ArcArray2, Array2, ArrayView2, Axis};
 
-use super::broadcast::Shape;
+use super::broadcast::{Shape, Sizes};
 use super::layout::{self, Source};
-use super::{Array, Data, Element, Operand, Slice, Span, either, position};
+use super::{Array, Block, Data, Element, Operand, Slice, Span, either, position};
 use crate::memory::{self, BLOCK};
 use crate::{Result, bail, scalar, simd};
 
@@ -63,6 +63,15 @@ impl Array {
     }
 
     fn get_many(&self, indices: &[Index]) -> Result<Operand> {
+        if let ([Index::Array(index)], true, Data::Numbers(values)) = (indices, self.is_vector, &self.data)
+            && let (Some(values), Some(positions)) = (values.as_slice(), index.numbers().and_then(|all| all.to_slice()))
+            && are_plain(positions, values.len())
+        {
+            let taken = memory::build(index.dim(), "a selection", 4, &|start, block| {
+                block.write_each(&positions[start..], |&at| values[plain(at)]);
+            })?;
+            return Ok(f64::array(taken.into_shared(), index.is_vector).into());
+        }
         let (selection, shape) = self.select(indices)?;
         Ok(either!(&self.data, values => Element::array(read(values, &selection, shape.dim)?, shape.rank == 1)).into())
     }
@@ -112,7 +121,7 @@ impl Array {
         }
 
         // Lists and single positions pair up, and their common shape goes where the first of them stands.
-        let (mut sizes, mut lists_at) = (Vec::with_capacity(4), None);
+        let (mut sizes, mut lists_at) = (Sizes::new(), None);
         let mut picks = [Pick::Span(Span::all(self.dim().0)), Pick::Span(Span::all(self.dim().1))];
         let mut axis = 0;
         for index in indices {
@@ -127,10 +136,10 @@ impl Array {
             picks[axis + usize::from(self.is_vector)] = pick;
             axis += 1;
         }
-        sizes.extend(&own[axis..]);
+        sizes.extend_from_slice(&own[axis..]);
         let (selection, lists) = pair_up(picks, self.dim())?;
         if let (Some(at), Some(lists)) = (lists_at, lists) {
-            sizes.splice(at..at, lists.sizes());
+            sizes.insert_from_slice(at, &lists.sizes());
         }
         if sizes.len() > 2 {
             bail!("this index would give shape {sizes:?}, but an array has two dimensions at most";
@@ -168,7 +177,8 @@ impl Array {
         let (source, mut scratch) = (Source::new(&values, values.dim()), Vec::new());
         for start in (0..values.len()).step_by(BLOCK) {
             let block = source.slice(start, BLOCK.min(values.len() - start), &mut scratch);
-            if extend_with_plain(&mut positions, block, len) {
+            if are_plain(block, len) {
+                positions.extend(block.iter().map(|&at| plain(at)));
                 continue;
             }
             for &value in block {
@@ -183,20 +193,26 @@ impl Array {
     }
 }
 
-/// The quick case of an index: whole numbers from 0 up to `len`. Adds nothing, and says so, if there is another.
-fn extend_with_plain(positions: &mut Vec<usize>, block: &[f64], len: usize) -> bool {
-    // Added to this, a whole number is the low bits of the sum.
-    const SHIFT: f64 = (1u64 << 52) as f64;
-    let end = SHIFT.min(len as f64);
-    let is_plain = |x: f64| (x >= 0.0) & (x < end) & (x + SHIFT - SHIFT == x);
-    let plain = simd::vectorize(
-        #[inline(always)]
-        |_| simd::count(block.iter().map(|&x| is_plain(x))),
-    ) == block.len();
-    if plain {
-        positions.extend(block.iter().map(|x| ((x + SHIFT).to_bits() ^ SHIFT.to_bits()) as usize));
-    }
-    plain
+/// Added to this, a whole number is the low bits of the sum.
+const SHIFT: f64 = (1u64 << 52) as f64;
+
+/// Whether all are whole numbers below `end` and have no minus sign, which is the quick case of an index.
+pub(super) fn are_plain(values: &[f64], end: usize) -> bool {
+    let end = SHIFT.min(end as f64);
+    // Only a whole number comes back from the sum with the same bits, and never -0.
+    let is_plain = |x: f64| (x < end) & ((x + SHIFT - SHIFT).abs().to_bits() == x.to_bits());
+    values.chunks(BLOCK).all(|block| {
+        simd::vectorize(
+            #[inline(always)]
+            |_| simd::count(block.iter().map(|&x| is_plain(x))),
+        ) == block.len()
+    })
+}
+
+/// A number that [`are_plain`] accepts, as an integer.
+#[inline(always)]
+pub(super) fn plain(x: f64) -> usize {
+    ((x + SHIFT).to_bits() ^ SHIFT.to_bits()) as usize
 }
 
 /// Also gives the shape that the lists contribute, if there are any.
@@ -228,21 +244,43 @@ fn pair_up([rows, columns]: [Pick; 2], (height, width): (usize, usize)) -> Resul
 
 /// Where a mask is true, counting row by row.
 pub(super) fn true_positions(mask: ArrayView2<bool>) -> Result<Vec<usize>> {
-    let mask = mask.as_standard_layout();
-    let mask = mask.as_slice().expect("the layout is standard");
-    let mut positions = memory::with_capacity(count_true(mask), "an index")?;
-    let mut found = [0; 64];
-    for (block, truths) in mask.chunks(found.len()).enumerate() {
-        // Writing always and advancing sometimes has no branch to mispredict.
-        let mut count = 0;
-        for (offset, &truth) in truths.iter().enumerate() {
-            found[count % 64] = block * 64 + offset;
-            count += usize::from(truth);
-        }
-        positions.extend_from_slice(&found[..count]);
-    }
+    true_positions_as(mask, |start, offset| start + usize::from(offset))
+}
+
+/// Like [`true_positions`], with each position given as `sum(start, offset)`.
+pub(super) fn true_positions_as<T: Copy>(mask: ArrayView2<bool>, sum: impl Fn(usize, u8) -> T) -> Result<Vec<T>> {
+    /// Multiplying eight bytes of 0 or 1 by this gathers them as the bits of the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let copy = if mask.is_standard_layout() { None } else { Some(layout::copy(mask)?) };
+    let mask = copy.as_ref().map_or(mask.as_slice(), |copy| copy.as_slice()).expect("the layout is standard");
+    let mut positions = memory::with_capacity(count_true(mask) + 8, "an index")?;
+    let (eights, rest) = mask.as_chunks::<8>();
+    simd::vectorize(
+        #[inline(always)]
+        |_| {
+            // Adding eight and cutting back has no branch to mispredict.
+            for (index, truths) in eights.iter().enumerate() {
+                let bits = u64::from_le_bytes(truths.map(u8::from)).wrapping_mul(GATHER) >> 56;
+                let (offsets, total) = (&SET_BITS[bits as usize], positions.len() + bits.count_ones() as usize);
+                positions.extend_from_slice(&std::array::from_fn::<_, 8, _>(|at| sum(8 * index, offsets[at])));
+                positions.truncate(total);
+            }
+        },
+    );
+    positions.extend((0..).zip(rest).filter(|(_, truth)| **truth).map(|(offset, _)| sum(8 * eights.len(), offset)));
     Ok(positions)
 }
+
+/// For each byte, the places of the bits that are set.
+static SET_BITS: [[u8; 8]; 256] = {
+    let (mut table, mut entry) = ([[0; 8]; 256], 0usize);
+    while entry < 256 * 8 {
+        let (byte, bit) = (entry / 8, entry % 8);
+        table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
+        entry += 1;
+    }
+    table
+};
 
 pub(super) fn count_true(mask: &[bool]) -> usize {
     mask.chunks(224).map(|part| usize::from(part.iter().fold(0u8, |count, &truth| count + u8::from(truth)))).sum()
@@ -296,8 +334,12 @@ fn take_rows<T: Element>(values: ArrayView2<T>, rows: &[usize]) -> Result<Array2
     let width = values.ncols();
     let contiguous = values.as_slice().filter(|_| width > 4);
     memory::build((rows.len(), width), "a selection", 2, &|start, block| {
-        by_rows(start, block, width, |row, column, part| match contiguous {
+        by_rows(start, block.values(), width, |row, column, part| match contiguous {
             Some(values) => part.copy_from_slice(&values[rows[row] * width + column..][..part.len()]),
+            None if width > 16 => {
+                let line = values.row(rows[row]).insert_axis(Axis(0));
+                super::strided::gather(&line, column, &mut Block::holding(part));
+            }
             None => part.iter_mut().zip(column..).for_each(|(out, column)| *out = values[[rows[row], column]]),
         });
     })
@@ -309,7 +351,7 @@ fn take_columns<T: Element>(values: ArrayView2<T>, columns: &[usize]) -> Result<
         return super::join::side_by_side(&parts, (values.nrows(), columns.len()));
     }
     memory::build((values.nrows(), columns.len()), "a selection", 2, &|start, block| {
-        by_rows(start, block, columns.len(), |row, first, part| {
+        by_rows(start, block.values(), columns.len(), |row, first, part| {
             part.iter_mut().zip(&columns[first..]).for_each(|(out, &column)| *out = values[[row, column]]);
         });
     })
@@ -317,11 +359,11 @@ fn take_columns<T: Element>(values: ArrayView2<T>, columns: &[usize]) -> Result<
 
 fn take_elements<T: Element>(values: ArrayView2<T>, positions: &[usize], dim: (usize, usize)) -> Result<Array2<T>> {
     memory::build(dim, "a selection", 4, &|start, block| {
-        let pairs = block.iter_mut().zip(&positions[start..]);
+        let positions = &positions[start..];
         match (values.as_slice(), values.dim()) {
-            (Some(values), _) => pairs.for_each(|(out, &at)| *out = values[at]),
-            (_, (1, _)) => pairs.for_each(|(out, &at)| *out = values[[0, at]]),
-            (_, (_, width)) => pairs.for_each(|(out, &at)| *out = values[[at / width, at % width]]),
+            (Some(values), _) => block.write_each(positions, |&at| values[at]),
+            (_, (1, _)) => block.write_each(positions, |&at| values[[0, at]]),
+            (_, (_, width)) => block.write_each(positions, |&at| values[[at / width, at % width]]),
         }
     })
 }

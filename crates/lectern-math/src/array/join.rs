@@ -3,9 +3,9 @@
 use ndarray::{Array2, ArrayView2, Axis};
 
 use super::strided::{self, gather};
-use super::{Array, Element};
+use super::{Array, Block, Element};
 use crate::memory::{self, BLOCK};
-use crate::{Result, bail, parallel};
+use crate::{Result, bail};
 
 /// Joins vectors end to end, or matrices along `axis`. With no axis, each part is flattened first.
 pub fn concatenate(parts: &[Array], axis: Option<i64>) -> Result<Array> {
@@ -65,34 +65,27 @@ fn joined<T: Element>(parts: &[ArrayView2<T>], axis: Axis) -> Result<Array2<T>> 
 
 fn end_to_end<T: Element>(parts: &[ArrayView2<T>], dim: (usize, usize)) -> Result<Array2<T>> {
     let starts: Vec<_> = parts.iter().scan(0, |end, part| Some(std::mem::replace(end, *end + part.len()))).collect();
-    memory::build(dim, "an array", 1, &|start, mut block| {
+    memory::build(dim, "an array", 1, &|start, block| {
         let first = starts.partition_point(|&begins| begins <= start) - 1;
         let mut skipped = start - starts[first];
+        if skipped + block.len() <= parts[first].len() {
+            return gather(&parts[first], skipped, block);
+        }
+        let mut block = block.values();
         for part in &parts[first..] {
             if block.is_empty() {
                 break;
             }
             let out = block.split_off_mut(..block.len().min(part.len() - skipped)).expect("it is within the block");
-            gather(part, std::mem::take(&mut skipped), out);
+            gather(part, std::mem::take(&mut skipped), &mut Block::holding(out));
         }
     })
 }
 
 /// Fills a band of rows at a time, so that the band stays in cache while every part writes to it.
 pub(super) fn side_by_side<T: Element>(parts: &[ArrayView2<T>], dim: (usize, usize)) -> Result<Array2<T>> {
-    let mut result = memory::blank(dim, "an array")?;
-    let (work, band) = (2 * result.len(), (2 * BLOCK / dim.1.max(1)).max(32));
-    let share = (dim.0 / 16).max(1).next_multiple_of(band);
-    parallel::try_for_each(work, result.axis_chunks_iter_mut(Axis(0), share).enumerate(), |(task, mut rows)| {
-        for (index, mut rest) in rows.axis_chunks_iter_mut(Axis(0), band).enumerate() {
-            let top = task * share + index * band;
-            for part in parts {
-                let (out, right) = rest.split_at(Axis(1), part.ncols());
-                let part = part.slice_axis(Axis(0), (top..top + out.nrows()).into());
-                strided::assign(out, part);
-                rest = right;
-            }
-        }
-    })?;
-    Ok(result)
+    let band = (BLOCK / dim.1.max(1)).max(16);
+    memory::build_in_blocks(dim, "an array", 2, band.saturating_mul(dim.1), &|start, block| {
+        strided::interleave(parts, start / dim.1..(start + block.len()) / dim.1, block);
+    })
 }

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use ndarray::{ArcArray2, Array2, ArrayView2};
 
-use super::Element;
 use super::strided::gather;
+use super::{Block, Element};
 use crate::memory::{self, BLOCK};
 use crate::{Result, parallel};
 
@@ -40,11 +40,11 @@ pub(super) enum Lane<'a, T> {
 
 impl<'a, T: Element> Lane<'a, T> {
     /// The values as a slice apart from `output`.
-    pub fn written_out(self, output: &[T]) -> Cow<'a, [T]> {
+    pub fn written_out(self, output: &mut Block<T>) -> Cow<'a, [T]> {
         match self {
             Self::Each(values) => values.into(),
             Self::Same(value) => vec![value; output.len()].into(),
-            Self::Output => output.to_vec().into(),
+            Self::Output => output.values().to_vec().into(),
         }
     }
 }
@@ -75,7 +75,7 @@ impl<'a, T: Element> Source<'a, T> {
             return Self::Strided(spread);
         }
         let mut rows = vec![T::default(); BLOCK + shape.1];
-        gather(&spread, 0, &mut rows);
+        gather(&spread, 0, &mut Block::holding(&mut rows));
         Self::Cycle(rows, shape.1)
     }
 
@@ -91,15 +91,8 @@ impl<'a, T: Element> Source<'a, T> {
         match self {
             Self::Contiguous(values) => &values[start..][..count],
             Self::Cycle(rows, width) => &rows[start % width..][..count],
-            Self::Same(value) => {
-                scratch.resize(count, *value);
-                scratch
-            }
-            Self::Strided(view) => {
-                let values = memory::scratch(scratch, count);
-                gather(view, start, values);
-                values
-            }
+            Self::Same(value) => memory::scratch(scratch, count, |block| block.fill(*value)),
+            Self::Strided(view) => memory::scratch(scratch, count, |block| gather(view, start, block)),
         }
     }
 }
@@ -109,7 +102,7 @@ impl<'a, T: Element> Source<'a, T> {
 pub(super) fn map<T: Element, U: Element>(
     view: ArrayView2<T>,
     cost: usize,
-    kernel: &(dyn Fn(&[T], &mut [U]) + Sync),
+    kernel: &(dyn Fn(&[T], &mut Block<U>) + Sync),
 ) -> Result<ArcArray2<U>> {
     let by_columns = is_column_major(&view);
     let view = transposed_if(by_columns, view);
@@ -132,9 +125,9 @@ pub(super) fn writable<T: Element>(values: &mut ArcArray2<T>) -> Option<(&mut [T
 
 /// Calls `change(start, block)` on every block. It is never interrupted, so no variable is left half changed.
 #[inline]
-pub(super) fn update<T: Element>(values: &mut [T], cost: usize, change: &(dyn Fn(usize, &mut [T]) + Sync)) {
+pub(super) fn update<T: Element>(values: &mut [T], cost: usize, change: &(dyn Fn(usize, &mut Block<T>) + Sync)) {
     if values.len() <= BLOCK {
-        return change(0, values);
+        return change(0, &mut Block::holding(values));
     }
     parallel::for_each(values.len().saturating_mul(cost), tasks(values), |task| each_block(task, change));
 }
@@ -144,7 +137,7 @@ pub(super) fn update<T: Element>(values: &mut [T], cost: usize, change: &(dyn Fn
 pub(super) fn overwrite<T: Element>(
     values: &mut [T],
     cost: usize,
-    change: &(dyn Fn(usize, &mut [T]) + Sync),
+    change: &(dyn Fn(usize, &mut Block<T>) + Sync),
 ) -> Result<()> {
     parallel::try_for_each(values.len().saturating_mul(cost), tasks(values), |task| each_block(task, change))
 }
@@ -156,33 +149,36 @@ fn tasks<T: Element>(values: &mut [T]) -> impl Iterator<Item = (usize, &mut [T])
 }
 
 #[inline]
-fn each_block<T>((first, part): (usize, &mut [T]), change: &(dyn Fn(usize, &mut [T]) + Sync)) {
-    part.chunks_mut(BLOCK).enumerate().for_each(|(index, block)| change(first + index * BLOCK, block));
+fn each_block<T: Element>((first, part): (usize, &mut [T]), change: &(dyn Fn(usize, &mut Block<T>) + Sync)) {
+    for (index, values) in part.chunks_mut(BLOCK).enumerate() {
+        change(first + index * BLOCK, &mut Block::holding(values));
+    }
 }
 
 pub(super) type RowKernel<'a> = &'a (dyn Fn(usize, &[f64], &mut [f64]) -> Result<()> + Sync);
 
 /// A matrix whose row `i`, of `width` values, is written by `kernel(i, row i of view, out)`.
 pub(super) fn map_rows(view: ArrayView2<f64>, width: usize, cost: usize, kernel: RowKernel) -> Result<Array2<f64>> {
-    let mut result = memory::blank((view.nrows(), width), "an array")?;
-    let Some(all) = result.as_slice_mut().filter(|all| !all.is_empty()) else { return Ok(result) };
-    let (source, length) = (Source::new(&view, view.dim()), view.ncols());
-    let run = |first: usize, part: &mut [f64]| {
-        let mut scratch = Vec::new();
-        let mut rows = (first..).zip(part.chunks_mut(width));
-        rows.try_for_each(|(row, out)| kernel(row, source.slice(row * length, length, &mut scratch), out))
-    };
+    let (source, length, failure) = (Source::new(&view, view.dim()), view.ncols(), OnceLock::new());
     memory::check(length, 1, "a copy")?;
+    let rows_each = (BLOCK / length.max(width).max(1)).max(1);
+    let run = |start: usize, block: &mut Block<f64>| {
+        let (first, mut scratch) = (start / width, Vec::new());
+        let values = source.slice(first * length, block.len() / width * length, &mut scratch);
+        let mut rows = block.values().chunks_mut(width).enumerate();
+        rows.try_for_each(|(row, out)| kernel(first + row, &values[row * length..][..length], out))
+    };
     // A single row stays on this thread, where its kernel can start threads and hear an interrupt.
-    if view.nrows() == 1 {
-        return run(0, all).map(|()| result);
+    if view.nrows() == 1 && width > 0 {
+        let mut result = memory::blank((1, width), "an array")?;
+        return run(0, &mut Block::holding(result.as_slice_mut().expect("it is new"))).map(|()| result);
     }
-    let (rows_each, failure) = ((8 * BLOCK / length.max(1)).max(1), OnceLock::new());
-    let tasks = all.chunks_mut(rows_each * width).enumerate();
-    parallel::try_for_each(view.len().saturating_mul(cost), tasks, |(task, part)| {
-        if let Err(error) = run(task * rows_each, part) {
-            failure.get_or_init(|| error);
-        }
-    })?;
+    let cost = length.saturating_mul(cost).div_ceil(width.max(1));
+    let result =
+        memory::build_in_blocks((view.nrows(), width), "an array", cost, rows_each * width, &|start, block| {
+            if let Err(error) = run(start, block) {
+                failure.get_or_init(|| error);
+            }
+        })?;
     failure.into_inner().map_or(Ok(result), Err)
 }

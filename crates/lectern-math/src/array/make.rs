@@ -31,13 +31,10 @@ pub fn linspace(start: f64, stop: f64, count: usize, endpoint: bool) -> Result<A
 
 fn ramp(count: usize, start: f64, step: f64) -> Result<Array2<f64>> {
     memory::build((1, count), "a range", 1, &|first, block| {
+        // The offset is 32 bits, which vectors can convert.
         vectorize(
             #[inline(always)]
-            |_| {
-                for (offset, out) in block.iter_mut().enumerate() {
-                    *out = (first + offset) as i64 as f64 * step + start;
-                }
-            },
+            |_| block.write_each(0..block.len() as i32, |offset| (first as f64 + f64::from(offset)) * step + start),
         );
     })
 }

@@ -2,6 +2,7 @@
 
 mod assign;
 mod binary;
+mod block;
 mod broadcast;
 mod chain;
 mod choose;
@@ -28,6 +29,7 @@ mod unary;
 use ndarray::{ArcArray2, Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 pub use binary::{Arithmetic, Binary, Comparison, Logic};
+pub(crate) use block::Block;
 pub use chain::Chain;
 pub use choose::{Tolerance, choose, clip};
 pub use index::Index;
@@ -44,6 +46,7 @@ pub use unary::Unary;
 
 pub use crate::simd::Function;
 
+use crate::simd::vectorize;
 use crate::{Result, bail, memory};
 
 /// A vector or matrix of numbers or booleans. Clones, transposes and slices share one buffer until one is changed.
@@ -271,7 +274,10 @@ impl Array {
         match self.data {
             Data::Numbers(values) => Ok(values),
             Data::Mask(mask) => layout::map(mask.view(), 1, &|mask, numbers| {
-                numbers.iter_mut().zip(mask).for_each(|(number, &set)| *number = f64::from(set));
+                vectorize(
+                    #[inline(always)]
+                    |_| numbers.write_each(mask, |&set| f64::from(set)),
+                );
             }),
         }
     }

@@ -69,7 +69,7 @@ impl Operand {
             Self::Array(Array { data: Data::Mask(mask), .. }) => Values::Many(mask),
             Self::Array(Array { data: Data::Numbers(numbers), .. }) => {
                 Values::Many(layout::map(numbers.view(), 1, &|numbers, truths| {
-                    truths.iter_mut().zip(numbers).for_each(|(truth, &number)| *truth = number != 0.0);
+                    truths.write_each(numbers, |&number| number != 0.0);
                 })?)
             }
         })

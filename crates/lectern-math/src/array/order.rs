@@ -3,9 +3,9 @@
 use ndarray::Axis;
 
 use super::layout::{self, transposed_if};
-use super::sort::{self, key, number};
-use super::{Array, Comparison, Element, Logic, Operand};
+use super::{Array, Comparison, Element, Logic, Operand, index, sort};
 use crate::scalar::float_text;
+use crate::simd::{key, number};
 use crate::{Result, bail, memory, monitor};
 
 /// The distinct values of an array, ascending.
@@ -28,7 +28,9 @@ impl Array {
     /// The positions that would sort each line. Equal values keep their order.
     pub fn argsort(&self, axis: Option<i64>) -> Result<Self> {
         self.map_lines(axis, |values, out| {
-            out.iter_mut().zip(sort::sorted_positions(values)?).for_each(|(out, position)| *out = position as f64);
+            out.iter_mut()
+                .zip(sort::sorted_positions(values)?)
+                .for_each(|(out, position)| *out = position as i64 as f64);
             Ok(())
         })
     }
@@ -55,7 +57,13 @@ impl Array {
     /// The distinct values, and if `counted`, how often each occurs.
     pub fn tally(&self, counted: bool) -> Result<(Self, Vec<usize>)> {
         let values = self.ravel()?.into_grid()?;
-        let mut keys = sort::keys(values.as_standard_layout().as_slice().expect("the layout is standard"))?;
+        let values = values.as_standard_layout();
+        let values = values.as_slice().expect("the layout is standard");
+        if let Some(counts) = sort::count_labels(values) {
+            let (labels, counts) = counts.into_iter().enumerate().filter(|&(_, count)| count > 0).unzip();
+            return Ok((self.typed_like(Self::from_counts(labels))?, if counted { counts } else { Vec::new() }));
+        }
+        let mut keys = sort::keys(values)?;
         sort::sort_keys(&mut keys)?;
         let same = |a: u64, b: u64| a == b || (a, b) == (key(-0.0), key(0.0));
         let counts = keys.chunk_by(|&a, &b| same(a, b)).map(<[u64]>::len);
@@ -91,7 +99,8 @@ impl Array {
         if lines.ncols() == 0 {
             bail!("an empty array has no quantiles");
         }
-        let results = layout::map_rows(lines.view(), fractions.len(), 16, &|_, x, out| quantiles(x, &fractions, out))?;
+        let quantiles = Quantiles::new(&fractions, lines.ncols());
+        let results = layout::map_rows(lines.view(), fractions.len(), 16, &|_, values, out| quantiles.of(values, out))?;
         Ok(match (one_line, one_fraction) {
             (true, true) => results[[0, 0]].into(),
             _ => f64::array(transposed_if(!one_line, results).into(), one_line || one_fraction).into(),
@@ -135,10 +144,11 @@ impl Array {
     /// The positions of the elements that are true or not 0: one vector for each axis.
     pub fn nonzero(&self) -> Result<Vec<Self>> {
         let truths = Operand::from(self.clone()).into_truths()?;
-        let (flat, width) = (super::index::true_positions(truths.view())?, self.len_of(Axis(1)));
         if self.is_vector {
-            return Ok(vec![Self::from_counts(flat)]);
+            let sum = |start: usize, offset| start as i64 as f64 + f64::from(offset);
+            return Ok(vec![index::true_positions_as(truths.view(), sum)?.into()]);
         }
+        let (flat, width) = (index::true_positions(truths.view())?, self.len_of(Axis(1)));
         memory::check(flat.len(), 2, "an index")?;
         let (rows, columns) = flat.into_iter().map(|at| (at / width, at % width)).unzip();
         Ok(vec![Self::from_counts(rows), Self::from_counts(columns)])
@@ -149,37 +159,54 @@ pub(super) fn median(values: &[f64]) -> Result<f64> {
     if values.is_empty() || has_nan(values) {
         return Ok(f64::NAN);
     }
-    let mut keys = sort::keys(values)?;
-    let (lower, &mut middle, _) = keys.select_nth_unstable(values.len() / 2);
-    let other = lower.iter().max().filter(|_| values.len().is_multiple_of(2));
-    Ok(other.map_or(number(middle), |&other| number(other).midpoint(number(middle))))
+    sort::with_keys(values, |keys| {
+        let (lower, &mut middle, _) = keys.select_nth_unstable(values.len() / 2);
+        let other = lower.iter().max().filter(|_| values.len().is_multiple_of(2));
+        Ok(other.map_or(number(middle), |&other| number(other).midpoint(number(middle))))
+    })
 }
 
 fn has_nan(values: &[f64]) -> bool {
     values.iter().fold(false, |any, x| any | x.is_nan())
 }
 
-fn quantiles(values: &[f64], fractions: &[f64], out: &mut [f64]) -> Result<()> {
-    if has_nan(values) {
-        out.fill(f64::NAN);
-        return Ok(());
+/// Where some quantiles lie in any line of one length.
+struct Quantiles {
+    /// For each, the ranks on either side, and how far it is from the first to the second.
+    places: Vec<([usize; 2], f64)>,
+    /// All of those ranks, ascending.
+    ranks: Vec<usize>,
+}
+
+impl Quantiles {
+    fn new(fractions: &[f64], length: usize) -> Self {
+        let places = fractions.iter().map(|q| (length - 1) as f64 * q);
+        let places: Vec<_> = places.map(|at| ([at as usize, at.ceil() as usize], at.fract())).collect();
+        let mut ranks: Vec<_> = places.iter().flat_map(|place| place.0).collect();
+        ranks.sort_unstable();
+        ranks.dedup();
+        Self { places, ranks }
     }
-    let (mut keys, last) = (sort::keys(values)?, values.len() - 1);
-    let neighbours = |q: f64| [(last as f64 * q) as usize, (last as f64 * q).ceil() as usize];
-    let mut ranks: Vec<_> = fractions.iter().flat_map(|&q| neighbours(q)).collect();
-    ranks.sort_unstable();
-    ranks.dedup();
-    settle(&mut keys, 0, &ranks)?;
-    for (out, &q) in out.iter_mut().zip(fractions) {
-        let ([low, high], t) = (neighbours(q).map(|rank| number(keys[rank])), (last as f64 * q).fract());
-        *out = match high - low {
-            _ if low == high => low,
-            gap if !gap.is_finite() => low * (1.0 - t) + high * t,
-            gap if t < 0.5 => low + gap * t,
-            gap => high - gap * (1.0 - t),
-        };
+
+    fn of(&self, values: &[f64], out: &mut [f64]) -> Result<()> {
+        if has_nan(values) {
+            out.fill(f64::NAN);
+            return Ok(());
+        }
+        sort::with_keys(values, |keys| {
+            settle(keys, 0, &self.ranks)?;
+            for (out, &(ranks, t)) in out.iter_mut().zip(&self.places) {
+                let [low, high] = ranks.map(|rank| number(keys[rank]));
+                *out = match high - low {
+                    _ if low == high => low,
+                    gap if !gap.is_finite() => low * (1.0 - t) + high * t,
+                    gap if t < 0.5 => low + gap * t,
+                    gap => high - gap * (1.0 - t),
+                };
+            }
+            Ok(())
+        })
     }
-    Ok(())
 }
 
 /// Puts the keys of the ascending `ranks` where sorting would. `keys` starts at rank `first`.

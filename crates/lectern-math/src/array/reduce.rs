@@ -2,11 +2,11 @@
 
 use ndarray::{ArrayView2, Axis, aview1};
 
-use super::fold::Fold;
+use super::fold::{Fold, SHARE};
 use super::index::count_true;
 use super::layout::{self, transposed_if};
 use super::{Arithmetic, Array, Comparison, Data, Operand, order};
-use crate::{Result, bail, memory, monitor};
+use crate::{Result, bail, memory, monitor, simd};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reduction {
@@ -38,6 +38,15 @@ impl Array {
         let count = axis.map_or(self.size(), |axis| self.len_of(axis));
         reduction.check_count(count)?;
         match (reduction, &self.data, axis) {
+            (CountNonzero, Data::Numbers(values), None)
+                if let Some(values) = values.as_slice().filter(|values| values.len() <= SHARE) =>
+            {
+                let count = simd::vectorize(
+                    #[inline(always)]
+                    |_| simd::count(values.iter().map(|&x| x != 0.0)),
+                );
+                Ok((count as f64).into())
+            }
             (CountNonzero | All | Any, Data::Numbers(_), _) => {
                 let mask = Comparison::NotEqual.apply(self.clone().into(), 0.0.into())?.into_array();
                 mask.reduce(reduction, axis.map(|axis| axis.index() as i64))
@@ -68,13 +77,17 @@ impl Array {
     /// Like [`Self::reduce`], leaving out every NaN. Where nothing else is left, a sum is 0 and the rest are NaN.
     pub fn reduce_present(&self, reduction: Reduction, axis: Option<i64>) -> Result<Operand> {
         let (lines, single) = self.lines(axis)?;
-        let results = layout::map_rows(lines.view(), 1, 4, &|_, values, out| {
-            let line = aview1(values).insert_axis(Axis(0));
-            out[0] = match reduction {
-                Reduction::Min => Fold::Least.all(line, 0.0)?,
-                Reduction::Max => Fold::Most.all(line, 0.0)?,
-                _ => reduction.of_all(line)?,
-            };
+        let with_nan = match reduction {
+            Reduction::Min => Fold::Least.rows(lines.view(), &[])?,
+            Reduction::Max => Fold::Most.rows(lines.view(), &[])?,
+            _ => reduction.of_rows(lines.view())?,
+        };
+        let finish = |results: Vec<f64>| if single { results[0].into() } else { Self::from(results).into() };
+        if with_nan.iter().all(|result| result.is_finite()) {
+            return Ok(finish(with_nan));
+        }
+        let results = layout::map_rows(lines.view(), 1, 4, &|row, values, out| {
+            out[0] = with_nan[row];
             if out[0].is_finite() {
                 return Ok(());
             }
@@ -89,7 +102,7 @@ impl Array {
             out[0] = if defined { reduction.of_all(aview1(&present).insert_axis(Axis(0)))? } else { f64::NAN };
             Ok(())
         })?;
-        Ok(if single { results[[0, 0]].into() } else { Self::from(results.into_raw_vec_and_offset().0).into() })
+        Ok(finish(results.into_raw_vec_and_offset().0))
     }
 
     /// The mean with `weights`, which have this array's shape, or else one value for each place along `axis`.

@@ -2,11 +2,15 @@
 
 use ndarray::{ArcArray2, Array2, ArrayView2, Axis};
 
+use super::broadcast::Sizes;
 use super::index::by_rows;
 use super::layout::{self, transposed_if};
 use super::strided::gather;
-use super::{Array, Element, Index, Operand, Slice, concatenate, either, grid_shape};
+use super::{Array, Block, Element, Index, Operand, Slice, concatenate, either, grid_shape};
 use crate::{Result, bail, memory};
+
+/// So many neighbours are quicker to copy together than to pick one by one.
+const LONG_RUN: usize = 256;
 
 impl Array {
     /// The elements, row by row, in `shape`. One size may be -1, which stands for whatever fits.
@@ -17,7 +21,7 @@ impl Array {
         }
         let known = shape.iter().fold(1usize, |known, size| known.saturating_mul(size.unsigned_abs() as usize));
         let rest = self.size().checked_div(known).unwrap_or(0);
-        let sizes: Vec<_> = shape.iter().map(|&size| usize::try_from(size).unwrap_or(rest)).collect();
+        let sizes: Sizes = shape.iter().map(|&size| usize::try_from(size).unwrap_or(rest)).collect();
         let dim = grid_shape(&sizes)?;
         if dim.0.checked_mul(dim.1) != Some(self.size()) || (unknown == 1 && known == 0) {
             bail!("cannot reshape {:?}, which has {} values, to {shape:?}", self.shape(), self.size();
@@ -82,8 +86,15 @@ impl Array {
     pub fn repeat(&self, counts: &[usize], axis: Option<i64>) -> Result<Self> {
         let (array, axis) = self.along(axis)?;
         let len = array.len_of(axis);
-        if let (&[count], true) = (counts, array.is_vector) {
-            return array.reshape(&[len as i64, 1])?.tile(&[count])?.ravel();
+        if let &[count] = counts
+            && !array.is_empty()
+        {
+            // Each row, or each value as a row, is tiled, and the copies are then cut apart.
+            let (rows, columns) = array.dim();
+            let lines = if axis == Axis(0) { array.clone() } else { array.reshape(&[-1, 1])? };
+            let (tiles, longer) = (lines.tile(&[count])?, len.saturating_mul(count));
+            let dim = if axis == Axis(0) { (longer, columns) } else { (rows, longer) };
+            return Ok(either!(&tiles.data, values => Element::array(reshaped(values, dim)?, array.is_vector)));
         }
         if counts.len() != 1 && counts.len() != len {
             bail!("there are {} counts for {len} things to repeat", counts.len(); "give one count, or one for each");
@@ -104,8 +115,16 @@ impl Array {
     /// Without the parts along `axis` that `index` selects.
     pub fn delete(&self, index: &Self, axis: Option<i64>) -> Result<Self> {
         let (array, axis) = self.along(axis)?;
+        let mut deleted = index.positions(array.len_of(axis), array.axis_name(axis.index()))?;
+        if deleted.len() * LONG_RUN <= array.len_of(axis) {
+            deleted.sort_unstable();
+            let starts = [None].into_iter().chain(deleted.iter().map(|&at| Some(at as i64 + 1)));
+            let stops = deleted.iter().map(|&at| Some(at as i64)).chain([None]);
+            let runs = starts.zip(stops).map(|(start, stop)| array.part(axis, start, stop));
+            return concatenate(&runs.collect::<Result<Vec<_>>>()?, Some(axis.index() as i64 - 2));
+        }
         let mut kept = memory::filled(1, array.len_of(axis), true, "a mask")?;
-        for position in index.positions(kept.len(), array.axis_name(axis.index()))? {
+        for position in deleted {
             kept[[0, position]] = false;
         }
         array.take_along(axis, super::index::true_positions(kept.view())?)
@@ -122,11 +141,15 @@ fn reshaped<T: Element>(values: &ArcArray2<T>, dim: (usize, usize)) -> Result<Ar
 
 fn tiled<T: Element>(values: ArrayView2<T>, (down, across): (usize, usize)) -> Result<Array2<T>> {
     let dim = (values.nrows().saturating_mul(down), values.ncols().saturating_mul(across));
+    if down == 1 && values.ncols() > 1 && (1..values.nrows()).contains(&across) {
+        return super::join::side_by_side(&vec![values; across], dim);
+    }
     memory::build(dim, "an array", 1, &|start, block| match values.broadcast(dim) {
         Some(spread) => gather(&spread, start, block),
-        None => by_rows(start, block, dim.1, |row, column, part| {
+        None => by_rows(start, block.values(), dim.1, |row, column, part| {
             let row = values.row(row % values.nrows());
-            gather(&row.broadcast((across, row.len())).expect("a row fills any number of rows"), column, part);
+            let copies = row.broadcast((across, row.len())).expect("a row fills any number of rows");
+            gather(&copies, column, &mut Block::holding(part));
         }),
     })
 }

@@ -2,27 +2,39 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::layout;
+use super::index::{are_plain, plain};
+use super::{Block, layout};
+use crate::simd::{key, number};
 use crate::{Result, bail, memory, parallel, simd};
 
-/// An integer in the same order as `x`.
-#[inline(always)]
-pub(super) fn key(x: f64) -> u64 {
-    if x.is_nan() { u64::MAX } else { x.to_bits() ^ ((x.to_bits() as i64 >> 63) as u64 | 1 << 63) }
-}
-
-#[inline(always)]
-pub(super) fn number(key: u64) -> f64 {
-    f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
-}
+/// So many keys are kept on the stack.
+const FEW: usize = 32;
 
 pub(super) fn keys(values: &[f64]) -> Result<Vec<u64>> {
     let keys = memory::build((1, values.len()), "a sorted copy", 1, &|start, out| write_keys(&values[start..], out))?;
     Ok(keys.into_raw_vec_and_offset().0.into_iter().map(f64::to_bits).collect())
 }
 
+/// Like [`keys`], with no allocation for a short row.
+pub(super) fn with_keys<T>(values: &[f64], work: impl FnOnce(&mut [u64]) -> Result<T>) -> Result<T> {
+    let mut few = [0; FEW];
+    let Some(few) = few.get_mut(..values.len()) else { return work(&mut keys(values)?) };
+    few.iter_mut().zip(values).for_each(|(out, &x)| *out = key(x));
+    work(few)
+}
+
+/// How often each of 0, 1, 2 and so on occurs, if there are many values and all are small whole numbers, as labels are.
+pub(super) fn count_labels(values: &[f64]) -> Option<Vec<usize>> {
+    let end = (values.len() / 4).min(1 << 12);
+    (end >= 32 && are_plain(&values[..8], end) && are_plain(values, end)).then(|| {
+        let mut counts = vec![0; end];
+        values.iter().for_each(|&label| counts[plain(label)] += 1);
+        counts
+    })
+}
+
 /// Each number of `out` gets a key as its bits.
-fn write_keys(values: &[f64], out: &mut [f64]) {
+fn write_keys(values: &[f64], out: &mut Block<f64>) {
     simd::replace_each!(Some(values), out, |_, x| f64::from_bits(key(x)));
 }
 
@@ -35,7 +47,8 @@ pub(super) fn sort_keys(keys: &mut [u64]) -> Result<()> {
         simd::sort(keys);
         return Ok(());
     }
-    let (work, longest) = (32 * keys.len(), keys.len().div_ceil(4 * parallel::threads()).clamp(1 << 12, 1 << 24));
+    let (work, longest) =
+        (32 * keys.len(), keys.len().div_ceil(4 * parallel::threads()).clamp(1 << 12, simd::longest_sort()));
     let (mut long, mut short) = (vec![keys], Vec::new());
     while !long.is_empty() {
         let halves = Mutex::new(Vec::new());
@@ -74,6 +87,18 @@ fn split(keys: &mut [u64]) -> [&mut [u64]; 2] {
 }
 
 pub(super) fn sort_into(values: &[f64], out: &mut [f64]) -> Result<()> {
+    if values.len() <= FEW {
+        return with_keys(values, |keys| {
+            sort_keys(keys).map(|()| out.iter_mut().zip(keys).for_each(|(out, key)| *out = number(*key)))
+        });
+    }
+    if let Some(counts) = count_labels(values) {
+        let mut rest = out;
+        for (count, label) in counts.into_iter().zip(0u32..) {
+            rest.split_off_mut(..count).expect("the counts add up to the length").fill(label.into());
+        }
+        return Ok(());
+    }
     layout::update(out, 1, &|start, block| write_keys(&values[start..], block));
     sort_keys(pulp::bytemuck::cast_slice_mut(out))?;
     layout::update(out, 1, &|_, block| simd::replace_each!(None::<&[f64]>, block, |_, x| number(x.to_bits())));
@@ -84,6 +109,16 @@ pub(super) fn sort_into(values: &[f64], out: &mut [f64]) -> Result<()> {
 pub(super) fn sorted_positions(values: &[f64]) -> Result<Vec<usize>> {
     if u32::try_from(values.len()).is_err() {
         bail!("cannot order {} values; the most is {}", values.len(), u32::MAX);
+    }
+    if let Some(mut starts) = count_labels(values) {
+        memory::check(values.len(), 1, "a sorted copy")?;
+        starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        let mut positions = vec![0; values.len()];
+        for (position, &label) in values.iter().enumerate() {
+            let start = &mut starts[plain(label)];
+            positions[std::mem::replace(start, *start + 1)] = position;
+        }
+        return Ok(positions);
     }
     // Each position replaces the low bits of its key; runs that this leaves tied are then put right.
     let low_bits = values.len().next_power_of_two() as u64 - 1;

@@ -2,7 +2,7 @@
 
 use super::layout;
 use super::operand::Values;
-use super::{Function, Logic, Operand};
+use super::{Block, Function, Logic, Operand};
 use crate::simd::{replace_each, vectorize};
 use crate::{Result, bail, scalar};
 
@@ -41,7 +41,7 @@ impl Unary {
 }
 
 /// Writes its results to its second argument. The first holds the arguments, unless the second does.
-type Kernel<'a> = &'a (dyn Fn(Option<&[f64]>, &mut [f64]) + Sync);
+type Kernel<'a> = &'a (dyn Fn(Option<&[f64]>, &mut Block<f64>) + Sync);
 
 /// Runs `kernel` over the operand's own buffer if nothing shares it, or else into a new one.
 #[inline]
@@ -49,7 +49,7 @@ pub(super) fn transform(operand: Operand, cost: usize, kernel: Kernel) -> Result
     let is_vector = operand.shape().len() == 1;
     let mut values = operand.into_numbers()?;
     match &mut values {
-        Values::One(x) => kernel(None, std::slice::from_mut(x)),
+        Values::One(x) => kernel(None, &mut Block::holding(std::slice::from_mut(x))),
         Values::Many(values) => match layout::writable(values) {
             Some((values, _)) => layout::overwrite(values, cost, &|_, block| kernel(None, block))?,
             None => *values = layout::map(values.view(), cost, &|from, out| kernel(Some(from), out))?,
@@ -61,8 +61,8 @@ pub(super) fn transform(operand: Operand, cost: usize, kernel: Kernel) -> Result
 /// Like [`transform`], for a kernel that only works in place.
 pub(super) fn replace(operand: Operand, cost: usize, kernel: &(dyn Fn(&mut [f64]) + Sync)) -> Result<Operand> {
     transform(operand, cost, &|from, out| {
-        from.inspect(|from| out.copy_from_slice(from));
-        kernel(out);
+        from.inspect(|from| out.copy_from(from));
+        kernel(out.values());
     })
 }
 
@@ -73,7 +73,7 @@ fn classify(operand: Operand, test: impl Fn(f64) -> bool + Sync) -> Result<Opera
         Values::Many(values) => Values::Many(layout::map(values.view(), 1, &|values, truths| {
             vectorize(
                 #[inline(always)]
-                |_| truths.iter_mut().zip(values).for_each(|(truth, &x)| *truth = test(x)),
+                |_| truths.write_each(values, |&x| test(x)),
             );
         })?),
     };

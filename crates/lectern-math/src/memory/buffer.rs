@@ -1,12 +1,11 @@
 //! Checked allocation of buffers, on huge pages when they are large.
 
-use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
 use ndarray::Array2;
 
 use super::{check_items, room};
-use crate::array::Element;
+use crate::array::{Block, Element};
 use crate::{Result, parallel};
 
 /// Loops work on this many values at a time, so that their operands stay in the nearest cache.
@@ -14,8 +13,11 @@ pub(crate) const BLOCK: usize = 2048;
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// The processor zeroes this many bytes while it goes on with other work. Longer blocks add a third to a large `a + b`.
-const SHORT_BLOCK: usize = 2048;
+/// Threads share a large result in about this many parts.
+const TASKS: usize = 24;
+
+/// The most additions in one part, since an interrupt waits for it.
+const LONGEST_TASK: usize = 1 << 24;
 
 /// An empty vector with room for `count` items, if they fit.
 #[inline]
@@ -41,7 +43,8 @@ pub fn filled<T: Element>(rows: usize, columns: usize, value: T, what: &str) -> 
     // Untouched zeros are free, but do not show as memory in use; those large enough to matter are written.
     static LARGEST_UNTOUCHED: LazyLock<usize> = LazyLock::new(|| room().limit / 64);
     let bytes = rows.saturating_mul(columns).saturating_mul(size_of::<T>());
-    if value.number().to_bits() != 0 || (bytes > HUGE_PAGE && bytes > *LARGEST_UNTOUCHED) {
+    // The allocator has no quick way to a few zeros.
+    if value.number().to_bits() != 0 || bytes <= BLOCK || (bytes > HUGE_PAGE && bytes > *LARGEST_UNTOUCHED) {
         return build((rows, columns), what, 1, &|_, block| block.fill(value));
     }
     check_items::<T>(rows, columns, what)?;
@@ -54,57 +57,59 @@ pub(crate) fn blank<T: Element>(shape: (usize, usize), what: &str) -> Result<Arr
 }
 
 /// A row-major matrix written by `write(start, block)`, where `start` counts values from the first.
-/// A block is [`BLOCK`] zeros at most. Each value costs about `cost` additions.
+/// A block is [`BLOCK`] values at most. Each value costs about `cost` additions.
 #[inline]
 pub(crate) fn build<T: Element>(
+    shape: (usize, usize),
+    what: &str,
+    cost: usize,
+    write: &(dyn Fn(usize, &mut Block<T>) + Sync),
+) -> Result<Array2<T>> {
+    build_in_blocks(shape, what, cost, BLOCK, write)
+}
+
+/// Like [`build`], where every block but the last has `step` values.
+#[inline]
+pub(crate) fn build_in_blocks<T: Element>(
     (rows, columns): (usize, usize),
     what: &str,
     cost: usize,
-    write: &(dyn Fn(usize, &mut [T]) + Sync),
+    step: usize,
+    write: &(dyn Fn(usize, &mut Block<T>) + Sync),
 ) -> Result<Array2<T>> {
     check_items::<T>(rows, columns, what)?;
     let count = rows * columns;
     let mut values = on_huge_pages(Vec::with_capacity(count));
-    let write_block = |start, block: &mut [MaybeUninit<T>]| write(start, zeroed(block));
     let unwritten = &mut values.spare_capacity_mut()[..count];
-    if count > BLOCK {
-        let is_beyond_cache = count * size_of::<T>() >= HUGE_PAGE;
-        let (length, step) = (task_length(count), if is_beyond_cache { SHORT_BLOCK / size_of::<T>() } else { BLOCK });
+    if count > step {
+        let length = (count / TASKS).clamp(1, LONGEST_TASK / cost.clamp(1, LONGEST_TASK)).next_multiple_of(step);
         parallel::try_for_each(
             count.saturating_mul(cost),
             unwritten.chunks_mut(length).enumerate(),
             |(task, part)| {
-                for (index, block) in part.chunks_mut(step).enumerate() {
-                    write_block(task * length + index * step, block);
+                for (index, places) in part.chunks_mut(step).enumerate() {
+                    Block::initialise(places, |block| write(task * length + index * step, block));
                 }
             },
         )?;
     } else if count > 0 {
-        write_block(0, unwritten);
+        Block::initialise(unwritten, |block| write(0, block));
     }
-    // SAFETY: every block was written, since `try_for_each` succeeds only after running every task.
+    // SAFETY: every block was initialised, since `try_for_each` succeeds only after running every task.
     unsafe { values.set_len(count) };
     Ok(shaped((rows, columns), values))
 }
 
-/// Room for `count` values in `buffer`, to be overwritten.
+/// `count` values, written by `write` in the spare room of `buffer`.
 #[inline]
-pub(crate) fn scratch<T: Element>(buffer: &mut Vec<T>, count: usize) -> &mut [T] {
-    buffer.resize(count, T::default());
-    buffer
-}
-
-/// One block at a time, so that the zeros are overwritten while they are in the nearest cache.
-#[inline]
-fn zeroed<T: Element>(block: &mut [MaybeUninit<T>]) -> &mut [T] {
-    block.fill(MaybeUninit::new(T::default()));
-    // SAFETY: the line above initialised the block.
-    unsafe { block.assume_init_mut() }
+pub(crate) fn scratch<T: Element>(buffer: &mut Vec<T>, count: usize, write: impl FnOnce(&mut Block<T>)) -> &mut [T] {
+    buffer.reserve(count);
+    Block::initialise(&mut buffer.spare_capacity_mut()[..count], write)
 }
 
 /// How many of `count` values a thread takes at a time: whole blocks, and enough that threads seldom share a page.
 pub(crate) fn task_length(count: usize) -> usize {
-    (count / 24).clamp(BLOCK, 1 << 20).next_multiple_of(BLOCK)
+    (count / TASKS).clamp(BLOCK, 1 << 20).next_multiple_of(BLOCK)
 }
 
 #[inline]

@@ -6,7 +6,7 @@ mod buffer;
 use ndarray::Array2;
 
 pub use buffer::filled;
-pub(crate) use buffer::{BLOCK, blank, build, scratch, task_length};
+pub(crate) use buffer::{BLOCK, blank, build, build_in_blocks, scratch, task_length};
 pub use lectern_host::memory::*;
 
 // Temporary: goes when every crate imports from the host.

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Math, vectorize};
+use crate::array::Block;
 use crate::scalar;
 
 /// A function from numbers to numbers.
@@ -40,13 +41,13 @@ macro_rules! replace_each {
         $crate::simd::vectorize(
             #[inline(always)]
             |$math| match $from {
-                Some(from) => {
-                    for (out, &$x) in $out.iter_mut().zip(from) {
-                        *out = $fast;
-                    }
-                }
+                Some(from) => $out.write_each(
+                    from,
+                    #[inline(always)]
+                    |&$x| $fast,
+                ),
                 None => {
-                    for out in $out.iter_mut() {
+                    for out in $out.values() {
                         let $x = *out;
                         *out = $fast;
                     }
@@ -97,7 +98,7 @@ impl Function {
     }
 
     /// Writes the function of each of `from`, or else of `values` themselves, to `values`.
-    pub(crate) fn replace(self, from: Option<&[f64]>, values: &mut [f64]) {
+    pub(crate) fn replace(self, from: Option<&[f64]>, values: &mut Block<f64>) {
         macro_rules! within {
             ($low:expr, $high:expr, |$math:ident, $x:ident| $fast:expr) => {
                 self.replace_within($low..=$high, from, values, |from, values| {
@@ -128,16 +129,16 @@ impl Function {
             Self::Cos => within!(-1e9, 1e9, |math, x| math.sin_ahead(x, 1)),
             Self::Tan => within!(-1e9, 1e9, |math, x| math.tan(x)),
             Self::Arctan => within!(-most, most, |math, x| math.arctan2(x, 1.0)),
-            Self::Arcsin => within!(-1.0, 1.0, |math, x| math.arctan2(x, math.other_side(x))),
-            Self::Arccos => within!(-1.0, 1.0, |math, x| math.arctan2(math.other_side(x), x)),
+            Self::Arcsin => within!(-1.0, 1.0, |math, x| math.arcsin(x)),
+            Self::Arccos => within!(-1.0, 1.0, |math, x| math.arccos(x)),
         }
     }
 
     /// `fast` is right within `range`, given a fused multiply-add.
-    fn replace_within(self, range: RangeInclusive<f64>, from: Option<&[f64]>, out: &mut [f64], fast: Loop) {
+    fn replace_within(self, range: RangeInclusive<f64>, from: Option<&[f64]>, out: &mut Block<f64>, fast: Loop) {
         let (low, high) = range.into_inner();
         let ordinary = |x: f64| (x >= low) & (x <= high);
-        let arguments = from.unwrap_or(out);
+        let arguments = from.unwrap_or_else(|| out.values());
         let (fused, all_ordinary) = vectorize(
             #[inline(always)]
             |math| (math.fused, count(arguments.iter().map(|&x| ordinary(x))) == arguments.len()),
@@ -146,11 +147,15 @@ impl Function {
         if fused {
             fast(from, out);
         }
-        out.iter_mut().zip(arguments).filter(|(_, x)| !(fused && ordinary(*x))).for_each(|(out, x)| *out = self.of(x));
+        out.values()
+            .iter_mut()
+            .zip(arguments)
+            .filter(|(_, x)| !(fused && ordinary(*x)))
+            .for_each(|(out, x)| *out = self.of(x));
     }
 }
 
-type Loop = fn(Option<&[f64]>, &mut [f64]);
+type Loop = fn(Option<&[f64]>, &mut Block<f64>);
 
 #[inline(always)]
 pub(crate) fn count(truths: impl Iterator<Item = bool>) -> usize {
@@ -162,7 +167,7 @@ pub(crate) fn count(truths: impl Iterator<Item = bool>) -> usize {
 }
 
 /// `out = bases ** exponents`
-pub(crate) fn powers(bases: &[f64], exponents: &[f64], out: &mut [f64]) {
+pub(crate) fn powers(bases: &[f64], exponents: &[f64], out: &mut Block<f64>) {
     // The exponent magnifies the logarithm's error; up to this size, exact powers stay exact.
     let ordinary = |base: f64, exponent: f64| {
         base.is_normal() & (exponent.abs() <= 24.0) & ((base > 0.0) | (exponent == exponent.trunc()))
@@ -171,15 +176,50 @@ pub(crate) fn powers(bases: &[f64], exponents: &[f64], out: &mut [f64]) {
 }
 
 /// `out = arctan2(ys, xs)`
-pub(crate) fn angles(ys: &[f64], xs: &[f64], out: &mut [f64]) {
+pub(crate) fn angles(ys: &[f64], xs: &[f64], out: &mut Block<f64>) {
     each_pair(ys, xs, out, |y, x| (y.abs() + x.abs()).is_normal(), Math::arctan2, f64::atan2);
+}
+
+/// `out = hypot(a, b)`
+pub(crate) fn hypotenuses(a: &[f64], b: &[f64], out: &mut Block<f64>) {
+    let ordinary = |a: f64, b: f64| (a.abs() + b.abs() > 1e-140) & (a.abs() + b.abs() < 1e140);
+    each_pair(a, b, out, ordinary, Math::hypot, f64::hypot);
+}
+
+/// `out = a % b`, with the sign of `b`.
+pub(crate) fn remainders(a: &[f64], b: &[f64], out: &mut Block<f64>) {
+    each_pair(a, b, out, has_exact_quotient, Math::modulo, scalar::modulo);
+}
+
+/// `out = div(a, b)`
+pub(crate) fn quotients(a: &[f64], b: &[f64], out: &mut Block<f64>) {
+    each_pair(a, b, out, has_exact_quotient, Math::floor_divide, scalar::floor_divide);
+}
+
+#[inline(always)]
+fn has_exact_quotient(a: f64, b: f64) -> bool {
+    (a.abs() < 1e14 * b.abs()) & (b.abs() < 1e290)
+}
+
+impl Math {
+    /// A quotient that was rounded up to a whole number shows in the sign of what remains.
+    #[inline(always)]
+    fn floor_divide(self, a: f64, b: f64) -> f64 {
+        let rough = (a / b).floor();
+        if self.mul_add(-rough, b, a) * 1f64.copysign(b) < 0.0 { rough - 1.0 } else { rough }
+    }
+
+    #[inline(always)]
+    fn modulo(self, a: f64, b: f64) -> f64 {
+        self.mul_add(-self.floor_divide(a, b), b, a).copysign(b)
+    }
 }
 
 #[inline(always)]
 fn each_pair(
     a: &[f64],
     b: &[f64],
-    out: &mut [f64],
+    out: &mut Block<f64>,
     ordinary: impl Fn(f64, f64) -> bool,
     fast: impl Fn(Math, f64, f64) -> f64,
     general: fn(f64, f64) -> f64,
@@ -188,12 +228,14 @@ fn each_pair(
         #[inline(always)]
         |math| {
             if math.fused {
-                for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
-                    *out = fast(math, a, b);
-                }
+                out.write_each(
+                    a.iter().zip(b),
+                    #[inline(always)]
+                    |(&a, &b)| fast(math, a, b),
+                );
             }
             if !math.fused || count(a.iter().zip(b).map(|(&a, &b)| ordinary(a, b))) < out.len() {
-                for ((out, &a), &b) in out.iter_mut().zip(a).zip(b) {
+                for ((out, &a), &b) in out.values().iter_mut().zip(a).zip(b) {
                     if !(math.fused && ordinary(a, b)) {
                         *out = general(a, b);
                     }
@@ -230,12 +272,12 @@ mod tests {
         let arguments = arguments();
         let allowed = [
             (1, &[Exp, Log, Log2, Sin, Cos][..]),
-            (2, &[Expm1, Log1p, Log10, Cosh, Tan, Arctan]),
-            (4, &[Sinh, Tanh, Arcsin, Arccos]),
+            (2, &[Expm1, Log1p, Log10, Cosh, Tan, Arctan, Arcsin, Arccos]),
+            (4, &[Sinh, Tanh]),
         ];
         for (units, &function) in allowed.iter().flat_map(|(units, all)| all.iter().map(move |one| (*units, one))) {
             let mut values = arguments.clone();
-            function.replace(None, &mut values);
+            function.replace(None, &mut Block::holding(&mut values));
             for (&x, &value) in arguments.iter().zip(&values) {
                 assert!(units_apart(value, function.of(x)) <= units, "{function:?}({x:e}) gave {value:e}");
             }
@@ -249,12 +291,29 @@ mod tests {
         let (first, mut second) = (arguments(), arguments());
         Random::new(2).shuffle(&mut second);
         second.iter_mut().step_by(3).for_each(|x| *x = x.round());
-        let (mut power, mut angle) = (first.clone(), first.clone());
-        powers(&first, &second, &mut power);
-        angles(&first, &second, &mut angle);
+        let (mut power, mut angle, mut side) = (first.clone(), first.clone(), first.clone());
+        powers(&first, &second, &mut Block::holding(&mut power));
+        angles(&first, &second, &mut Block::holding(&mut angle));
+        hypotenuses(&first, &second, &mut Block::holding(&mut side));
         for (index, (&a, &b)) in first.iter().zip(&second).enumerate() {
             assert!(units_apart(power[index], a.powf(b)) <= 1, "{a:e} ** {b:e} gave {:e}", power[index]);
             assert!(units_apart(angle[index], a.atan2(b)) <= 2, "arctan2({a:e}, {b:e}) gave {:e}", angle[index]);
+            assert!(units_apart(side[index], a.hypot(b)) <= 1, "hypot({a:e}, {b:e}) gave {:e}", side[index]);
+        }
+    }
+
+    #[test]
+    fn remainders_and_quotients_have_the_bits_of_single_ones() {
+        let (mut first, mut second) = (arguments(), arguments());
+        Random::new(3).shuffle(&mut second);
+        // Every third is a multiple of its divisor, but for rounding.
+        first.iter_mut().zip(&second).step_by(3).for_each(|(a, b)| *a = a.round() * b);
+        let (mut remainder, mut quotient) = (first.clone(), first.clone());
+        remainders(&first, &second, &mut Block::holding(&mut remainder));
+        quotients(&first, &second, &mut Block::holding(&mut quotient));
+        for (index, (&a, &b)) in first.iter().zip(&second).enumerate() {
+            assert_eq!(units_apart(remainder[index], scalar::modulo(a, b)), 0, "{a:e} % {b:e}");
+            assert_eq!(units_apart(quotient[index], scalar::floor_divide(a, b)), 0, "div({a:e}, {b:e})");
         }
     }
 
@@ -263,13 +322,13 @@ mod tests {
         for base in -3000..=3000i64 {
             for (exponent, exact) in (0..53).map_while(|n| Some((n, base.checked_pow(n)?))) {
                 let mut power = [0.0];
-                powers(&[base as f64], &[f64::from(exponent)], &mut power);
+                powers(&[base as f64], &[f64::from(exponent)], &mut Block::holding(&mut power));
                 assert!(exact.unsigned_abs() > 1 << 53 || power[0] == exact as f64, "{base} ** {exponent}");
             }
         }
         for (function, base) in [(Log10, 10f64), (Log2, 2.0)] {
             let mut values: Vec<_> = (-22..=22).map(|n| base.powf(f64::from(n))).collect();
-            function.replace(None, &mut values);
+            function.replace(None, &mut Block::holding(&mut values));
             assert_eq!(values, (-22..=22).map(f64::from).collect::<Vec<_>>());
         }
     }

@@ -4,6 +4,7 @@ mod exponential;
 mod functions;
 #[cfg(target_arch = "x86_64")]
 mod quicksort;
+mod radix;
 #[cfg(target_arch = "x86_64")]
 mod transpose;
 mod trigonometric;
@@ -14,7 +15,7 @@ use ndarray::ArrayView2;
 use pulp::{Arch, Simd, WithSimd};
 
 pub use functions::Function;
-pub(crate) use functions::{angles, count, powers, replace_each};
+pub(crate) use functions::{angles, count, hypotenuses, powers, quotients, remainders, replace_each};
 
 /// Adding this rounds a small number to a whole one, which then sits in the low bits of the sum.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
@@ -107,13 +108,34 @@ pub fn vectorize<T>(work: impl FnOnce(Math) -> T) -> T {
     ARCH.dispatch(Work(work))
 }
 
+/// An integer in the same order as `x`, with NaN last.
+#[inline(always)]
+pub(crate) fn key(x: f64) -> u64 {
+    if x.is_nan() { u64::MAX } else { x.to_bits() ^ ((x.to_bits() as i64 >> 63) as u64 | 1 << 63) }
+}
+
+/// The number that has this [`key`].
+#[inline(always)]
+pub(crate) fn number(key: u64) -> f64 {
+    f64::from_bits(key ^ ((!key as i64 >> 63) as u64 | 1 << 63))
+}
+
+/// The most keys that [`sort`] should get at once: it is then at its best, and soon hears an interrupt.
+pub(crate) fn longest_sort() -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if let Arch::V4(_) = *ARCH {
+        return 1 << 24;
+    }
+    *radix::LENGTHS.end()
+}
+
 pub(crate) fn sort(keys: &mut [u64]) {
     #[cfg(target_arch = "x86_64")]
     if let Arch::V4(_) = *ARCH {
         // SAFETY: this processor has AVX-512.
         return unsafe { quicksort::sort(keys, 2 * (keys.len() + 1).ilog2()) };
     }
-    keys.sort_unstable();
+    radix::sort(keys);
 }
 
 /// Puts the keys below `pivot` first, and gives their count.

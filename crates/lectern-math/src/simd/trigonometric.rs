@@ -13,6 +13,23 @@ const SIN_SERIES: [f64; 8] = factorial_series(3, 2, -1.0);
 const COS_SERIES: [f64; 7] = factorial_series(4, 2, -1.0);
 const ARCTAN_SERIES: [f64; 20] = odd_series(-1.0);
 
+/// (arcsin s − s) / s³ in powers of s², interpolated at the Chebyshev points of 0 ≤ s² ≤ 1/4.
+const ARCSIN_SERIES: [f64; 13] = [
+    0.16666666666666669,
+    0.07499999999998433,
+    0.04464285714635543,
+    0.030381944138531257,
+    0.022372172942149614,
+    0.017352392720874535,
+    0.013971212973504728,
+    0.011479177415510347,
+    0.010322814348819485,
+    0.0054575067218522585,
+    0.017400879440063584,
+    -0.014851887075384136,
+    0.028757851375197662,
+];
+
 impl Math {
     /// Writes `x` as some quarter turns and a rest. Gives the turns, in the low bits, and the rest's sine and cosine.
     #[inline(always)]
@@ -60,9 +77,32 @@ impl Math {
         self.mul_add(eighths, FRAC_PI_4, t + tail).copysign(y)
     }
 
-    /// The other side of a right triangle whose hypotenuse is 1.
+    /// The arcsine of `|x|` up to 1/2, and beyond that its arccosine, which is 2 arcsin √((1 − |x|) / 2).
     #[inline(always)]
-    pub(super) fn other_side(self, x: f64) -> f64 {
-        self.mul_add(-x, x, 1.0).sqrt()
+    fn small_angle(self, x: f64) -> f64 {
+        let is_far = x.abs() > 0.5;
+        let square = if is_far { self.mul_add(-0.5, x.abs(), 0.5) } else { x * x };
+        let side = if is_far { 2.0 * square.sqrt() } else { x.abs() };
+        self.mul_add(side * square, self.polynomial(square, ARCSIN_SERIES), side)
+    }
+
+    #[inline(always)]
+    pub(super) fn arcsin(self, x: f64) -> f64 {
+        let angle = self.small_angle(x);
+        if x.abs() > 0.5 { (FRAC_PI_2 - angle) + HALF_PI_LOW } else { angle }.copysign(x)
+    }
+
+    #[inline(always)]
+    pub(super) fn arccos(self, x: f64) -> f64 {
+        let angle = self.small_angle(x).copysign(x);
+        let (quarters, angle) = if x.abs() > 0.5 { (if x < 0.0 { 2.0 } else { 0.0 }, angle) } else { (1.0, -angle) };
+        self.mul_add(quarters, FRAC_PI_2, self.mul_add(quarters, HALF_PI_LOW, angle))
+    }
+
+    /// The larger square is not rounded by itself, so the order of the sides does not matter.
+    #[inline(always)]
+    pub(super) fn hypot(self, a: f64, b: f64) -> f64 {
+        let (small, large) = if a.abs() < b.abs() { (a, b) } else { (b, a) };
+        self.mul_add(large, large, small * small).sqrt()
     }
 }
