@@ -33,6 +33,15 @@ def test_factorisations(lectern):
     compare(lectern, general + [start + use for start in symmetric for use in uses], svd=thin)
 
 
+@pytest.mark.parametrize("order", [200, 241, 242])
+def test_eigenvectors_of_a_large_matrix(lectern, order):
+    matrices = ["B + B.T", "B[:, :3] @ B[:, :3].T", "diag(B[0])", "1e-170 * (B + B.T)", "1e170 * (B + B.T)", "0 * B"]
+    errors = """|A| { let [w, V] = eigh(A); let size = max(abs(w)) + 1e-300;
+        [max(abs(V * w @ V.T - A)) / size, max(abs(V.T @ V - eye(len(A)))), max(abs(w - eigvalsh(A))) / size] }"""
+    setup = f"seed(0); let B = randn({order}, {order});"
+    assert np.max(lectern.value(f"[{', '.join(matrices)}].map({errors})", setup)) < 1e-13
+
+
 def test_least_squares_and_rank(lectern):
     uses = ["pinv(A, 1e-12)", "pinv(A, 0.5)", "lstsq(A, randn(len(A)))", "lstsq(A, randn(len(A), 2)[::-1])"]
     snippets = each(SQUARE + OBLONG + DEFICIENT + EMPTY, *uses) + each(SQUARE + OBLONG, "pinv(A)", "cond(A)")

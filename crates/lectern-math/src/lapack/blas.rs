@@ -11,7 +11,7 @@ use crate::linalg::blocks::RowBlocks;
 use crate::{Result, memory, monitor};
 
 /// Up to this width, OpenBLAS's general product beats its symmetric one.
-const NARROW: usize = 24;
+pub const NARROW: usize = 24;
 
 /// Up to this size, a plain loop beats a call into OpenBLAS.
 const TINY: usize = 12;

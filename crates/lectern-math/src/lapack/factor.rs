@@ -10,10 +10,9 @@ use ndarray_linalg::{JobSvd, QRInto, SVDDCInto};
 use super::{int, threads};
 use crate::{Error, Result, bail, memory};
 
-const LOWER: *const c_char = c"L".as_ptr();
+pub(super) const LOWER: *const c_char = c"L".as_ptr();
 const UPPER: *const c_char = c"U".as_ptr();
 pub(super) const NO: *const c_char = c"N".as_ptr();
-const VECTORS: *const c_char = c"V".as_ptr();
 
 /// An owned matrix whose columns are contiguous: the only layout on which `ndarray-linalg` is reliable.
 #[derive(Clone, Debug)]
@@ -52,7 +51,7 @@ impl ColumnMajor {
         (self.0.nrows() as c_int, self.0.ncols() as c_int)
     }
 
-    fn flops(&self) -> f64 {
+    pub(super) fn flops(&self) -> f64 {
         self.0.len() as f64 * self.0.nrows().min(self.0.ncols()) as f64
     }
 }
@@ -80,7 +79,7 @@ pub fn copy_tiled(from: ArrayView2<f64>, mut to: ArrayViewMut2<f64>) {
 }
 
 /// Calls a routine twice: to learn the workspace it wants, then with that workspace. Returns its status.
-fn with_workspace(flops: f64, mut call: impl FnMut(*mut f64, &c_int, &mut c_int)) -> Result<c_int> {
+pub(super) fn with_workspace(flops: f64, mut call: impl FnMut(*mut f64, &c_int, &mut c_int)) -> Result<c_int> {
     let (mut wanted, mut status) = (0.0, 0);
     call(&raw mut wanted, &-1, &mut status);
     let size = (wanted as usize).max(1);
@@ -89,12 +88,12 @@ fn with_workspace(flops: f64, mut call: impl FnMut(*mut f64, &c_int, &mut c_int)
     Ok(status)
 }
 
-fn failed(cause: impl std::fmt::Display) -> Error {
+pub(super) fn failed(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("the factorisation failed: {cause}"))
 }
 
 /// LAPACK counts its workspace of several times `n²` numbers in 32 bits.
-fn check_workspace(n: usize, squares: usize) -> Result<()> {
+pub(super) fn check_workspace(n: usize, squares: usize) -> Result<()> {
     if n.saturating_mul(n).saturating_mul(squares) > i32::MAX as usize {
         bail!("a matrix of order {n} is too large for this factorisation"; "work with fewer rows or columns");
     }
@@ -187,26 +186,6 @@ impl PivotedQr {
         }
         Ok(())
     }
-}
-
-/// The eigenvalues of a symmetric matrix, ascending. With `vectors`, `a` becomes the eigenvectors.
-/// Reads the lower triangle.
-pub fn eigh(a: &mut ColumnMajor, vectors: bool) -> Result<Array1<f64>> {
-    assert!(a.0.is_square());
-    let n = a.size().0;
-    let mut values = Array1::zeros(n as usize);
-    if n == 0 {
-        return Ok(values);
-    }
-    check_workspace(n as usize, if vectors { 3 } else { 0 })?;
-    let (job, integer_count) = (if vectors { VECTORS } else { NO }, 3 + 5 * n);
-    let mut integers = vec![0; integer_count as usize];
-    // SAFETY: `a` is n × n, with n eigenvalues and the integer workspace that dsyevd documents.
-    let status = with_workspace(a.flops(), |work, length, status| unsafe {
-        let (a, values, integers) = (a.0.as_mut_ptr(), values.as_mut_ptr(), integers.as_mut_ptr());
-        lapack_sys::dsyevd_(job, LOWER, &n, a, &n, values, work, length, integers, &integer_count, status);
-    })?;
-    if status == 0 { Ok(values) } else { Err(failed("the eigenvalues did not converge")) }
 }
 
 /// The order and leading dimension of a square matrix with contiguous rows or columns, and what LAPACK,

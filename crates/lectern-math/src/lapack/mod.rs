@@ -1,12 +1,14 @@
 //! The only module that calls BLAS and LAPACK. Its functions are safe for any layout and for empty input.
 
 mod blas;
+mod eigen;
 mod factor;
 mod library;
 mod lu;
 mod threads;
 
 pub use blas::*;
+pub use eigen::eigh;
 pub use factor::*;
 pub use library::{BlasInfo, blas_environment, blas_info};
 pub use lu::Lu;

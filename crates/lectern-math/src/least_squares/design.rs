@@ -81,18 +81,21 @@ impl<'a> Design<'a> {
         let height = 248 * (8 / (width + targets)).max(1);
         let blocks = RowBlocks::new(self.problem.x.nrows(), height, kept + 16 * width).keeping(kept);
         let height = blocks.height();
-        let start = || Ok((accumulator(width, width + targets)?, ColumnMajor::zeros(height, width + targets)?));
-        let shares = blocks.fold(start, |(sums, block), rows| {
+        // OpenBLAS is slow on the columns past its last four, so the first targets, or zeros, make up four more.
+        let squared = if width > lapack::NARROW { width.next_multiple_of(4) } else { width };
+        let all = squared.max(width + targets);
+        let start = || Ok((accumulator(squared, all)?, ColumnMajor::zeros(height, all)?));
+        let sums = blocks.sum(start, |(sums, block), rows| {
             let (x, y) = block.as_mut_slice().split_at_mut(height * width);
             self.pack(rows.clone(), x, height);
             self.y_frame.pack(self.problem.y, rows.clone(), true, y, height);
             self.weigh(rows.clone(), block.view_mut());
-            let (x, y) = block.view().slice_move(s![..rows.len(), ..]).split_at(Axis(1), width);
-            let (gram, cross) = sums.view_mut().split_at(Axis(1), width);
-            lapack::add_gram_upper(1.0, x, gram)?;
-            lapack::gemm(1.0, x.t(), y, 1.0, cross)
+            let (left, right) = block.view().slice_move(s![..rows.len(), ..]).split_at(Axis(1), squared);
+            let (gram, cross) = sums.view_mut().split_at(Axis(1), squared);
+            lapack::add_gram_upper(1.0, left, gram)?;
+            lapack::gemm(1.0, left.t(), right, 1.0, cross)
         })?;
-        let mut sums = shares.into_iter().map(|(sums, _)| sums).reduce(|total, sums| total + sums).expect("a share");
+        let mut sums = sums.slice_move(s![..width, ..width + targets]);
         let means = &sums.slice(s![0, 1..]) / self.total_weight();
         let (totals, mut products) = sums.slice_mut(s![.., 1..]).split_at(Axis(0), 1);
         for (mut row, &total) in products.rows_mut().into_iter().zip(&totals) {

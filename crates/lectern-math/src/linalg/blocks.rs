@@ -1,10 +1,11 @@
 //! Spreads a pass over the rows of a tall matrix across threads.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use ndarray::{ArrayViewMut2, Axis};
+use ndarray::{Array2, ArrayViewMut2, Axis};
 
 use crate::lapack::OneThread;
 use crate::{Result, monitor, parallel};
@@ -68,6 +69,46 @@ impl RowBlocks {
         start: impl Fn() -> Result<S> + Sync,
         step: impl Fn(&mut S, Range<usize>) -> Result<()> + Sync,
     ) -> Result<Vec<S>> {
+        self.each_share(start, step, |_, state| state)
+    }
+
+    /// Like [`Self::fold`], for a sum and the room to work it out in. The shares' sums are added in row order as they
+    /// end, and later shares reuse their memory, since fresh pages cost as much as a tenth of the work.
+    pub fn sum<S: Send>(
+        self,
+        start: impl Fn() -> Result<(Array2<f64>, S)> + Sync,
+        step: impl Fn(&mut (Array2<f64>, S), Range<usize>) -> Result<()> + Sync,
+    ) -> Result<Array2<f64>> {
+        let (spare, progress) = (Mutex::new(Vec::new()), Mutex::new((None, 0, BTreeMap::new())));
+        let spare = || spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = || {
+            let Some(mut state): Option<(Array2<f64>, S)> = spare().pop() else { return start() };
+            state.0.fill(0.0);
+            Ok(state)
+        };
+        self.each_share(reused, step, |index, state| {
+            let (total, added, waiting) = &mut *progress.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.insert(index, state);
+            while let Some(state) = waiting.remove(added) {
+                *added += 1;
+                let Some(total) = total else {
+                    *total = Some(state.0);
+                    continue;
+                };
+                *total += &state.0;
+                spare().push(state);
+            }
+        })?;
+        Ok(progress.into_inner().unwrap_or_else(PoisonError::into_inner).0.expect("there is a share"))
+    }
+
+    /// Gives `finish(index, state)` of each share.
+    fn each_share<S, T: Send>(
+        self,
+        start: impl Fn() -> Result<S> + Sync,
+        step: impl Fn(&mut S, Range<usize>) -> Result<()> + Sync,
+        finish: impl Fn(usize, S) -> T + Sync,
+    ) -> Result<Vec<T>> {
         let begin = self.watch();
         let share = |index: usize| {
             let (first, end) = (self.rows * index / self.shares, self.rows * (index + 1) / self.shares);
@@ -77,7 +118,7 @@ impl RowBlocks {
                 begin(rows.len())?;
                 step(&mut state, rows)?;
             }
-            Ok(state)
+            Ok(finish(index, state))
         };
         if self.shares == 1 {
             return Ok(vec![share(0)?]);

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::blocks::RowBlocks;
 use crate::{Error, Result, bail, lapack, memory, parallel};
@@ -95,16 +95,28 @@ pub fn dot(a: ArrayView1<f64>, b: ArrayView1<f64>) -> Result<f64> {
                 |sum: &mut f64, terms: Range<usize>| lapack::dot(&a[terms.clone()], &b[terms]).map(|dot| *sum += dot);
             Ok(RowBlocks::new(a.len(), SHARED / 4, ELEMENT_COST).fold(|| Ok(0.0), add)?.iter().sum())
         }
-        _ => Ok(Zip::from(a).and(b).fold(0.0, |sum, a, b| sum + a * b)),
+        _ => {
+            // Four sums run side by side, where one would wait for each addition. A short one stays in order.
+            let (grouped, mut sums) = (if a.len() < 32 { 0 } else { a.len() / 4 * 4 }, [0.0; 4]);
+            for first in (0..grouped).step_by(4) {
+                (0..4).for_each(|lane| sums[lane] += a[first + lane] * b[first + lane]);
+            }
+            Ok((grouped..a.len()).fold(sums.iter().fold(0.0, |sum, part| sum + part), |sum, at| sum + a[at] * b[at]))
+        }
     }
 }
 
 /// The product of every pair.
 pub fn outer(a: ArrayView1<f64>, b: ArrayView1<f64>) -> Result<Array2<f64>> {
-    let mut product = memory::zeros(a.len(), b.len(), "an outer product")?;
     let b = b.as_standard_layout();
-    Zip::from(product.rows_mut()).and(a).for_each(|mut row, &a| row.zip_mut_with(&b, |out, b| *out = a * b));
-    Ok(product)
+    let b = b.as_slice().expect("the layout is standard");
+    let band = (memory::BLOCK / b.len().max(1)).max(1) * b.len();
+    memory::build_in_blocks((a.len(), b.len()), "an outer product", 1, band, &|start, block| {
+        for (row, at) in block.values().chunks_mut(b.len()).zip(start / b.len()..) {
+            let a = a[at];
+            row.iter_mut().zip(b).for_each(|(out, b)| *out = a * b);
+        }
+    })
 }
 
 /// `xᵀx`.
@@ -170,8 +182,7 @@ fn sum_over_blocks(
     add: impl Fn(Range<usize>, ArrayViewMut2<f64>) -> Result<()> + Sync,
 ) -> Result<Array2<f64>> {
     let blocks = blocks.keeping(shape.0 * shape.1);
-    let sums = blocks.fold(|| accumulator(shape.0, shape.1), |sum, rows| add(rows, sum.view_mut()))?;
-    Ok(sums.into_iter().reduce(|total, sum| total + sum).expect("there is a share"))
+    blocks.sum(|| Ok((accumulator(shape.0, shape.1)?, ())), |(sum, ()), rows| add(rows, sum.view_mut()))
 }
 
 #[cold]
