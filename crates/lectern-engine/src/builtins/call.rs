@@ -1,5 +1,6 @@
 //! One call of a built-in: its arguments, matched to its parameters.
 
+use lectern_math::Array;
 use smallvec::SmallVec;
 
 use super::Declared;
@@ -48,7 +49,7 @@ impl<'a> Call<'a> {
     pub fn run(session: &'a Session, declared: &'static Declared, arguments: &'a mut Arguments) -> Result<Value> {
         let looks_inside = !declared.builtin.passes_items_on;
         for argument in arguments.positional.iter_mut().chain(arguments.named.iter_mut().map(|named| &mut named.1)) {
-            if argument.is_variant() || argument.is_array() || argument.is_map() {
+            if argument.is_variant() && !argument.is::<Array>() || argument.is_array() || argument.is_map() {
                 *argument = value::lent(argument.take(), looks_inside)?;
             }
         }
@@ -114,50 +115,61 @@ impl<'a> Call<'a> {
     }
 
     fn named(&self, name: &str) -> Option<usize> {
-        self.named.iter().position(|argument| argument.0 == name)
+        self.named.iter().position(|argument| same_name(argument.0, name))
     }
 
+    /// The parameter's place in the signature.
+    #[inline]
     fn parameter(&self, name: &str) -> usize {
-        let position = self.declared.parameters.iter().position(|parameter| parameter.name == name);
-        position.unwrap_or_else(|| panic!("{} declares no `{name}`", self.name()))
+        let at = self.declared.parameters.iter().position(|parameter| same_name(parameter.name, name));
+        at.unwrap_or_else(|| panic!("{} declares no `{name}`", self.name()))
     }
 
-    /// Where the parameter's argument stands among those without a name.
-    fn position(&self, name: &str) -> Option<usize> {
-        Some(self.parameter(name))
-            .filter(|&at| at < self.unnamed().min(self.declared.positional))
-            .map(|at| at + self.first)
+    /// Where a parameter's argument stands among those without a name.
+    #[inline]
+    fn position(&self, parameter: usize) -> Option<usize> {
+        (parameter < self.unnamed().min(self.declared.positional)).then_some(parameter + self.first)
     }
 
     /// The argument as it is, or `None` if the script left it to its default.
     pub fn given(&self, name: &str) -> Option<&Value> {
-        match self.position(name) {
+        match self.position(self.parameter(name)) {
             Some(at) => Some(&self.positional[at]),
             None => self.named(name).map(|at| &self.named[at].1),
         }
     }
 
     /// An argument or its default, converted. An error underlines the argument.
+    #[inline]
     pub fn get<T: FromValue>(&self, name: &str) -> Result<T> {
-        self.convert(name, self.given(name).cloned())
+        T::from_value(self.copied(name)).map_err(|error| self.bad_argument(name, error))
     }
 
     /// Like [`Call::get`], but once only: the argument is moved, so a temporary's buffer can be reused.
-    pub fn take<T: FromValue>(&mut self, name: &str) -> Result<T> {
-        let value = match self.position(name) {
-            Some(at) => Some(self.positional[at].take()),
-            None => self.named(name).map(|at| self.named[at].1.take()),
-        };
-        self.convert(name, value)
-    }
-
     #[inline]
-    fn convert<T: FromValue>(&self, name: &str, given: Option<Value>) -> Result<T> {
-        T::from_value(given.unwrap_or_else(|| self.default(name))).map_err(|error| self.bad_argument(name, error))
+    pub fn take<T: FromValue>(&mut self, name: &str) -> Result<T> {
+        T::from_value(self.moved(name)).map_err(|error| self.bad_argument(name, error))
     }
 
-    fn default(&self, name: &str) -> Value {
-        self.declared.parameters[self.parameter(name)].default.expect("required arguments were checked").value()
+    fn copied(&self, name: &str) -> Value {
+        let parameter = self.parameter(name);
+        match self.position(parameter) {
+            Some(at) => self.positional[at].clone(),
+            None => self.named(name).map_or_else(|| self.default(parameter), |at| self.named[at].1.clone()),
+        }
+    }
+
+    fn moved(&mut self, name: &str) -> Value {
+        let parameter = self.parameter(name);
+        match (self.position(parameter), self.named(name)) {
+            (Some(at), _) => self.positional[at].take(),
+            (None, Some(at)) => self.named[at].1.take(),
+            (None, None) => self.default(parameter),
+        }
+    }
+
+    fn default(&self, parameter: usize) -> Value {
+        self.declared.parameters[parameter].default.expect("required arguments were checked").value()
     }
 
     #[cold]
@@ -168,17 +180,24 @@ impl<'a> Call<'a> {
     /// Makes an error underline the argument or option `name`.
     pub fn blame(&self, name: &str, error: impl Into<Error>) -> Error {
         let is_declared = self.declared.parameters.iter().any(|parameter| parameter.name == name);
-        let position = is_declared.then(|| self.position(name)).flatten();
+        let position = is_declared.then(|| self.position(self.parameter(name))).flatten();
         error.into().blame(position.map_or_else(|| Blame::ValueOf(name.to_owned()), Blame::Position))
     }
 
     /// Moves out the arguments of `*rest`.
     pub fn rest<T: FromValue>(&mut self) -> Result<Vec<T>> {
-        let name = self.name();
-        let convert = |(at, value): (usize, &mut Value)| {
-            T::from_value(value.take()).map_err(|error| error.context(name).blame(Blame::Position(at)))
-        };
-        self.positional.iter_mut().enumerate().skip(self.first + self.declared.positional).map(convert).collect()
+        let mut rest = Vec::new();
+        self.each_of_rest(|value| T::from_value(value).map(|item| rest.push(item)))?;
+        Ok(rest)
+    }
+
+    /// Hands over each argument of `*rest`. An error underlines the argument.
+    #[inline]
+    pub fn each_of_rest(&mut self, mut take: impl FnMut(Value) -> Result<()>) -> Result<()> {
+        for at in self.first + self.declared.positional..self.positional.len() {
+            take(self.positional[at].take()).map_err(|error| error.context(self.name()).blame(Blame::Position(at)))?;
+        }
+        Ok(())
     }
 
     /// The arguments of `**options`, in their order.
@@ -186,4 +205,10 @@ impl<'a> Call<'a> {
         let is_option = |name: &str| self.declared.parameters.iter().all(|parameter| parameter.name != name);
         self.named.iter().filter(|argument| is_option(argument.0)).cloned().collect()
     }
+}
+
+/// Names are a few letters, for which a loop is quicker than the call that `==` makes.
+#[inline]
+fn same_name(a: &str, b: &str) -> bool {
+    a.len() == b.len() && a.bytes().zip(b.bytes()).all(|(a, b)| a == b)
 }

@@ -17,6 +17,7 @@ pub(super) use statistics::STATISTICS;
 pub(super) use tabular::{Input, Sequence, aligned, cell_by_cell};
 
 use lectern_math::{Array, Operand};
+use smallvec::SmallVec;
 
 use super::Call;
 use crate::value::{FromValue, IntoValue, Number};
@@ -33,8 +34,14 @@ impl<T: FromValue> FromValue for OneOrMore<T> {
 }
 
 /// The sizes in `*shape`, written `f(2, 3)` or `f([2, 3])`.
-pub(super) fn sizes<T: FromValue>(call: &mut Call) -> Result<Vec<T>> {
-    Ok(call.rest::<OneOrMore<T>>()?.into_iter().flat_map(|sizes| sizes.0).collect())
+#[inline]
+pub(super) fn sizes<T: FromValue>(call: &mut Call) -> Result<SmallVec<[T; 2]>> {
+    let mut sizes = SmallVec::new();
+    call.each_of_rest(|value| match value.is_int() {
+        true => T::from_value(value).map(|size| sizes.push(size)),
+        false => OneOrMore::from_value(value).map(|more| sizes.extend(more.0)),
+    })?;
+    Ok(sizes)
 }
 
 /// An array, where a single number serves as a vector of one. A table is refused: see [`tabular`].

@@ -1,9 +1,11 @@
 use lectern_math::array::{self, Comparison, Function, Unary};
 use lectern_math::{Array, Operand, memory};
+use rhai::FnPtr;
 
 use super::tabular::{rearranged, would_mix};
 use super::{Input, OneOrMore, array, cell_by_cell, is_text_list, sequence, sizes};
 use crate::builtins::{Builtin, Call, Group};
+use crate::runtime::Referent;
 use crate::value::{self, FromValue, IntoValue, List};
 use crate::{Result, Value, bail};
 
@@ -137,9 +139,11 @@ pub(crate) const SHAPE: Group = Group {
             "As `float` (a mask becomes zeros and ones), `int` (fractions are dropped) or `\"bool\"` (a mask of what is not 0).",
             "(arange(4) > 1).astype(int)",
             |call| {
-                let convert: fn(Operand) -> _ = match value::text(&call.take("dtype")?).as_str() {
-                    "float" | "Fn(float)" => Ok,
-                    "int" | "Fn(int)" => |a| Unary::Function(Function::Trunc).apply(a),
+                let dtype = call.take::<Value>("dtype")?;
+                let function = dtype.read_lock::<FnPtr>().and_then(|function| Referent::name_of(&function));
+                let convert: fn(Operand) -> _ = match function.unwrap_or_else(|| value::text(&dtype)).as_str() {
+                    "float" => Ok,
+                    "int" => |a| Unary::Function(Function::Trunc).apply(a),
                     "bool" => |a| Comparison::NotEqual.apply(a, 0.0.into()),
                     other => bail!("an array cannot hold the type {other}"; "write \"float\", \"int\" or \"bool\""),
                 };

@@ -15,7 +15,11 @@ pub(in crate::builtins) enum Input {
 impl FromValue for Input {
     #[inline]
     fn from_value(value: Value) -> Result<Self> {
-        match value.is_variant() && !value.is::<Array>() && downcast::<Table>(&value).is_some() {
+        let value = match value.try_cast_result::<Array>() {
+            Ok(array) => return Ok(Self::Plain(array.into())),
+            Err(other) => other,
+        };
+        match value.is_variant() && downcast::<Table>(&value).is_some() {
             true => Ok(Self::Table(Box::new(Table::from_value(value)?))),
             false => Operand::from_value(value).map(Self::Plain),
         }
@@ -80,6 +84,11 @@ pub(in crate::builtins) fn cell_by_cell<const N: usize>(
     inputs: [Input; N],
     apply: impl FnOnce([Operand; N]) -> lectern_math::Result<Operand>,
 ) -> Result<Value> {
+    // Small arrays would spend longer in being moved through the steps for tables than in the operation.
+    if inputs.iter().all(|input| input.table().is_none()) {
+        let plain = |input| if let Input::Plain(operand) = input { operand } else { unreachable!("none is a table") };
+        return Ok(apply(inputs.map(plain))?.into_value());
+    }
     let (operands, model) = aligned(inputs)?;
     match (apply(operands)?, model) {
         (Operand::Array(matrix), Some(model)) => named_like(&model, matrix),
