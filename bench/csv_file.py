@@ -1,4 +1,4 @@
-"""Writes a 100 MB file of one KIND, then becomes the SIDE (lectern or pandas) that loads it and times itself."""
+"""Writes a file of one KIND, then becomes the SIDE (lectern or pandas) that loads it and times itself."""
 
 import os
 import random
@@ -7,12 +7,13 @@ from collections.abc import Callable
 
 from .harness import LECTERN, PYTHON
 
+BLOCK = 20_000
 SIZE = 100_000_000
 WORDS = ["north", "south", "east", "west", '"Mill, Old"', "quay"]
-LINES: dict[str, Callable[[random.Random], list[str]]] = {
-    "full-precision floats": lambda r: [repr(r.gauss(0, 1)) for _ in range(10)],
-    "short decimals": lambda r: [f"{r.gauss(50, 20):.2f}" for _ in range(10)],
-    "numbers, text and dates": lambda r: [
+KINDS: dict[str, Callable[[random.Random], list[str]]] = {
+    "100 MB of full-precision floats": lambda r: [repr(r.gauss(0, 1)) for _ in range(10)],
+    "100 MB of short decimals": lambda r: [f"{r.gauss(50, 20):.2f}" for _ in range(10)],
+    "100 MB of numbers, text and dates": lambda r: [
         f"{r.gauss(50, 20):.3f}",
         f"20{r.randrange(10, 25)}-{r.randrange(1, 13):02}-{r.randrange(1, 29):02}",
         r.choice(WORDS),
@@ -20,6 +21,8 @@ LINES: dict[str, Callable[[random.Random], list[str]]] = {
         str(r.randrange(1000)),
         "NA" if r.random() < 0.05 else f"{r.random():.5f}",
     ],
+    "600,000×9 of six digits": lambda r: [f"{r.gauss(0, 1):.6g}" for _ in range(9)],
+    "600,000×9 as NumPy saves them": lambda r: [f"{r.gauss(0, 1):.18e}" for _ in range(9)],
 }
 
 RHAI = """let best = inf; let answer = ();
@@ -41,11 +44,12 @@ print(json.dumps([min(times), answer]))"""
 def write(kind: str) -> None:
     """Repeats a block of rows, so that writing adds nothing to the peak memory that is measured."""
     generator = random.Random(0)
-    width = len(LINES[kind](generator))
-    block = "".join(",".join(LINES[kind](generator)) + "\n" for _ in range(20_000))
+    width = len(KINDS[kind](generator))
+    block = "".join(",".join(KINDS[kind](generator)) + "\n" for _ in range(BLOCK))
+    copies = 600_000 // BLOCK if kind.startswith("600,000") else round(SIZE / len(block))
     with open("t.csv", "w", encoding="utf-8") as file:
         file.write(",".join(f"c{column}" for column in range(width)) + "\n")
-        file.writelines(block for _ in range(round(SIZE / len(block))))
+        file.writelines(block for _ in range(copies))
 
 
 if __name__ == "__main__":

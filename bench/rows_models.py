@@ -6,6 +6,7 @@ from typing import Any
 from .harness import Code, Row
 
 MODULES = {
+    "sklearn.base": "clone",
     "sklearn.linear_model": "LinearRegression Ridge Lasso ElasticNet RidgeCV LassoCV BayesianRidge lasso_path",
     "sklearn.kernel_ridge": "KernelRidge",
     "sklearn.kernel_approximation": "Nystroem",
@@ -63,6 +64,7 @@ ROWS = [
     row("LinearRegression 10,000×1,000", linear(10_000, 1_000), OLS, target=4, repeats=3),
     row("Ridge 1,000,000×20", linear(1_000_000, 20), "Ridge().fit(X, y).coef_"),
     row("Lasso 50,000×200", linear(50_000, 200), "Lasso(0.1).fit(X, y).coef_", rtol=1e-4),
+    row("Lasso 40,000×150", linear(40_000, 150), "Lasso(0.1).fit(X, y).coef_", rtol=1e-4),
     row("rbf_kernel 4,000×10", curved(4_000, 10), "rbf_kernel(X)", "r[7]", target=4),
     row("KernelRidge fit, 4,000 points", curved(4_000, 10), f"{RBF}.fit(X, y).dual_coef_", target=2.5, repeats=3),
     row(
@@ -91,6 +93,7 @@ ROWS = [
     row("inv, 2,000 square", square(2_000), "inv(A)", "r[7]", target=0.95, repeats=3),
     row("pinv, 1,000 square", square(1_000), "pinv(A)", "r[7]", target=0.95, repeats=3),
     row("svd, 1,000 square", square(1_000), "svd(A)", "r[1]", target=0.95, repeats=3),
+    row("eigh, 900 square", square(900), "eigh(S)", "r[0]", target=0.95),
     row("eigh, 1,000 square", square(1_000), "eigh(S)", "r[0]", target=0.95, repeats=3),
 ]
 
@@ -181,6 +184,29 @@ for name, data, (rows, columns), work, options in ON_DATA:
         or name in ("Lasso, wide", "lasso_path", "LassoCV")
     ):
         ROWS.append(row(f"small: {name}", data(100, min(columns, 5)), work, main=False, loops=5, **options))
+
+FITTED = "OLS(y, add_constant(X)).fit()"
+DESCENT = """zeros(20); P = X.T @ X; q = X.T @ y; loss = []
+for _ in range(1000): r -= 1e-6 * (P @ r - q); loss.append(r @ (P @ r - 2 * q))"""
+MINIBATCHES = """zeros(20)
+for i in [*range(0, len(X), 32)] * 5: A = X[i : i + 32]; r -= 1e-7 * len(X) / 32 * (A.T @ (A @ r - y[i : i + 32]))"""
+
+# Name, work on 100,000×20, and the peer's where it differs.
+for name, work, python in [
+    ("mean_absolute_error", "mean_absolute_error(y, X[:, 0])", ""),
+    ("cross_val_predict", "cross_val_predict(Ridge(), X, y)[:9]", ""),
+    (
+        "predict_interval",
+        "LinearRegression().fit(X, y).predict_interval(X)[0][:9]",
+        f"{FITTED}.get_prediction(add_constant(X)).conf_int()[:9, 0]",
+    ),
+    ("leverage", "LinearRegression().fit(X, y).leverage()[:9]", f"{FITTED}.get_influence().hat_matrix_diag[:9]"),
+    ("get_feature_names_out", "PolynomialFeatures(3).fit(X[:9]).get_feature_names_out()", ""),
+    ("clone, set_params and get_params", 'clone(Ridge()).set_params(alpha = 2).get_params()["alpha"]', ""),
+    ("gradient_descent", "gradient_descent(X, y, 1e-6, 1000).w", DESCENT),
+    ("sgd", "sgd(X, y, 1e-7, epochs = 5, shuffle = false).w", MINIBATCHES),
+]:
+    ROWS.append(row(f"large: {name}", linear(100_000, 20), work, python=python, main=False, repeats=3))
 
 ON_SQUARES = ["inv(A)[1]", "solve(A, b)", "det(A / sqrt(len(A) / 2.7))", "cholesky(S)[1]", "qr(A)[1][1]", "pinv(A)[1]"]
 ON_SQUARES += [
