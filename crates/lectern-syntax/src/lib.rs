@@ -15,6 +15,7 @@ mod parser;
 pub mod tex;
 
 pub use cells::{Cell, CellKind, split_cells};
+pub use check::gives_changed_copy;
 pub use error::{Error, Result, Span};
 pub use lower::{CAUGHT, Lowered, Placement, Role, SITE, Site, Surroundings, lower, module_key};
 pub use operator::{BinaryOp, Comparison, LogicOp, UnaryOp};

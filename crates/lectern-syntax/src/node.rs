@@ -21,6 +21,26 @@ pub struct Tree {
     pub locals: Vec<Local>,
     /// Each exported variable, and the name that importers use.
     pub exports: Vec<(NameId, String)>,
+    /// One for each of `routines`.
+    pub effects: Vec<Effects>,
+}
+
+/// What a call of a routine may do.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    /// It may print, draw, throw, or change something that the other fields do not tell of.
+    pub acts: bool,
+    /// The inputs whose items or fields it may change, which the caller sees if they are handles.
+    pub changes: Vec<Input>,
+    pub gives_value: bool,
+    /// The input of which its value is a changed copy.
+    pub copies: Option<Input>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Input {
+    This,
+    Parameter(usize),
 }
 
 /// Code that has a frame of its own: a `fn`, a closure or the cell.
@@ -246,7 +266,7 @@ pub struct Call {
     pub is_statement: bool,
     /// The error, should it turn out to change its first argument, and that not to be a handle.
     pub lost: OnceCell<Error>,
-    /// The error, should it turn out only to make a changed copy of its first argument.
+    /// Nothing takes its value. The error, should it turn out only to make a changed copy of an argument.
     pub discarded: OnceCell<Error>,
 }
 
@@ -329,13 +349,7 @@ impl Node {
             NodeKind::Map(entries) => entries.iter().map(|entry| &entry.1).collect(),
             NodeKind::Binary(_, operands) | NodeKind::Logic(_, operands) => operands.iter().collect(),
             NodeKind::Access(root, steps) => [root].into_iter().chain(steps.iter().flat_map(Step::keys)).collect(),
-            NodeKind::Call(call) => {
-                let callee = match &call.callee {
-                    Callee::Member(callee, _) | Callee::Value(callee) => Some(callee),
-                    _ => None,
-                };
-                callee.into_iter().chain(&call.positional).chain(call.named.iter().map(|named| &named.value)).collect()
-            }
+            NodeKind::Call(call) => call.children(),
             NodeKind::Assign(assignment) => [&assignment.value].into_iter().chain(assignment.target.places()).collect(),
             NodeKind::Flow { flow, .. } => flow.children(),
             _ => Vec::new(),
@@ -349,7 +363,28 @@ impl Node {
     }
 }
 
+impl Call {
+    pub fn children(&self) -> Vec<&Rc<Node>> {
+        let callee = match &self.callee {
+            Callee::Member(callee, _) | Callee::Value(callee) => Some(callee),
+            _ => None,
+        };
+        callee.into_iter().chain(&self.positional).chain(self.named.iter().map(|named| &named.value)).collect()
+    }
+}
+
 impl Flow {
+    pub fn blocks(&self) -> Vec<&Block> {
+        match self {
+            Self::Block(body) => vec![body],
+            Self::If(branches, otherwise) => branches.iter().map(|branch| &branch.1).chain([otherwise]).collect(),
+            Self::Loop(looped) => vec![&looped.body],
+            Self::Switch(_, arms) => arms.iter().map(|arm| &arm.body).collect(),
+            Self::Try { body, handler, .. } => vec![body, handler],
+            Self::Jump(..) => Vec::new(),
+        }
+    }
+
     fn children(&self) -> Vec<&Rc<Node>> {
         fn nodes(block: &Block) -> impl Iterator<Item = &Rc<Node>> {
             block.iter().map(|statement| &statement.node)

@@ -6,9 +6,9 @@ use crate::{Bench, check};
 fn a_local_ends_with_its_block() {
     check(
         r#"
-        fn f(x) { if true { let x = x + 1; let x = x * 10; print(x); } x } f(1) ==> 20⏎1
+        fn f(x) { if true { let x = 2; let x = x * 10; print(x); } x } f(1) ==> 20⏎1
         fn f(x) { let y = { let x = 5; x + 1 }; [x, y] } [f(1), f(2)] ==> [[1, 6], [2, 6]]
-        fn f() { let x = 1; try { if true { let x = 2; throw "no"; } } catch { } x } f() ==> 1
+        fn f() { let x = 1; try { if true { let x = 2; throw x; } } catch { } x } f() ==> 1
         fn f(x) { let x = x + 1; x } [f(1), f(1)] ==> [2, 2]
         fn f() { let a = 1; let b = 2; let [a, b] = [b, a]; [a, b] } f() ==> [2, 1]
         if true { let y = 1; } y !! no variable called `y`

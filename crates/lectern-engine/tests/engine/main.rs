@@ -8,6 +8,7 @@ mod habits;
 mod language;
 mod limits;
 mod locals;
+mod lost_changes;
 mod objects;
 mod programs;
 mod properties;

@@ -31,8 +31,8 @@ pub fn lower(source: &str, span: Span, surroundings: &Surroundings) -> Result<Lo
     let ends_in_fn = program.last().is_some_and(|last| matches!(last.kind, crate::ast::StatementKind::Function(_)));
     let mut resolver = names::Resolver::new(surroundings);
     let cell = resolver.routine(RoutineKind::Cell, Vec::new(), program, span)?;
-    let tree = resolver.tree;
-    check::check(&tree, source)?;
+    let mut tree = resolver.tree;
+    tree.effects = check::check(&tree, source, surroundings)?;
     let last = tree.routines[cell].body.last().filter(|_| !ends_in_fn);
     let shows_value = last.is_some_and(|last| !last.silenced && !matches!(last.node.kind, NodeKind::Assign(_)));
     let (text, sites) = text::write(&tree);

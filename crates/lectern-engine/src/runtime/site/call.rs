@@ -44,6 +44,7 @@ impl Site<'_, '_> {
             (&Callee::Member(_, name), _) => self.call_member(&target.cast(), &self.symbol(name).name, arguments),
             _ => self.call_value(target, arguments),
         };
+        let result = if path.is_none() { self.unless_discarded(result, call) } else { result };
         self.end_call(result, call, span)
     }
 

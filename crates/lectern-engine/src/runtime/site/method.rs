@@ -19,7 +19,7 @@ use crate::value::{self, Instance, Lent, Value};
 use crate::{Error, Result, suggest};
 
 /// What a call turns out to be, once its first argument is seen.
-enum Choice {
+pub(super) enum Choice {
     /// `?.` met `()`.
     Nothing,
     /// A closure in a field, or the `f` of `x.call(f)`.
@@ -70,7 +70,6 @@ impl Site<'_, '_> {
         path: &mut Path,
         arguments: &mut Arguments,
     ) -> Result<Value> {
-        let (session, name, mark) = (self.session, symbol.name.as_str(), call.lost.get());
         let is_temporary = path.temporary.is_some() && path.steps.is_empty();
         let choice = self.peek(path, |first, found| {
             let choice = self.choose(symbol, call, &value::view(first), arguments)?;
@@ -79,6 +78,23 @@ impl Site<'_, '_> {
             }
             Ok(choice)
         })?;
+        let discarded = call.discarded.get().filter(|_| choice.only_copies(&symbol.name, is_temporary));
+        let mark = call.lost.get().filter(|_| choice.may_lose_change(call));
+        let result = self.run_choice(choice, symbol, call, path, arguments, mark)?;
+        discarded.map_or(Ok(result), |error| Err(self.unit.marked(error)))
+    }
+
+    #[inline(always)]
+    fn run_choice(
+        &self,
+        choice: Choice,
+        symbol: &Symbol,
+        call: &node::Call,
+        path: &mut Path,
+        arguments: &mut Arguments,
+        mark: Mark,
+    ) -> Result<Value> {
+        let (session, name) = (self.session, symbol.name.as_str());
         match choice {
             Choice::Nothing => Ok(Value::UNIT),
             Choice::Builtin(declared) => Call::run(session, declared, arguments),

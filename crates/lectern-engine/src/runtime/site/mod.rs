@@ -5,6 +5,7 @@ mod arithmetic;
 mod assign;
 mod call;
 mod context;
+mod discarded;
 mod entry;
 mod expression;
 mod method;
