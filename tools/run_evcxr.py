@@ -28,6 +28,8 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="store the outputs in the notebook")
     arguments = parser.parse_args()
     notebook = nbformat.read(NOTEBOOK, 4)  # type: ignore[no-untyped-call]
+    if not any("default-features = false" in cell.source for cell in notebook.cells):
+        sys.exit("the notebook's `:dep` would compile the command's dependencies too")
     with tempfile.TemporaryDirectory() as folder:
         os.environ["JUPYTER_PATH"] = folder
         subprocess.run([arguments.program.resolve(), "--install"], check=True)

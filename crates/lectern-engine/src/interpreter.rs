@@ -1,3 +1,4 @@
+use std::any::Any;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
@@ -88,12 +89,8 @@ impl Interpreter {
 
     fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T, Diagnostic> {
         self.session.enter(|| {
-            let result = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-                let cause =
-                    panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                Err(Error::new(format!("internal error: {}", cause.unwrap_or("no cause was given")))
-                    .hint("this is a fault in Lectern, not in the script; the variables are kept"))
-            });
+            let result =
+                panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(internal_error(&*panic)));
             self.session.runtime.end_cell();
             self.session.report(|| None);
             result.map_err(|error| error.diagnostic())
@@ -111,14 +108,19 @@ impl Interpreter {
         runtime.define(&runtime.symbol(&runtime.main, name), value.into_value(), false);
     }
 
+    /// Adds functions, types and packages through Rhai's own API. They outlast [`Interpreter::reset`].
+    pub fn register(&self, register: impl FnOnce(&mut rhai::Engine)) {
+        self.session.register(register);
+    }
+
     /// Each top-level variable and function by name, with a line about it.
     pub fn summaries(&self) -> Vec<(String, String)> {
-        self.session.runtime.main.summaries()
+        self.session.enter(|| self.session.runtime.main.summaries())
     }
 
     /// What may stand at byte `cursor` of `code`.
     pub fn complete(&self, code: &str, cursor: usize) -> Completion {
-        completion::complete(&self.session, code, cursor)
+        self.session.enter(|| completion::complete(&self.session, code, cursor))
     }
 
     /// The help of the function at byte `cursor`, or the shape and value of the variable there.
@@ -135,6 +137,16 @@ impl Interpreter {
     pub fn reset(&self) {
         self.session.enter(|| self.session.reset());
     }
+}
+
+pub(crate) fn cause_of(panic: &(dyn Any + Send)) -> &str {
+    let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+    cause.unwrap_or("no cause was given")
+}
+
+pub(crate) fn internal_error(panic: &(dyn Any + Send)) -> Error {
+    Error::new(format!("internal error: {}", cause_of(panic)))
+        .hint("this is a fault in Lectern, not in the script; the variables are kept")
 }
 
 impl Drop for Interpreter {

@@ -17,10 +17,11 @@
 mod library;
 
 pub use lectern_engine as engine;
+pub use lectern_engine::{LecternPackage, Transcript, rhai};
 pub use lectern_math::{Array, kernels, linalg, models, random, scores, selection, solvers};
 pub use lectern_plot as plot;
 pub use lectern_table as table;
-pub use library::{Lectern, Show, Transcript};
+pub use library::{Failure, Lectern, Show};
 pub use ndarray;
 
 /// What most programs and notebooks need.

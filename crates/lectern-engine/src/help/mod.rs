@@ -13,6 +13,7 @@ pub(crate) use question::HELP;
 pub use reference::{overview, reference};
 
 use crate::builtins::{Builtin, GROUPS};
+use crate::{Value, registry};
 use library::{Described, SHELVES};
 
 /// A function's declaration.
@@ -69,6 +70,11 @@ fn all_entries() -> impl Iterator<Item = Entry> {
 /// The name of every function that has help. A name may come twice.
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     all_entries().map(|entry| entry.name)
+}
+
+/// The Rust program's functions that take a value of this type first.
+pub(crate) fn registered_methods(value: &Value) -> Vec<String> {
+    registry::current().map(|registry| registry.members_of(value, "")).unwrap_or_default()
 }
 
 fn wrap(text: &str) -> String {

@@ -1,10 +1,10 @@
 //! The help of one function, method or value, as text and as HTML.
 
-use super::{Entry, Family, all_entries, library, methods, wrap};
+use super::{Entry, Family, all_entries, library, methods, registered_methods, wrap};
 use crate::builtins::{self, Declared};
 use crate::session::Session;
 use crate::value::{self, Value, escape_html};
-use crate::{Shown, runtime};
+use crate::{Shown, registry, runtime};
 
 /// A table's thousand columns would bury its methods.
 const MOST_PROPERTIES: usize = 40;
@@ -33,6 +33,13 @@ impl Page {
         );
     }
 
+    /// The forms that the Rust program has registered. A type is named if `owner` or a variable is of it.
+    fn registered(&mut self, session: &Session, name: &str, owner: Option<&Value>) {
+        let Some(function) = registry::current().and_then(|registry| registry.function(name)) else { return };
+        let samples: Vec<_> = owner.cloned().into_iter().chain(session.runtime.main.foreign_values()).collect();
+        self.plain(format!("{}\n    Registered by the Rust program.", function.signatures(&samples).join("\n")));
+    }
+
     fn names(&mut self, heading: &str, names: &[impl std::borrow::Borrow<str>]) {
         if !names.is_empty() {
             self.plain(format!("{heading}\n{}", wrap(&names.join(" "))));
@@ -51,6 +58,7 @@ pub(crate) fn function_page(session: &Session, name: &str) -> Option<Shown> {
     for signature in session.runtime.main.find(name).map(|symbol| symbol.signatures()).unwrap_or_default() {
         page.plain(format!("{signature}\n    Defined by this script."));
     }
+    page.registered(session, name, None);
     all_entries().filter(|entry| entry.name == name || entry.full_name == name).for_each(|entry| page.entry(entry));
     if page.parts.is_empty() && session.runtime.is_stock(name) {
         let about = "One of Rhai's low-level functions, for blobs of bytes, the bits of an integer or its own workings. \
@@ -63,6 +71,10 @@ pub(crate) fn function_page(session: &Session, name: &str) -> Option<Shown> {
 /// The one function that `owner.name(…)` calls.
 pub(crate) fn method_page(session: &Session, owner: &Value, name: &str) -> Option<Shown> {
     let (mut page, family) = (Page::default(), Family::of(owner));
+    if registered_methods(owner).iter().any(|method| method == name) {
+        page.registered(session, name, Some(owner));
+        return page.finish(session);
+    }
     let of_family = |family| library::all().find(|(shelf, known)| *shelf == family && known.name() == name);
     let of_rhai = of_family(family).or_else(|| {
         of_family(Family::List).filter(|_| methods(owner).contains(&name) && builtins::named(name).is_empty())
@@ -87,6 +99,9 @@ pub(crate) fn value_page(session: &Session, name: &str, value: &Value) -> Shown 
         properties.splice(MOST_PROPERTIES.., ["…".to_owned()]);
     }
     page.names("Properties", &properties);
-    page.names("Methods", &methods(value));
+    page.names(
+        "Methods",
+        &[methods(value).into_iter().map(str::to_owned).collect(), registered_methods(value)].concat(),
+    );
     page.finish(session).expect("it has a heading")
 }

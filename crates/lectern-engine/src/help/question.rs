@@ -5,12 +5,12 @@ use lectern_syntax::lexer::{self, Kind, Token};
 
 use super::page::{function_page, method_page, value_page};
 use super::search::search;
-use super::{Family, names, overview};
+use super::{Family, names, overview, wrap};
 use crate::builtins::{Builtin, Call};
 use crate::completion::chain;
 use crate::session::Session;
 use crate::value::{self, FromValue, Function, Value};
-use crate::{Error, Output, Result, Shown, suggest};
+use crate::{Error, Output, Result, Shown, registry, suggest};
 
 pub(crate) const HELP: Builtin = Builtin::new(
     "help(name = ())",
@@ -23,7 +23,7 @@ pub(crate) const HELP: Builtin = Builtin::new(
 fn explain(call: &mut Call) -> Result<Value> {
     let session = call.session;
     let shown = match call.get::<Option<Value>>("name")? {
-        None => Shown { text: overview(), html: None },
+        None => Shown { text: registered() + &overview(), html: None },
         Some(subject) if subject.is_string() => answer(session, subject.to_string().trim())?,
         Some(subject) => {
             let name = match Family::of(&subject) {
@@ -36,6 +36,11 @@ fn explain(call: &mut Call) -> Result<Value> {
     };
     session.emit(Output::Display(shown));
     Ok(Value::UNIT)
+}
+
+fn registered() -> String {
+    let names = registry::current().map(|registry| registry.names()).filter(|names| !names.is_empty());
+    names.map(|names| format!("From the Rust program\n{}\n", wrap(&names.join(" ")))).unwrap_or_default()
 }
 
 fn answer(session: &Session, subject: &str) -> Result<Shown> {

@@ -10,7 +10,7 @@ use lectern_syntax::node::RoutineKind;
 use lectern_syntax::{Lowered, Placement, SITE, Span, Surroundings};
 use rhai::{Engine, Expr, ImmutableString, OptimizationLevel, Scope, Stmt};
 
-use super::calls::{TRAMPOLINE, This, bounce};
+use super::calls::{This, add_trampoline};
 use super::code::{Callable, Module, Namespace, Unit};
 use super::library::Library;
 use super::site::run_site;
@@ -32,13 +32,12 @@ impl Runtime {
             .set_max_expr_depths(0, 0)
             .set_max_call_levels(usize::MAX);
         engine.set_max_strings_interned(0);
-        let owner = move || session.upgrade().expect("the session owns the engine");
-        let session = owner.clone();
+        let owner = session.clone();
         engine.register_custom_syntax_with_state_raw(SITE, parse_site, false, move |context, _, number| {
-            Ok(run_site(&session(), context.scope_mut(), number.as_int().unwrap_or_default() as usize)?)
+            let session = owner.upgrade().expect("the session owns the engine");
+            Ok(run_site(&session, context.scope_mut(), number.as_int().unwrap_or_default() as usize)?)
         });
-        let trampoline = move |context: &mut rhai::EvalContext, _: &[rhai::Expression]| Ok(bounce(&owner(), context)?);
-        engine.register_custom_syntax([TRAMPOLINE], false, trampoline).expect("it is a name");
+        add_trampoline(&mut engine, session, false);
         Self::around(Library::new(engine))
     }
 }
@@ -78,7 +77,10 @@ impl Session {
             memory::check_bytes(span.range().len() * BYTES_PER_CHARACTER, "code of this length")?;
         }
         let at = |span| Location { source: source.clone(), span };
-        let is_global = &|name: &str| namespace.find(name).is_some_and(|symbol| symbol.is_declared());
+        let is_global = &|name: &str| {
+            let is_registered = || self.runtime.registered_value(name).is_some();
+            namespace.find(name).is_some_and(|symbol| symbol.is_declared()) || is_registered()
+        };
         let Lowered { mut tree, text, sites, shows_value } =
             lectern_syntax::lower(&source.text, span, &Surroundings { placement, is_global })
                 .map_err(|error| Error::from(error.clone()).at(at(error.span)))?;
@@ -89,7 +91,7 @@ impl Session {
             source: source.clone(),
             namespace: namespace.clone(),
             blocks: rhais.statements().iter().map(block).collect(),
-            symbols: tree.names.iter().map(|name| self.runtime.symbol(namespace, name)).collect(),
+            symbols: tree.names.iter().map(|name| self.runtime.adopted(namespace, name)).collect(),
             literals: tree.literals.drain(..).map(text_value).collect(),
             tree,
             sites,

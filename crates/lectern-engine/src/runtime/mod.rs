@@ -13,6 +13,7 @@ mod site;
 mod state;
 
 pub(crate) use code::Referent;
+pub(crate) use library::Library;
 pub(crate) use operations::properties;
 pub(crate) use site::CONSTANTS;
 pub(crate) use state::Runtime;

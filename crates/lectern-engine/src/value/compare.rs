@@ -9,7 +9,7 @@ use rhai::FnPtr;
 use super::copy::check_nesting;
 use super::{Number, Value, as_object, describe, expected, range_of, view};
 use crate::runtime::Referent;
-use crate::{Error, Result};
+use crate::{Error, Result, registry};
 
 pub(crate) const NO_VALUE: &str = "`()` comes from a `let` with no value, or from a function that returns nothing: \
     its last line must be its result, not a `let`, an assignment or a `print`";
@@ -79,6 +79,8 @@ fn equal(a: &Value, b: &Value, depth: usize) -> Result<Option<bool>> {
         Some(std::rc::Rc::ptr_eq(&a, &b))
     } else if let (Some(a), Some(b)) = (a.read_lock::<FnPtr>(), b.read_lock::<FnPtr>()) {
         Some(Referent::is_same(&a, &b))
+    } else if registry::is_foreign(a) || registry::is_foreign(b) {
+        registry::apply("==", &mut a.clone(), std::slice::from_ref(b)).map(|answer| truth(&answer?)).transpose()?
     } else {
         range_of(a).zip(range_of(b)).map(|(a, b)| a == b)
     })
@@ -87,6 +89,23 @@ fn equal(a: &Value, b: &Value, depth: usize) -> Result<Option<bool>> {
 /// Equality inside a list or map, which may hold values of any kinds.
 pub(crate) fn same(a: &Value, b: &Value) -> Result<bool> {
     Ok(equal(a, b, 0)? == Some(true))
+}
+
+/// Whether a copy is still as it was. Unlike in [`same`], NaN is itself and 1.0 is not 1.
+pub(crate) fn is_identical(a: &Value, b: &Value) -> bool {
+    let bits = |array: &Array| Some(array.clone().into_matrix().ok()?.mapv(f64::to_bits));
+    if let (Ok(a), Ok(b)) = (a.as_array_ref(), b.as_array_ref()) {
+        a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| is_identical(a, b))
+    } else if let (Ok(a), Ok(b)) = (a.as_map_ref(), b.as_map_ref()) {
+        a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| is_identical(a, b))
+    } else if let (Some(a), Some(b)) = (a.read_lock::<Array>(), b.read_lock::<Array>()) {
+        *a == *b
+            || a.shape() == b.shape() && a.is_mask() == b.is_mask() && bits(&a).is_some_and(|a| Some(a) == bits(&b))
+    } else if let (Ok(a), Ok(b)) = (a.as_float(), b.as_float()) {
+        a.to_bits() == b.to_bits()
+    } else {
+        a.type_id() == b.type_id() && same(a, b).unwrap_or(false)
+    }
 }
 
 pub(crate) fn compare(comparison: Comparison, a: &Value, b: &Value) -> Result<bool> {

@@ -17,7 +17,7 @@ mod text;
 
 use lectern_math::Array;
 
-pub(crate) use compare::{NO_VALUE, compare, holds, same, truth};
+pub(crate) use compare::{NO_VALUE, compare, holds, is_identical, same, truth};
 pub use convert::{FromValue, IntoValue};
 pub(crate) use copy::{copy, footprint};
 pub use format::format;
@@ -42,6 +42,9 @@ use crate::Error;
 pub fn type_name(value: &Value) -> String {
     if let Some(array) = value.read_lock::<Array>() {
         return array.kind().to_owned();
+    }
+    if crate::registry::is_foreign(value) {
+        return crate::registry::type_name(value);
     }
     let rhai_name = match view(value).type_name() {
         _ if value.is::<NewAxis>() => "newaxis",

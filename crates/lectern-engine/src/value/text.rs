@@ -5,7 +5,7 @@ use lectern_math::{Array, memory, scalar};
 use rhai::FnPtr;
 
 use super::{NewAxis, Value, array_html, as_object, describe, view};
-use crate::{Result, Shown, bail};
+use crate::{Result, Shown, bail, registry};
 
 /// A cell's value shows this many items of a list or map, and this many characters of a string. `print` shows all.
 const SHOWN_ITEMS: usize = 1000;
@@ -136,6 +136,8 @@ impl Writer {
             value.to_string()
         } else if value.is::<NewAxis>() {
             "newaxis".to_owned()
+        } else if registry::is_foreign(value) {
+            registry::text(value)?
         } else {
             as_object(value).map_or_else(|| format!("{value:?}"), |object| object.text())
         })

@@ -3,5 +3,5 @@
 mod scripts;
 mod show;
 
-pub use scripts::{Lectern, Transcript};
+pub use scripts::{Failure, Lectern};
 pub use show::Show;

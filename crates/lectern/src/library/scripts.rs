@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::ops::Deref;
 use std::rc::Rc;
 
 use lectern_engine::value::{FromValue, IntoValue};
-use lectern_engine::{Diagnostic, Interpreter, Output, Settings};
-use lectern_plot::Figure;
+use lectern_engine::{Diagnostic, Interpreter, Output, Settings, Transcript, rhai};
 
 /// An interpreter that keeps its variables from one call to the next.
 ///
@@ -24,9 +24,12 @@ pub struct Lectern {
     outputs: Rc<RefCell<Vec<Output>>>,
 }
 
-/// What a cell showed, in order.
-#[derive(Clone, Debug)]
-pub struct Transcript(pub Vec<Output>);
+/// A cell's error, with what the cell showed before it.
+#[derive(Clone)]
+pub struct Failure {
+    pub error: Box<Diagnostic>,
+    pub transcript: Transcript,
+}
 
 impl Default for Lectern {
     fn default() -> Self {
@@ -51,12 +54,21 @@ impl Lectern {
         self.interpreter.set_variable(name, value);
     }
 
+    /// Adds functions, types and packages through Rhai's own API, before or between runs.
+    ///
+    /// # Panics
+    ///
+    /// If a registered function calls it.
+    pub fn register(&self, register: impl FnOnce(&mut rhai::Engine)) {
+        self.interpreter.register(register);
+    }
+
     /// Runs `code` as one cell.
-    pub fn run(&self, code: &str) -> Result<Transcript, Diagnostic> {
+    pub fn run(&self, code: &str) -> Result<Transcript, Failure> {
         self.interpreter.run("script", code);
         let mut outputs = self.outputs.take();
         match outputs.pop_if(|last| matches!(last, Output::Error(_))) {
-            Some(Output::Error(error)) => Err(error),
+            Some(Output::Error(error)) => Err(Failure { error: error.into(), transcript: Transcript(outputs) }),
             _ => Ok(Transcript(outputs)),
         }
     }
@@ -74,21 +86,31 @@ impl Lectern {
     }
 }
 
-impl Transcript {
-    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
-        self.0.iter().filter_map(|output| if let Output::Figure(figure) = output { Some(figure) } else { None })
+impl Deref for Failure {
+    type Target = Diagnostic;
+
+    fn deref(&self) -> &Diagnostic {
+        &self.error
     }
 }
 
-/// As a terminal without colour shows it.
-impl fmt::Display for Transcript {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|output| match output {
-            Output::Text(text) => f.write_str(text),
-            Output::Value(shown) | Output::Display(shown) => writeln!(f, "{}", shown.text),
-            Output::Warning(diagnostic) | Output::Error(diagnostic) => writeln!(f, "{}", diagnostic.render(false)),
-            Output::Figure(figure) => f.write_str(&figure.to_terminal(80, false)),
-            Output::Progress { .. } => Ok(()),
-        })
+impl From<Failure> for Diagnostic {
+    fn from(failure: Failure) -> Self {
+        *failure.error
     }
 }
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.error.fmt(f)
+    }
+}
+
+/// As a terminal would show the cell, since this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.transcript, self.error.render(false))
+    }
+}
+
+impl std::error::Error for Failure {}

@@ -1,15 +1,13 @@
 //! Rich output in evcxr, by the code that the Lectern kernel uses.
 
-use lectern_engine::Shown;
 use lectern_engine::value::{self, IntoValue, Value};
+use lectern_engine::{Shown, Transcript};
 use lectern_jupyter::{Bundle, bundle, outputs_html};
 use lectern_math::Array;
 use lectern_math::models::{Data, Model, Summary};
 use lectern_plot::Figure;
 use lectern_table::Table;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
-
-use super::Transcript;
 
 /// With this trait in scope, an evcxr notebook shows a cell's last expression as the Lectern kernel would.
 ///

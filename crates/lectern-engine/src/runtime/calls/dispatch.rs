@@ -6,7 +6,7 @@ use crate::runtime::code::{Namespace, Symbol};
 use crate::runtime::library::{self, Library};
 use crate::session::Session;
 use crate::value::{self, Value, Walk};
-use crate::{Error, Result, suggest};
+use crate::{Error, Result, registry, suggest};
 
 impl Symbol {
     /// The built-in for a call whose first argument is `first`, unless the call is for Rhai's library.
@@ -71,6 +71,11 @@ impl Session {
         if let Some(function) = symbol.script_function(arguments.count()) {
             return self.invoke(function, None, arguments, None);
         }
+        if let Some((function, registry)) = symbol.registered().zip(self.runtime.library.registry.get())
+            && function.claims(None, arguments)
+        {
+            return registry.call_with(&function, arguments);
+        }
         let (first, others) = (arguments.positional.first().map(value::view), arguments.positional.get(1..));
         if let Some(declared) = symbol.builtin(first.as_deref(), others.unwrap_or_default(), false) {
             drop(first);
@@ -85,7 +90,11 @@ impl Session {
     pub(crate) fn walk(&self, value: Value) -> Result<Walk> {
         let mut value = value::shareable(value);
         Walk::of(&value).unwrap_or_else(|| {
-            Ok(Walk::Items(value::items(self.runtime.library.apply_syntax("items", &mut value, ())?)?))
+            let items = match self.runtime.library.registry.get().filter(|_| registry::is_foreign(&value)) {
+                Some(registry) => registry.items(&mut value),
+                None => self.runtime.library.apply_syntax("items", &mut value, ()),
+            };
+            Ok(Walk::Items(value::items(items?)?))
         })
     }
 

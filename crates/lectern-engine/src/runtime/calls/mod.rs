@@ -3,6 +3,7 @@
 mod dispatch;
 mod invoke;
 mod pointer;
+mod registered;
 
 pub(super) use invoke::This;
-pub(super) use pointer::{TRAMPOLINE, bounce};
+pub(super) use pointer::add_trampoline;

@@ -1,17 +1,17 @@
 //! Functions as values.
 
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
-use rhai::{EvalAltResult, EvalContext, FnPtr, NativeCallContext, Position};
+use rhai::{Engine, EvalAltResult, EvalContext, Expression, FnPtr, Position};
 
 use super::invoke::This;
 use crate::builtins::Arguments;
 use crate::runtime::code::{Callable, Namespace, Referent};
 use crate::session::Session;
-use crate::{Result, Value};
+use crate::{Result, Value, registry, value};
 
 /// The body of the closures through which Rhai's functions call a script's.
-pub(crate) const TRAMPOLINE: &str = "lectern_call";
+const TRAMPOLINE: &str = "lectern_call";
 const BY_NAME: &str = "lectern_named";
 
 impl Session {
@@ -29,7 +29,7 @@ impl Session {
     }
 
     pub(in crate::runtime) fn pointer_named(&self, namespace: &Rc<Namespace>, name: &str) -> Value {
-        let symbol = self.runtime.symbol(namespace, name);
+        let symbol = self.runtime.adopted(namespace, name);
         if let [function] = &symbol.functions.borrow()[..] {
             return self.pointer_to(function.clone());
         }
@@ -42,7 +42,7 @@ impl Session {
                 // This makes Rhai's functions try again with the item's position.
                 return Err(EvalAltResult::ErrorFunctionNotFound(BY_NAME.to_owned(), Position::NONE).into());
             }
-            let result = Session::current()?.call_named(&namespace, &symbol, &mut arguments);
+            let result = Session::current()?.call_named(&namespace, &symbol, &mut arguments).and_then(value::plain);
             Ok(result.map_err(|error| error.edit(|failure| failure.blame = None))?)
         });
         let mut pointer = pointer.expect("the name is valid");
@@ -53,10 +53,8 @@ impl Session {
     pub(crate) fn call_pointer(&self, pointer: &FnPtr, this: This, arguments: &mut Arguments) -> Result<Value> {
         let Some(referent) = Referent::of(pointer) else {
             arguments.refuse_names("this function")?;
-            let (engine, this) = (&self.runtime.library.engine, this.map(|this| this.0));
-            let global = engine.new_global_runtime_state();
-            let context = NativeCallContext::new_with_all_fields(engine, "", None, &global, Position::NONE);
-            return self.runtime.deeper(|| Ok(pointer.call_raw(&context, this, &mut arguments.positional)?.flatten()));
+            let (library, this) = (&self.runtime.library, this.map(|this| this.0));
+            return self.runtime.deeper(|| registry::call_pointer(library, pointer, this, &mut arguments.positional));
         };
         let curried = &pointer.curry()[1..];
         arguments.positional.insert_many(0, curried.iter().cloned());
@@ -77,8 +75,19 @@ impl Session {
     }
 }
 
-/// Takes a call that Rhai has made to a trampoline.
-pub(crate) fn bounce(session: &Session, context: &mut EvalContext) -> Result<Value> {
+/// Has `engine` take the calls that are made to trampolines. If it `is_foreign`, it is given only plain values.
+pub(crate) fn add_trampoline(engine: &mut Engine, session: Weak<Session>, is_foreign: bool) {
+    let take = move |context: &mut EvalContext, _: &[Expression]| {
+        let result = bounce(&session.upgrade().expect("the session owns the engine"), context);
+        if let Some(this) = context.this_ptr_mut().filter(|_| is_foreign) {
+            *this = value::plain(this.take())?;
+        }
+        Ok(if is_foreign { result.and_then(value::plain) } else { result }?)
+    };
+    engine.register_custom_syntax([TRAMPOLINE], false, take).expect("it is a name");
+}
+
+fn bounce(session: &Session, context: &mut EvalContext) -> Result<Value> {
     let scope = context.scope_mut();
     let mut arguments: Arguments = (0..).map_while(|at| scope.get_mut(&format!("p{at}")).map(Value::take)).collect();
     let Referent::Routine(callable) = arguments.positional.remove(0).cast() else { unreachable!("it was curried so") };

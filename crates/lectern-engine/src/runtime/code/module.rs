@@ -8,6 +8,7 @@ use std::sync::Arc;
 use lectern_syntax::module_key;
 
 use super::namespace::{Namespace, Symbol};
+use crate::registry::{self, Registry};
 use crate::{Error, Result, Source, Value, suggest, value};
 
 /// What an import's alias holds.
@@ -34,23 +35,45 @@ impl Modules {
 impl Namespace {
     pub fn module_members(&self, alias: &str) -> Vec<String> {
         let module = self.find(&module_key(alias)).and_then(|symbol| symbol.value()?.try_cast::<Module>());
-        module.map(|module| module.public_names()).unwrap_or_default()
+        module.unwrap_or_else(|| Module(Namespace::at(&module_key(alias)).into())).public_names()
     }
 }
 
 impl Module {
+    /// The constant or the module that a Rust program has registered at `path`.
+    pub fn registered(registry: &Registry, path: &str) -> Option<Value> {
+        let module = || registry.has_module(path).then(|| Value::from(Self(Namespace::at(path).into())));
+        if path.ends_with(':') { module() } else { registry.constant(path) }
+    }
+
+    /// The registry, unless this is a file.
+    fn registry(&self) -> Option<Rc<Registry>> {
+        (!self.0.path.is_empty()).then(registry::current)?
+    }
+
     /// An exported variable, or a module that this one imports.
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
+        if let Some(registry) = self.registry() {
+            return Self::registered(&registry, &format!("{}{name}", self.0.path)).map(Ok);
+        }
         let imported = || self.0.find(name).filter(|_| name.ends_with(':'));
         let symbol = self.0.exports.borrow().get(name).cloned().or_else(imported)?;
         symbol.is_declared().then(|| value::share(&mut symbol.variable.borrow_mut()))
     }
 
     pub fn function(&self, name: &str) -> Option<Rc<Symbol>> {
-        self.0.find(name).filter(|symbol| has_public_function(symbol))
+        let Some(registry) = self.registry() else {
+            return self.0.find(name).filter(|symbol| has_public_function(symbol));
+        };
+        let (function, symbol) = (registry.function(&format!("{}{name}", self.0.path))?, self.0.intern(name, || false));
+        symbol.registered.replace(Some(function));
+        Some(symbol)
     }
 
     fn public_names(&self) -> Vec<String> {
+        if let Some(registry) = self.registry() {
+            return registry.members(&self.0.path);
+        }
         self.0.names(has_public_function).into_iter().chain(self.0.exports.borrow().keys().cloned()).collect()
     }
 
@@ -60,7 +83,8 @@ impl Module {
             Some(symbol) if !symbol.functions.borrow().is_empty() => Some("it is `private` there".to_owned()),
             _ => suggest::choices(name, &self.public_names()),
         };
-        Error::new(format!("the imported file offers no `{}`", name.trim_end_matches(':'))).maybe_hint(hint)
+        let owner = self.0.path.strip_suffix("::").map_or("the imported file".to_owned(), |path| format!("`{path}`"));
+        Error::new(format!("{owner} offers no `{}`", name.trim_end_matches(':'))).maybe_hint(hint)
     }
 }
 

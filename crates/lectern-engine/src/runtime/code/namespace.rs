@@ -9,6 +9,7 @@ use lectern_syntax::node::{Home, Routine, RoutineKind, Tree};
 use lectern_syntax::{Site, Span};
 
 use crate::builtins::{self, Declared};
+use crate::registry::{self, Registered};
 use crate::value::{self, Value};
 use crate::{Error, Location, Source};
 
@@ -17,6 +18,8 @@ pub(crate) struct Namespace {
     symbols: RefCell<BTreeMap<String, Rc<Symbol>>>,
     /// The variables that importers see, under the names that they see.
     pub exports: RefCell<HashMap<String, Rc<Symbol>>>,
+    /// As in `geo::`, if it stands for a module that a Rust program has registered.
+    pub path: String,
 }
 
 /// Everything that one name means at the top level. Code holds its symbols, so it looks nothing up as it runs.
@@ -31,6 +34,7 @@ pub(crate) struct Symbol {
     pub builtins: &'static [Declared],
     /// Rhai's library has a function of this name.
     pub is_stock: bool,
+    pub registered: RefCell<Option<Rc<Registered>>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,6 +122,10 @@ impl Callable {
 }
 
 impl Namespace {
+    pub fn at(path: &str) -> Self {
+        Self { path: path.to_owned(), ..Self::default() }
+    }
+
     pub fn find(&self, name: &str) -> Option<Rc<Symbol>> {
         self.symbols.borrow().get(name).cloned()
     }
@@ -148,8 +156,16 @@ impl Namespace {
         self.names(|symbol| symbol.is_declared() && !symbol.name.ends_with(':'))
     }
 
+    pub fn foreign_values(&self) -> Vec<Value> {
+        let foreign = |symbol: &Rc<Symbol>| {
+            symbol.variable.try_borrow().ok().filter(|held| registry::is_foreign(held)).map(|held| held.clone())
+        };
+        self.symbols.borrow().values().filter_map(foreign).collect()
+    }
+
     pub fn function_names(&self) -> Vec<String> {
-        self.names(|symbol| !symbol.functions.borrow().is_empty())
+        let registered = registry::current().map(|registry| registry.members(&self.path)).unwrap_or_default();
+        [self.names(|symbol| !symbol.functions.borrow().is_empty()), registered].concat()
     }
 
     pub fn summaries(&self) -> Vec<(String, String)> {
@@ -194,7 +210,12 @@ impl Symbol {
     }
 
     pub fn is_function(&self) -> bool {
-        self.is_stock || !self.builtins.is_empty() || !self.functions.borrow().is_empty()
+        self.is_stock || !self.builtins.is_empty() || !self.functions.borrow().is_empty() || self.registered().is_some()
+    }
+
+    #[inline]
+    pub fn registered(&self) -> Option<Rc<Registered>> {
+        self.registered.borrow().clone()
     }
 
     /// Whether a call means the function in the variable, and not one of that name.

@@ -5,6 +5,7 @@ mod sorting;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use lectern_math::{memory, monitor};
 use rhai::{Caches, Engine, EvalAltResult, EvalContext, FnPtr, GlobalRuntimeState, Scope};
@@ -12,13 +13,14 @@ pub(super) use rules::{calls_back, changes, gives_text, keeps};
 use smallvec::SmallVec;
 
 use super::code::Referent;
+use crate::registry::Registry;
 use crate::value::{self, Number, Value};
 use crate::{Error, Result};
 
 /// The functions that Rhai's parser treats as keywords.
 const KEYWORD_FUNCTIONS: [&str; 7] = ["Fn", "call", "curry", "eval", "is_def_fn", "is_def_var", "is_shared"];
 
-/// Indexing and iteration are not functions in Rhai, so strings, blobs and a host's types are reached through these.
+/// Indexing and iteration are not functions in Rhai, so strings, blobs and iterators are reached through these.
 const SYNTAX: &str = "fn item(key) { this[key] } fn set_item(key, item) { this[key] = item; }
     fn items() { let all = []; for item in this { all.push(item); lectern_poll(); } all }";
 
@@ -26,6 +28,8 @@ const SPARE_STATES: usize = 64;
 
 pub(crate) struct Library {
     pub engine: Engine,
+    /// What a Rust program has added, if anything.
+    pub registry: OnceCell<Rc<Registry>>,
     names: BTreeSet<String>,
     syntax: OnceCell<rhai::AST>,
     /// States are kept for the next call, with their lookups cached.
@@ -51,7 +55,13 @@ impl Library {
         let names = engine.collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true);
         let names = names.into_iter().filter(|name| rhai::is_valid_identifier(name) && !name.starts_with("lectern_"));
         let names = names.chain(KEYWORD_FUNCTIONS.map(str::to_owned)).collect();
-        Self { engine, names, syntax: OnceCell::new(), spare: RefCell::default() }
+        Self { engine, registry: OnceCell::new(), names, syntax: OnceCell::new(), spare: RefCell::default() }
+    }
+
+    /// The engine, to add functions to.
+    pub fn engine_mut(&mut self) -> &mut Engine {
+        self.spare.take();
+        &mut self.engine
     }
 
     pub fn has(&self, name: &str) -> bool {

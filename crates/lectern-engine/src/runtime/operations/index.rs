@@ -11,7 +11,7 @@ use crate::builtins::ColumnInPlace;
 use crate::runtime::code::Symbol;
 use crate::runtime::library::Library;
 use crate::value::{self, FromValue, IntoValue, Key, Number, Object, Value, as_object, describe, expected};
-use crate::{Error, Result, bail};
+use crate::{Error, Result, bail, registry};
 
 /// One step into a value.
 #[derive(Clone, Copy)]
@@ -45,9 +45,10 @@ impl<'a> Selector<'a> {
     }
 
     #[inline]
-    pub fn get(self, library: &Library, value: &Value) -> Result<Value> {
+    pub fn get(self, library: &Library, value: &mut Value) -> Result<Value> {
         match self {
-            Self::Property(symbol) => property::get(library, value, symbol),
+            Self::Property(symbol) => property::get(library, value, &symbol.name),
+            Self::Keys(keys) if registry::is_foreign(value) => registry::index(value, keys, None),
             Self::Keys(keys) => match value.read_lock::<Array>() {
                 Some(array) => with_indices(keys, |indices| Ok(array.get(indices)?.into_value())),
                 None => get_items(library, value, keys),
@@ -76,7 +77,8 @@ impl<'a> Selector<'a> {
             return Ok(());
         }
         match self {
-            Self::Property(symbol) => property::set(library, target, symbol, item),
+            Self::Property(symbol) => property::set(library, target, &symbol.name, item),
+            Self::Keys(keys) if registry::is_foreign(target) => registry::index(target, keys, Some(item)).map(drop),
             Self::Keys(keys) => {
                 if let Some(mut array) = target.write_lock::<Array>() {
                     return with_indices(keys, |indices| Ok(array.assign(indices, Operand::from_value(item)?)?));

@@ -4,7 +4,7 @@ use lectern_math::{Array, memory};
 
 use crate::runtime::library::Library;
 use crate::value::{self, List, Number, Value, as_object, describe};
-use crate::{Result, bail};
+use crate::{Result, bail, registry};
 
 #[inline]
 pub(crate) fn push(list: &mut List, item: Value) -> Result<()> {
@@ -58,6 +58,9 @@ pub(crate) fn contains(library: &Library, container: &Value, item: Value) -> Res
     }
     if as_object(container).is_some_and(|object| object.length().is_some()) {
         return any(&mut value::items(container.clone())?.map(|other| value::same(&other?, &item)));
+    }
+    if let Some(found) = registry::apply("contains", &mut container.flatten_clone(), std::slice::from_ref(&item)) {
+        return value::truth(&found?);
     }
     match library.call_coercing("contains", &mut container.flatten_clone(), &mut [value::plain(item.clone())?])? {
         Some(found) => value::truth(&found),

@@ -7,9 +7,17 @@ use lectern_syntax::{BinaryOp, Comparison, UnaryOp};
 use super::lists;
 use crate::runtime::library::Library;
 use crate::value::{self, FromValue, IntoValue, Number, Value, as_object, describe};
-use crate::{Error, Result, bail, suggest};
+use crate::{Error, Result, bail, registry, suggest};
 
-pub(crate) fn unary(op: UnaryOp, operand: Value) -> Result<Value> {
+pub(crate) fn unary(op: UnaryOp, mut operand: Value) -> Result<Value> {
+    let symbol = match op {
+        UnaryOp::Minus => "-",
+        UnaryOp::Plus => "+",
+        UnaryOp::Not => "!",
+    };
+    if let Some(result) = registry::apply(symbol, &mut operand, &[]) {
+        return result;
+    }
     let (same_as, other) = match op {
         UnaryOp::Not => (Binary::Logic(Logic::Xor), Value::TRUE),
         _ => (
@@ -131,11 +139,18 @@ pub(crate) fn on_arrays(op: BinaryOp) -> Option<Binary> {
 }
 
 fn is_numeric(value: &Value) -> bool {
-    value.is_float() || value.is_int() || value.is_bool() || value.is_array() || value.is_variant()
+    value.is_float()
+        || value.is_int()
+        || value.is_bool()
+        || value.is_array()
+        || value.is_variant() && !registry::is_foreign(value)
 }
 
 #[inline(never)]
 fn others(library: &Library, op: BinaryOp, mut left: Value, right: Value) -> Result<Value> {
+    if let Some(result) = registry::apply(op.symbol(), &mut left, std::slice::from_ref(&right)) {
+        return result;
+    }
     if let Some(binary) =
         on_arrays(op).filter(|_| left.is_variant() || right.is_variant() || op == BinaryOp::MatrixProduct)
     {
@@ -194,6 +209,7 @@ fn mismatch(op: BinaryOp, left: &Value, right: &Value) -> Error {
     let either = |test: fn(&Value) -> bool| test(left) || test(right);
     let hint = match op {
         _ if either(Value::is_unit) => Some(value::NO_VALUE),
+        _ if either(registry::is_foreign) => None,
         _ if either(Value::is_fnptr) => {
             Some("call the function with round brackets, or declare the variable that was meant")
         }
@@ -214,6 +230,11 @@ pub(crate) fn update(library: &Library, op: Option<BinaryOp>, slot: &mut Value, 
         *slot = value;
         return Ok(());
     };
+    if registry::is_foreign(slot)
+        && let Some(result) = registry::apply(&format!("{}=", op.symbol()), slot, std::slice::from_ref(&value))
+    {
+        return result.map(drop);
+    }
     if let Some(binary) = on_arrays(op).filter(|_| slot.is::<Array>() && is_numeric(&value)) {
         let replacement =
             binary.update(&mut slot.write_lock::<Array>().expect("it is one"), Operand::from_value(value)?)?;

@@ -1,0 +1,7 @@
+//! The crate as a Rust program uses it.
+
+mod dependencies;
+mod failures;
+mod host;
+mod package;
+mod registering;
