@@ -53,7 +53,10 @@ fn own_effects(facts: &Facts, routine: &Routine, mut calls: impl FnMut(usize)) -
     effects.changes.sort_unstable();
     effects.changes.dedup();
     let is_nothing = |result: &Node| match &result.kind {
-        NodeKind::Call(call) => facts.called(call) == Called::Library(Kind::Changes),
+        NodeKind::Call(call) => match facts.called(call) {
+            Called::Routine(callee) => std::ptr::eq(&*facts.tree.routines[callee], routine),
+            called => called == Called::Library(Kind::Changes) || facts.callee_name(call) == "print",
+        },
         kind => matches!(kind, NodeKind::Unit | NodeKind::Assign(_)),
     };
     results.retain(|result| !is_nothing(result));

@@ -48,6 +48,7 @@ pub(super) fn changes<'t>(facts: &Facts<'t>) -> Vec<(Change<'t>, bool)> {
         changes: Vec::new(),
         declaring_loops: vec![None; locals],
         routine: 0,
+        arguments: Vec::new(),
         running: BLANK,
         control: BLANK,
         loops: Vec::new(),
@@ -57,6 +58,10 @@ pub(super) fn changes<'t>(facts: &Facts<'t>) -> Vec<(Change<'t>, bool)> {
     for (index, routine) in facts.tree.routines.iter().enumerate() {
         walk.running = walk.graph.value(&[]);
         (walk.routine, walk.control, walk.graph.is_reachable) = (index, walk.running, true);
+        walk.arguments = routine.parameters.iter().map(|_| walk.graph.value(&[])).collect();
+        for (parameter, value) in routine.parameters.iter().zip(walk.arguments.clone()) {
+            walk.declare(&Target::Declare(parameter.variable), value);
+        }
         let result = walk.certain(&[]);
         routine.parameters.iter().flat_map(|parameter| &parameter.default).for_each(|node| walk.node(node, result));
         walk.block(&routine.body, Some(result));
@@ -82,6 +87,8 @@ struct Walk<'f, 't> {
     changes: Vec<Change<'t>>,
     declaring_loops: Vec<Option<&'t Loop>>,
     routine: usize,
+    /// What each of its parameters holds at first.
+    arguments: Vec<ValueId>,
     /// Whether the routine has not returned yet.
     running: ValueId,
     /// Whether the code at hand runs.
@@ -251,6 +258,10 @@ impl<'t> Walk<'_, 't> {
     /// If it `stands_alone`, it is a statement, and a `result` is its block's.
     fn call(&mut self, call: &'t Call, span: Span, result: Option<ValueId>, stands_alone: bool) {
         let (facts, called) = (self.facts, self.facts.called(call));
+        let gives_nothing = result.is_none() || !facts.effects[self.routine].gives_value;
+        if called == Called::Routine(self.routine) && gives_nothing && call.named.is_empty() {
+            return self.recurse(call);
+        }
         let may_change_this = stands_alone && called == Called::Unknown && is_method(call) && !facts.only_visits(call);
         let changed = facts.changed_place(call).or(call.positional.first().filter(|_| may_change_this).map(|it| &**it));
         let (arguments, receiver) = (self.graph.value(&[self.control]), self.graph.value(&[]));
@@ -283,6 +294,14 @@ impl<'t> Walk<'_, 't> {
         let manner = if may_change_this { Manner::Method } else { Manner::Inside };
         if let Some(local) = self.change(place, manner, Some(place.path().1.len()), value) {
             self.record(local, place, manner, value, span, &call.lost);
+        }
+    }
+
+    /// A routine that calls itself uses an argument only as far as it uses that parameter.
+    fn recurse(&mut self, call: &'t Call) {
+        self.graph.needs(self.running, self.control);
+        for (at, argument) in call.positional.iter().enumerate() {
+            self.node(argument, self.arguments.get(at).copied().unwrap_or(self.running));
         }
     }
 

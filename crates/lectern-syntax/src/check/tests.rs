@@ -76,6 +76,7 @@ fn feeding_only_its_own_next_update_is_no_use() {
         fn f(m) { for i in 0..9 { m.w = m.w - sum(m.w); } } ==> lost m.w = m.w - sum(m.w)
         fn f(w, seen) { for i in 0..9 { w -= 1; seen.push(w); } w } ==> lost seen.push(w)
         fn f(m) { for i in 0..9 { m.learn(i); } } ==> lost m.learn(i), discarded m.learn(i)
+        fn walk(n, seen) { seen.push(n); if n > 0 { walk(n - 1, seen); } } ==> lost seen.push(n)
         fn f(w, c) { if c { w -= 1; return 0; } w } ==> ! w -= 1",
     );
 }
@@ -112,6 +113,8 @@ fn working_copies_are_legal() {
         fn f(w, grad) { for i in 0..9 { w -= grad(w); } }
         fn loud(w) { print(w); 1 } fn via(w) { loud(w) } fn f(w) { for i in 0..9 { w -= via(w); } }
         fn f(g) { g = |x| x; g(1) }
+        fn f(n, path) { print(path); path.push(n); n -= 1; if n > 0 { f(n, path); } }
+        fn f(n, sum) { if n == 0 { return sum; } sum += n; f(n - 1, sum) }
         fn last(a) { a.pop() }
         fn f(s) { s.trim() }
         fn f(a) { a.for_each(|| print(this)); }
