@@ -61,7 +61,7 @@ impl Site<'_, '_> {
         let function = match self.held_function(name) {
             Some(held) => routine(&held),
             None => match self.symbol(name.name).script_function(call.positional.len() + call.named.len()) {
-                None => return true,
+                None => return self.symbol(name.name).registered().is_none(),
                 function => function,
             },
         };
