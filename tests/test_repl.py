@@ -112,6 +112,19 @@ def test_tab_completes_names_options_and_variables(repl):
     assert repl.enter(":va\t")[1:] == ["temperature  3"]
 
 
+def test_tab_completes_columns_and_paths_inside_a_string(repl, tmp_path):
+    (tmp_path / "bike hire.csv").write_text("wind speed,rain\n3,4\n")
+    assert repl.enter('let t = read_csv("bik\t");') == ['>> let t = read_csv("bike hire.csv");']
+    assert repl.enter('t["wi\t"][0]') == ['>> t["wind speed"][0]', "3.0"]
+
+
+def test_tab_completes_an_objects_fields_and_its_functions_as_a_model(repl):
+    repl.enter("let m = object(#{alpha: 2, fit: |X, y| this, predict: |X| X});")
+    assert repl.enter("m.al\t") == [">> m.alpha", "2"]
+    assert repl.enter("m.sc\t(m.pr\t([1, 2]), [1, 2])") == [">> m.score(m.predict([1, 2]), [1, 2])", "1.0"]
+    assert repl.enter("m.get\t().alpha") == [">> m.get_params().alpha", "2"]
+
+
 def test_history_outlasts_the_process(repl, start):
     repl.enter("40 + 2")
     assert repl.enter(UP) == [">> 40 + 2", "42"]

@@ -5,7 +5,7 @@ use lectern_math::models::{LinearRegression, Model};
 
 use super::library;
 use crate::builtins::{self, Builtin, GROUPS};
-use crate::value::{self, Value};
+use crate::value::{self, Instance, Value};
 
 /// Values that have much the same methods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +32,7 @@ const OF_VECTORS: &str = "describe diff dropna fillna isin isna notna quantile u
 const OF_TABLES: &str = "copy max mean median min std sum var";
 const OF_COLUMNS: &str = "fillna isna notna tolist";
 const OF_REGRESSORS: &str = "predict score plot_diagnostics";
+const OF_OWN_MODELS: &str = "clone get_params set_params";
 const OF_LEAST_SQUARES: &str = "summary predict_interval leverage";
 const OF_TRANSFORMERS: &str = "transform fit_transform inverse_transform get_feature_names_out";
 
@@ -102,6 +103,12 @@ pub(crate) fn methods(value: &Value) -> Vec<&'static str> {
             true => &[OF_TRANSFORMERS, OF_LEAST_SQUARES],
         };
         names.retain(|name| !lacking.iter().flat_map(|list| list.split(' ')).any(|lacked| lacked == *name));
+    }
+    if let Some(object) = value::downcast::<Instance>(value).filter(|object| object.is_model()) {
+        names.extend(OF_OWN_MODELS.split(' '));
+        names.extend(OF_REGRESSORS.split(' ').filter(|_| object.has_method("predict")));
+        names.extend(object.has_method("transform").then_some("fit_transform"));
+        names.retain(|name| object.field(name).is_none());
     }
     names.sort_unstable();
     names.dedup();

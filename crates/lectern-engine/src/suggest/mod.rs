@@ -37,8 +37,12 @@ pub(crate) fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<I
     distances.min().filter(|(distance, _)| *distance <= allowed).map(|(_, candidate)| candidate)
 }
 
-/// "did you mean …?", or else the choices.
+/// "did you mean …?", or else the choices. What a model has yet to learn is no misspelling.
 pub(crate) fn choices<S: AsRef<str>>(name: &str, candidates: &[S]) -> Option<String> {
+    let has = |test: fn(&str) -> bool| candidates.iter().any(|candidate| test(candidate.as_ref()));
+    if name.ends_with('_') && has(|known| known == "fit") && !has(|known| known.ends_with('_')) {
+        return Some(format!("call `fit` first, and have it set `this.{name}`"));
+    }
     let listed: Vec<_> = candidates.iter().map(|candidate| format!("`{}`", candidate.as_ref())).collect();
     did_you_mean(name, candidates)
         .or_else(|| (!listed.is_empty()).then(|| format!("choose from {}", listed.join(", "))))

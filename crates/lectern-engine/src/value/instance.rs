@@ -1,8 +1,11 @@
 //! What `object(#{…})` makes: a handle with fields, some of which may be methods.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
-use super::{Map, Object, Value, free, plain, share, summary, to_json};
+use lectern_math::models::Model;
+
+use super::{Map, Object, Value, downcast, free, plain, share, summary, to_json};
 use crate::Result;
 
 /// Objects inside one another are written this deep, since they may form a circle.
@@ -15,11 +18,36 @@ thread_local! {
 pub(crate) struct Instance {
     /// Always a map.
     pub fields: RefCell<Value>,
+    /// If it has methods, what its fields held at first, so that `clone` can undo a fit. `None` stands for an object,
+    /// a model or a function, which is not kept: it may change, or lead back here.
+    pub as_made: RefCell<BTreeMap<String, Option<Value>>>,
 }
 
 impl Instance {
     pub fn new(fields: Map) -> Self {
-        Self { fields: RefCell::new(fields.into()) }
+        let has_methods = fields.values().any(Value::is_fnptr);
+        let names: Vec<_> = fields.keys().filter(|_| has_methods).cloned().collect();
+        let object = Self { fields: RefCell::new(fields.into()), as_made: RefCell::default() };
+        names.iter().for_each(|name| object.remember(name));
+        object
+    }
+
+    /// Takes a field's present value for the one that it was made with.
+    pub fn remember(&self, name: &str) {
+        let value = self.field(name).and_then(Result::ok);
+        let kept = value.filter(|value| {
+            !value.is_fnptr() && downcast::<Self>(value).is_none() && downcast::<Model>(value).is_none()
+        });
+        let old = self.as_made.borrow_mut().insert(name.to_owned(), kept);
+        drop(old);
+    }
+
+    pub fn has_method(&self, name: &str) -> bool {
+        self.field(name).is_some_and(|field| field.is_ok_and(|field| field.is_fnptr()))
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.has_method("fit") && (self.has_method("predict") || self.has_method("transform"))
     }
 
     /// A field as a script reads it, so a list or map in it may be shared.
@@ -42,7 +70,8 @@ impl Instance {
         self.fields.try_borrow().ok().and_then(|fields| names(&fields)).unwrap_or_default()
     }
 
-    fn nested<T>(&self, write: impl FnOnce() -> T) -> Option<T> {
+    /// `None` if it lies so deep inside other objects that they may form a circle.
+    pub fn nested<T>(&self, write: impl FnOnce() -> T) -> Option<T> {
         let depth = WRITING.replace(WRITING.get() + 1);
         let written = (depth < SHOWN_DEPTH).then(write);
         WRITING.set(depth);
@@ -53,6 +82,7 @@ impl Instance {
 impl Drop for Instance {
     fn drop(&mut self) {
         free(self.fields.take());
+        self.as_made.take().into_values().flatten().for_each(free);
     }
 }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
+use super::Abilities;
 use crate::least_squares::{Problem, check_rows, rounding};
 use crate::linalg::checks;
 use crate::text::listing;
@@ -15,6 +16,8 @@ use crate::{Array, Result, bail, monitor, scores};
 pub struct Data {
     array: Array,
     names: Option<Rc<[String]>>,
+    /// The names are the caller's own, and not those that a transformer gave its features.
+    is_table: bool,
     /// From a transformer: the size of the numbers that each column was computed from, in the column's own units.
     /// Their rounding is still in it, though its values may no longer show that.
     source_sizes: Option<Rc<[f64]>>,
@@ -22,19 +25,19 @@ pub struct Data {
 
 impl From<Array2<f64>> for Data {
     fn from(values: Array2<f64>) -> Self {
-        Self { array: values.into(), names: None, source_sizes: None }
+        Self { array: values.into(), names: None, is_table: false, source_sizes: None }
     }
 }
 
 impl From<Array1<f64>> for Data {
     fn from(values: Array1<f64>) -> Self {
-        Self { array: values.into(), names: None, source_sizes: None }
+        Self { array: values.into(), names: None, is_table: false, source_sizes: None }
     }
 }
 
 impl Data {
     pub fn new(array: Array, names: Option<Rc<[String]>>) -> Result<Self> {
-        let data = Self { array: array.into_numbers()?, names, source_sizes: None };
+        let data = Self { array: array.into_numbers()?, is_table: names.is_some(), names, source_sizes: None };
         if let Some(names) = data.names().filter(|names| names.len() != data.columns()) {
             bail!("there are {} names for {} columns", names.len(), data.columns());
         }
@@ -55,6 +58,10 @@ impl Data {
 
     pub fn is_vector(&self) -> bool {
         self.array.is_vector()
+    }
+
+    pub fn is_table(&self) -> bool {
+        self.is_table
     }
 
     pub fn names(&self) -> Option<&[String]> {
@@ -105,7 +112,7 @@ impl Data {
     pub(crate) fn take_columns(&self, columns: &[usize]) -> Result<Self> {
         let names = self.names().map(|names| columns.iter().map(|&j| names[j].clone()).collect());
         let source_sizes = self.source_sizes().map(|sizes| columns.iter().map(|&j| sizes[j]).collect());
-        Ok(Self { array: self.array.clone().t().take(columns)?.t(), names, source_sizes })
+        Ok(Self { array: self.array.clone().t().take(columns)?.t(), names, source_sizes, is_table: self.is_table })
     }
 
     pub(crate) fn check_finite(&self, what: &str) -> Result<()> {
@@ -259,7 +266,13 @@ impl Sample {
     }
 
     pub(crate) fn check_finite(&self) -> Result<()> {
-        self.x.check_finite("X")?;
+        self.check_finite_for(Abilities::REGRESSOR)
+    }
+
+    pub(crate) fn check_finite_for(&self, abilities: Abilities) -> Result<()> {
+        if !abilities.takes_missing {
+            self.x.check_finite("X")?;
+        }
         self.y.as_ref().map_or(Ok(()), |y| y.check_finite("y"))
     }
 

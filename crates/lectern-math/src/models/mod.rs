@@ -12,6 +12,7 @@
 //! ```
 
 mod bayesian;
+mod custom;
 mod data;
 mod flat;
 mod gaussian_process;
@@ -40,6 +41,7 @@ use std::fmt::Debug;
 use ndarray::{Array2, ArrayView2};
 
 pub use bayesian::BayesianRidge;
+pub use custom::Custom;
 pub use data::{Data, Sample, find_columns, may_be_sibling};
 pub use gaussian_process::GaussianProcessRegressor;
 pub use inference::{Diagnostics, Interval};
@@ -57,7 +59,7 @@ pub use randomness::{Randomness, SharedGenerator};
 pub use ridge_cv::RidgeCV;
 pub use scaler::StandardScaler;
 pub use summary::Summary;
-pub use value::{Callable, Function, Setting, Value};
+pub use value::{Callable, Function, Opaque, Setting, Value};
 
 use crate::{Result, bail};
 
@@ -84,11 +86,21 @@ pub struct Abilities {
     pub takes_kernel_matrix: bool,
     /// Whether `learn` fails by itself on NaN and infinity, which saves a pass over the data.
     pub finds_non_finite: bool,
+    /// Whether NaN in `x` is its own affair, as it is for a transformer that fills in missing values.
+    pub takes_missing: bool,
+    /// Whether it is, or ends in, a [`Custom`] model that is scored in its own way.
+    pub has_own_score: bool,
 }
 
 impl Abilities {
-    pub const TRANSFORMER: Self =
-        Self { predicts: false, takes_weights: false, takes_kernel_matrix: false, finds_non_finite: false };
+    pub const TRANSFORMER: Self = Self {
+        predicts: false,
+        takes_weights: false,
+        takes_kernel_matrix: false,
+        finds_non_finite: false,
+        takes_missing: false,
+        has_own_score: false,
+    };
     pub const REGRESSOR: Self = Self { predicts: true, ..Self::TRANSFORMER };
     pub const WEIGHTED_REGRESSOR: Self = Self { takes_weights: true, ..Self::REGRESSOR };
 }
@@ -98,6 +110,10 @@ pub trait Estimator: Settings {
     fn abilities(&self) -> Abilities;
     /// The sample has rows and columns, shapes that agree, and only positive weights unless it is for other models.
     fn learn(&self, sample: &Sample) -> Result<Fit>;
+
+    fn custom(&self) -> Option<&dyn Custom> {
+        None
+    }
 }
 
 /// What an estimator learned.

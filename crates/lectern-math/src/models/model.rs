@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use ndarray::{Array2, ArrayView1};
 
-use super::{Abilities, Data, Estimator, Fit, Sample, Value};
+use super::{Abilities, Custom, Data, Estimator, Fit, Sample, Value};
 use crate::scores::Score;
 use crate::selection::GridSearchCV;
 use crate::text::listing;
@@ -23,14 +23,20 @@ struct State {
 
 pub(crate) struct Learned {
     pub fit: Fit,
-    columns: usize,
+    /// Unknown for a custom model that was fitted elsewhere.
+    columns: Option<usize>,
     names: Option<Rc<[String]>>,
+    takes_missing: bool,
 }
 
 impl Learned {
+    fn matching(&self, x: &Data) -> Result<Data> {
+        x.matching(self.columns.unwrap_or(x.columns()), self.names.as_deref())
+    }
+
     fn accept(&self, x: &Data) -> Result<Data> {
-        let x = x.matching(self.columns, self.names.as_deref())?;
-        if self.fit.function.stages().is_empty() {
+        let x = self.matching(x)?;
+        if self.fit.function.stages().is_empty() && !self.takes_missing {
             x.check_finite("X")?;
         }
         Ok(x)
@@ -59,6 +65,11 @@ impl Model {
         self.estimator().name()
     }
 
+    /// What messages and pipelines call it.
+    pub fn label(&self) -> String {
+        self.estimator().custom().map_or_else(|| self.name().to_owned(), Custom::label)
+    }
+
     pub fn abilities(&self) -> Abilities {
         self.estimator().abilities()
     }
@@ -82,7 +93,7 @@ impl Model {
                 Some(full) => format!("name its step too: {full}"),
                 None => format!("it has {}", listing(names)),
             };
-            return Err(Error::new(format!("{} has no setting {name:?}", self.name())).hint(repair));
+            return Err(Error::new(format!("{} has no setting {name:?}", self.label())).hint(repair));
         }
         estimator.check()?;
         self.0.estimator.replace(estimator.into());
@@ -93,8 +104,23 @@ impl Model {
         self.fit_sample(&Sample::new(x, y))
     }
 
-    /// If the fit fails, the model keeps what it had learned before.
+    /// If the fit fails, a built-in model keeps what it had learned before.
     pub fn fit_sample(&self, sample: &Sample) -> Result<&Self> {
+        let abilities = self.check_sample(sample)?;
+        let counted =
+            if self.transforms_every_row() { sample.clone() } else { sample.counted(abilities.takes_kernel_matrix)? };
+        let fit =
+            self.estimator().learn(&counted).or_else(|error| sample.check_finite_for(abilities).and(Err(error)))?;
+        self.keep(fit, Some(sample.x.columns()), sample.x.shared_names());
+        Ok(self)
+    }
+
+    fn keep(&self, fit: Fit, columns: Option<usize>, names: Option<Rc<[String]>>) {
+        let learned = Learned { fit, columns, names, takes_missing: self.abilities().takes_missing };
+        drop(self.0.learned.replace(Some(Rc::new(learned))));
+    }
+
+    fn check_sample(&self, sample: &Sample) -> Result<Abilities> {
         let estimator = self.estimator();
         let abilities = estimator.abilities();
         estimator.check()?;
@@ -102,22 +128,14 @@ impl Model {
             sample.targets()?;
         }
         if sample.weights.is_some() && !abilities.takes_weights {
-            bail!("{} takes no sample_weight", self.name(); "LinearRegression, Ridge, Lasso, ElasticNet and KernelRidge do");
+            bail!("{} takes no sample_weight", self.label();
+                "LinearRegression, Ridge, Lasso, ElasticNet and KernelRidge do, as does an object whose fit has that parameter");
         }
         sample.check_shapes()?;
         if !abilities.finds_non_finite {
-            sample.check_finite()?;
+            sample.check_finite_for(abilities)?;
         }
-        let counted =
-            if self.transforms_every_row() { sample.clone() } else { sample.counted(abilities.takes_kernel_matrix)? };
-        let fit = estimator.learn(&counted);
-        let fit = fit.or_else(|error| sample.check_finite().and(Err(error)))?;
-        self.0.learned.replace(Some(Rc::new(Learned {
-            fit,
-            columns: sample.x.columns(),
-            names: sample.x.shared_names(),
-        })));
-        Ok(self)
+        Ok(abilities)
     }
 
     /// Weights are for a pipeline's last step, so its transformers see even the rows that weigh nothing.
@@ -126,22 +144,27 @@ impl Model {
             || self.settings::<GridSearchCV>().is_some_and(|search| search.estimator.transforms_every_row())
     }
 
+    /// A custom model may have been fitted elsewhere, so it is always taken to be.
     pub fn is_fitted(&self) -> bool {
-        self.0.learned.borrow().is_some()
+        self.0.learned.borrow().is_some() || self.estimator().custom().is_some()
     }
 
     pub(crate) fn learned(&self) -> Result<Rc<Learned>> {
+        if let Some(custom) = self.estimator().custom().filter(|_| self.0.learned.borrow().is_none()) {
+            self.keep(custom.current(), None, None);
+        }
         match self.0.learned.borrow().clone() {
             Some(learned) => Ok(learned),
             None => {
                 let call = if self.abilities().predicts { "fit(X, y)" } else { "fit(X)" };
-                bail!("this {} has not been fitted yet", self.name(); "call {call} on it first")
+                bail!("this {} has not been fitted yet", self.label(); "call {call} on it first")
             }
         }
     }
 
     /// A separate model that knows what this one knows now.
-    pub(crate) fn snapshot(&self) -> Self {
+    #[must_use]
+    pub fn snapshot(&self) -> Self {
         let copy = self.unfitted();
         copy.adopt(self);
         copy
@@ -150,7 +173,7 @@ impl Model {
     /// Takes `fit` as its own, for the columns that `first` was fitted on.
     pub(super) fn assume(&self, fit: Fit, first: &Self) -> Result<()> {
         let first = first.learned()?;
-        self.0.learned.replace(Some(Rc::new(Learned { fit, columns: first.columns, names: first.names.clone() })));
+        self.keep(fit, first.columns, first.names.clone());
         Ok(())
     }
 
@@ -160,7 +183,11 @@ impl Model {
             own.models().zip(other.models()).for_each(|(own, other)| own.adopt(other));
         }
         let learned = copy.0.learned.borrow().clone();
-        self.0.learned.replace(learned);
+        let estimator = self.estimator();
+        let Some(custom) = estimator.custom() else { return drop(self.0.learned.replace(learned)) };
+        custom.adopt(copy);
+        let (columns, names) = learned.map(|learned| (learned.columns, learned.names.clone())).unwrap_or_default();
+        self.keep(custom.current(), columns, names);
     }
 
     /// The names of the columns that it was fitted on, if they had any.
@@ -172,19 +199,21 @@ impl Model {
     pub fn feature_names_out(&self, names: Option<&[String]>) -> Result<Vec<String>> {
         self.expect(false, "get_feature_names_out")?;
         let learned = self.learned()?;
-        let numbered: Vec<String> = (0..learned.columns).map(|j| format!("x{j}")).collect();
+        let unnamed = || Error::new("this model does not name its features");
+        let columns = learned.columns.ok_or_else(unnamed)?;
+        let numbered: Vec<String> = (0..columns).map(|j| format!("x{j}")).collect();
         let names = names.or(learned.names.as_deref()).unwrap_or(&numbered);
-        if names.len() != learned.columns {
-            bail!("there are {} names but the model was fitted on {} columns", names.len(), learned.columns);
+        if names.len() != columns {
+            bail!("there are {} names but the model was fitted on {columns} columns", names.len());
         }
-        learned.fit.function.feature_names(names).ok_or_else(|| Error::new("this model does not name its features"))
+        learned.fit.function.feature_names(names).ok_or_else(unnamed)
     }
 
     /// What it has learned, under scikit-learn's names; nothing before it is fitted.
     pub fn attributes(&self) -> Vec<(&'static str, Value)> {
         let Ok(learned) = self.learned() else { return Vec::new() };
         let mut attributes = learned.fit.attributes.clone();
-        attributes.push(("n_features_in_", learned.columns.into()));
+        attributes.extend(learned.columns.map(|columns| ("n_features_in_", columns.into())));
         attributes.extend(learned.names.as_deref().map(|names| ("feature_names_in_", Value::texts(names))));
         attributes
     }
@@ -198,20 +227,20 @@ impl Model {
         }
         if name.ends_with('_') {
             let last = self.learned()?.fit.function.stages().last().cloned();
-            if last.is_some_and(|last| last.get(name).is_ok()) {
+            if last.is_some_and(|last| last.estimator().custom().is_some() || last.get(name).is_ok()) {
                 let path = if self.settings::<super::Pipeline>().is_some() { "[-1]" } else { ".best_estimator_" };
-                bail!("{} has no {name} of its own", self.name(); "write model{path}.{name}");
+                bail!("{} has no {name} of its own", self.label(); "write model{path}.{name}");
             }
         }
         let names = known.into_iter().map(|(name, _)| name).filter(|name| !name.contains("__"));
-        bail!("{} has no {name}", self.name(); "it has {}", listing(names))
+        bail!("{} has no {name}", self.label(); "it has {}", listing(names))
     }
 
     fn expect(&self, to_predict: bool, method: &str) -> Result<()> {
         match (self.abilities().predicts, to_predict) {
-            (false, true) => bail!("{} transforms features, so it has no {method}", self.name();
-                "use transform, or put a regressor after it: make_pipeline({}(), LinearRegression())", self.name()),
-            (true, false) => bail!("{} is a regressor, so it has no {method}", self.name(); "use fit and predict"),
+            (false, true) => bail!("{} transforms features, so it has no {method}", self.label();
+                "use transform, or put a regressor after it: make_pipeline({}(), LinearRegression())", self.label()),
+            (true, false) => bail!("{} is a regressor, so it has no {method}", self.label(); "use fit and predict"),
             _ => Ok(()),
         }
     }
@@ -221,12 +250,15 @@ impl Model {
         let learned = self.learned()?;
         let function = &learned.fit.function;
         let result = if function.shows_non_finite() {
-            let result = function.apply(&x.matching(learned.columns, learned.names.as_deref())?)?;
+            let result = function.apply(&learned.matching(x)?)?;
             result.check_finite("the result").or_else(|error| learned.accept(x).and(Err(error)))?;
             result
         } else {
             function.apply(&learned.accept(x)?)?
         };
+        if result.is_table() {
+            return Ok(result);
+        }
         let names = learned.names.as_deref().and_then(|names| function.feature_names(names));
         Ok(result.with_names(names.map(Rc::from)))
     }
@@ -265,7 +297,7 @@ impl Model {
         Ok((learned, x.expect("data was given")))
     }
 
-    /// R² of its predictions; for a grid search, the score that it searched by.
+    /// R² of its predictions, unless it has a score of its own; for a grid search, the score that it searched by.
     pub fn score(&self, x: impl Into<Data>, y: impl Into<Data>, weights: Option<ArrayView1<f64>>) -> Result<f64> {
         self.expect(true, "score")?;
         let (x, y) = (x.into(), y.into());
@@ -273,7 +305,22 @@ impl Model {
         y.check_finite("y")?;
         match self.settings::<GridSearchCV>() {
             Some(search) => search.scoring.score(self, &x, &y, weights),
-            None => Score::R2.of(y.view(), self.apply(&x)?.view(), weights),
+            None => self.usual_score(&x, &y, weights),
+        }
+    }
+
+    /// The score of the custom model in which it ends, if that has one, or else R².
+    pub(crate) fn usual_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64> {
+        if !self.abilities().has_own_score {
+            return Score::R2.of(y.view(), self.apply(x)?.view(), weights);
+        }
+        let learned = self.learned()?;
+        let x = learned.accept(x)?;
+        match learned.fit.function.stages().split_last() {
+            Some((last, earlier)) => {
+                last.usual_score(&earlier.iter().try_fold(x, |x, stage| stage.apply(&x))?, y, weights)
+            }
+            None => self.estimator().custom().expect("only a custom model has its own score").score(&x, y, weights),
         }
     }
 
@@ -284,6 +331,13 @@ impl Model {
 
     pub fn fit_transform(&self, sample: &Sample) -> Result<Data> {
         self.expect(false, "fit_transform")?;
+        if let Some(custom) = self.estimator().custom() {
+            self.check_sample(sample)?;
+            if let Some(features) = custom.fit_transform(sample).transpose()? {
+                self.keep(custom.current(), Some(sample.x.columns()), sample.x.shared_names());
+                return Ok(features);
+            }
+        }
         self.fit_sample(sample)?.apply(&sample.x)
     }
 

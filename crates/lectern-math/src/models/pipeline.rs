@@ -33,12 +33,12 @@ impl Pipeline {
             bail!("a pipeline needs at least one step"; "for example, make_pipeline(StandardScaler(), Ridge())");
         };
         if let Some(regressor) = earlier.iter().find(|model| model.abilities().predicts) {
-            bail!("{} is a regressor, so it can only be the last step of a pipeline", regressor.name());
+            bail!("{} is a regressor, so it can only be the last step of a pipeline", regressor.label());
         }
         let name = |(index, model): (usize, &Model)| {
-            let alike = |models: &[Model]| models.iter().filter(|other| other.name() == model.name()).count();
+            let alike = |models: &[Model]| models.iter().filter(|other| other.label() == model.label()).count();
             let number = if alike(&models) > 1 { format!("-{}", alike(&models[..=index])) } else { String::new() };
-            (model.name().to_lowercase() + &number, model.clone())
+            (model.label().to_lowercase() + &number, model.clone())
         };
         Ok(Self { steps: models.iter().enumerate().map(name).collect() })
     }
@@ -97,7 +97,8 @@ impl Settings for Pipeline {
 impl Estimator for Pipeline {
     fn abilities(&self) -> Abilities {
         let (first, last) = (self.steps[0].1.abilities(), self.steps[self.steps.len() - 1].1.abilities());
-        Abilities { takes_kernel_matrix: first.takes_kernel_matrix, finds_non_finite: true, ..last }
+        let Abilities { takes_kernel_matrix, takes_missing, .. } = first;
+        Abilities { takes_kernel_matrix, takes_missing, finds_non_finite: true, ..last }
     }
 
     /// The pipeline predicts with copies of its steps, so that using a step elsewhere does not change it.

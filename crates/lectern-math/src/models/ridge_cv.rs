@@ -31,14 +31,9 @@ impl Estimator for RidgeCV {
         let usual = Scorer::Named(if by_rows { Score::MeanSquaredError } else { Score::R2 });
         let ridge = Ridge { fit_intercept: self.fit_intercept, ..Ridge::default() };
         let grid = [vec![("alpha".to_owned(), self.alphas.iter().map(|&alpha| Value::Number(alpha)).collect())]];
-        let search = Search::run(
-            &Model::new(ridge.clone()),
-            &grid,
-            sample,
-            &cv,
-            self.scoring.as_ref().unwrap_or(&usual),
-            by_rows,
-        )?;
+        let scorer = self.scoring.as_ref().unwrap_or(&usual);
+        let search = Search::run(&Model::new(ridge.clone()), &grid, sample, &cv, scorer, by_rows)?;
+        search.warn_of_edges(scorer);
         let alpha = self.alphas[search.best];
         Ok(Ridge { alpha, ..ridge }.learn(sample)?.with("alpha_", alpha).with("best_score_", search.means[search.best]))
     }

@@ -25,6 +25,16 @@ pub enum Value {
     Splitter(Splitter),
     Function(Function),
     Random(Randomness),
+    Other(Rc<dyn Opaque>),
+}
+
+/// A value of the caller's, which only a [`Custom`](super::Custom) model can use.
+pub trait Opaque: Any + fmt::Display {}
+
+impl fmt::Debug for dyn Opaque {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 /// A function of the caller's, such as a kernel or a score.
@@ -125,6 +135,7 @@ impl fmt::Display for Value {
                     entries.iter().map(|(name, value)| format!("{name}: {}", inner(value))).collect();
                 write!(f, "#{{{}}}", texts.join(", "))
             }
+            Self::Other(value) => write!(f, "{value}"),
             Self::Model(model) => write!(f, "{model}"),
             Self::Splitter(splitter) => write!(f, "{splitter}"),
             Self::Function(function) => write!(f, "{function:?}"),

@@ -32,7 +32,8 @@ pub(crate) struct Search {
 fn configured(model: &Model, point: &[(String, Value)]) -> Result<Model> {
     let copy = model.unfitted();
     point.iter().try_for_each(|(name, value)| copy.set(name, value))?;
-    Ok(copy)
+    // A value in the grid may be a model itself, which must not be fitted.
+    Ok(copy.unfitted())
 }
 
 /// Every combination, with the last name changing fastest.
@@ -64,12 +65,11 @@ impl Search {
         let scores = scores(&candidates, sample, &prepare(strictest, sample, cv)?, scorer, pooled)?;
         let means = scores.sum_axis(Axis(1)) / scores.ncols() as f64;
         let best = (0..points.len()).fold(0, |best, index| if means[index] > means[best] { index } else { best });
-        let search = Self { points, scores, means, best };
-        search.warn_of_edges(scorer.perfect().unwrap_or(0.0));
-        Ok(search)
+        Ok(Self { points, scores, means, best })
     }
 
-    fn warn_of_edges(&self, perfect: f64) {
+    pub fn warn_of_edges(&self, scorer: &Scorer) {
+        let perfect = scorer.perfect().unwrap_or(0.0);
         for (name, chosen) in &self.points[self.best] {
             let value_in = |point: &[(String, Value)]| point.iter().find(|(other, _)| other == name)?.1.number();
             let tried = self
@@ -90,7 +90,8 @@ pub(crate) fn warn_of_edge(name: &str, tried: &[(f64, f64)], chosen: f64) {
     let mut values: Vec<f64> = tried.iter().map(|&(value, _)| value).collect();
     values.sort_by(f64::total_cmp);
     values.dedup();
-    let is_count = ["degree", "n_components"].iter().any(|count| name.ends_with(count));
+    let own = name.rsplit("__").next().unwrap_or(name);
+    let is_count = own == "k" || own.starts_with("n_") || own.ends_with("degree") || own.ends_with("depth");
     let (neighbour, side) = match values[..] {
         [first, second, _, ..] if chosen == first && first != 0.0 && !(is_count && first == 1.0) => (second, "smaller"),
         [.., _, second, last] if chosen == last && !(name.ends_with("l1_ratio") && last == 1.0) => (second, "larger"),
@@ -110,7 +111,7 @@ impl GridSearchCV {
     /// `param_grid` is a map from names to lists of values, or a list of such maps.
     pub fn new(estimator: &Model, param_grid: &Value) -> Result<Self> {
         Model::check_nesting(std::slice::from_ref(estimator))?;
-        let (scoring, cv) = (Scorer::default(), Splitter::default());
+        let (scoring, cv) = (Scorer::usual_for(estimator), Splitter::default());
         let mut search = Self { estimator: estimator.unfitted(), grids: Vec::new(), scoring, cv };
         search.set("param_grid", param_grid)?;
         Ok(search)
@@ -157,6 +158,7 @@ impl Settings for GridSearchCV {
 
     fn set(&mut self, name: &str, value: &Value) -> Result<bool> {
         match name {
+            "scoring" if matches!(value, Value::None) => self.scoring = Scorer::usual_for(&self.estimator),
             "scoring" => self.scoring = Setting::parse(name, value)?,
             "cv" => self.cv = Setting::parse(name, value)?,
             "param_grid" => {
@@ -198,6 +200,8 @@ impl Estimator for GridSearchCV {
             let search = Search::run(&self.estimator, &self.grids, sample, &self.cv, &self.scoring, false)?;
             let best = configured(&self.estimator, &search.points[search.best])?;
             best.fit_sample(sample)?;
+            // Last, so that the warning is not taken for one from the code of a custom model.
+            search.warn_of_edges(&self.scoring);
             Ok((search, best))
         })?;
         let shown = best.snapshot();

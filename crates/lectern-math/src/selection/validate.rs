@@ -9,6 +9,8 @@ use crate::{Result, bail, memory, monitor};
 #[derive(Clone, Debug)]
 pub enum Scorer {
     Named(Score),
+    /// The score of a model that [has its own](crate::models::Abilities::has_own_score).
+    Own,
     /// From a fitted model, `X` and `y` to a number.
     Custom(Function),
 }
@@ -36,6 +38,11 @@ fn signed(
 }
 
 impl Scorer {
+    /// What a model is judged by when nothing is named.
+    pub fn usual_for(model: &Model) -> Self {
+        if model.abilities().has_own_score { Self::Own } else { Self::default() }
+    }
+
     pub(crate) fn named(name: &str) -> Option<Self> {
         NAMES.iter().find(|(known, _)| *known == name).map(|&(_, score)| Self::Named(score))
     }
@@ -45,6 +52,7 @@ impl Scorer {
             Self::Named(score) => {
                 NAMES.iter().find(|(_, known)| known == score).expect("every score is named").0.into()
             }
+            Self::Own => Value::None,
             Self::Custom(function) => Value::Function(function.clone()),
         }
     }
@@ -57,6 +65,7 @@ impl Scorer {
     pub fn score(&self, model: &Model, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64> {
         match self {
             Self::Named(score) => signed(*score, y.view(), model.predict(x.clone())?.view(), weights),
+            Self::Own => model.usual_score(x, y, weights),
             Self::Custom(function) => {
                 let result = function.call(vec![model.clone().into(), x.clone().into(), y.clone().into()])?;
                 match result.number().filter(|score| !score.is_nan()) {
@@ -80,11 +89,11 @@ impl Scorer {
 /// Checks the data once, so that errors give the caller's row numbers, and divides it.
 pub(super) fn prepare(model: &Model, sample: &Sample, cv: &Splitter) -> Result<Folds> {
     if !model.abilities().predicts {
-        bail!("{} makes no predictions to validate", model.name(); "put a regressor after it, with make_pipeline");
+        bail!("{} makes no predictions to validate", model.label(); "put a regressor after it, with make_pipeline");
     }
     sample.targets()?;
     sample.check_shapes()?;
-    sample.check_finite()?;
+    sample.check_finite_for(model.abilities())?;
     if model.abilities().takes_kernel_matrix && sample.x.rows() != sample.x.columns() {
         bail!("a precomputed kernel must be square, but X is {} × {}", sample.x.rows(), sample.x.columns());
     }

@@ -58,10 +58,9 @@ impl Completer for Helper {
 
     fn complete(&self, line: &str, cursor: usize, _: &Context) -> Result<(usize, Vec<Pair>)> {
         let typed = &line[..cursor];
-        let in_string = typed.matches('"').count() % 2 == 1;
         let (start, candidates) = if typed.starts_with(':') && !typed.contains(' ') {
             (0, COMMANDS.iter().map(|command| command[0].to_owned()).filter(|name| name.starts_with(typed)).collect())
-        } else if in_string || typed.starts_with(":run ") || typed.starts_with(":save") {
+        } else if typed.starts_with(":run ") || typed.starts_with(":save") {
             return self.files.complete_path(line, cursor);
         } else if typed.rsplit('\n').next().is_some_and(|row| row.trim().is_empty()) {
             (cursor, vec!["    ".to_owned()])

@@ -2,8 +2,10 @@ use lectern_math::models::*;
 use lectern_math::monitor;
 
 use super::convert::setting_value;
+use super::own::{self, Role};
 use crate::Result;
 use crate::builtins::{Builtin, Call, Group};
+use crate::error::Blame;
 use crate::value::{self, object};
 
 pub(crate) const REGRESSORS: Group = Group {
@@ -123,12 +125,21 @@ pub(crate) const TRANSFORMERS: Group = Group {
         Builtin::new(
             "make_pipeline(*steps)",
             "One model that passes its data through each step in turn. `pipeline[-1]` is the last step, and a step's \
-             setting is named as in `ridge__alpha`.",
+             setting is named as in `ridge__alpha`. An object's step is named after the `fn` that makes it, in lower case.",
             "make_pipeline(PolynomialFeatures(2), LinearRegression()).fit([0, 1, 2], [0, 1, 4]).predict([3])",
-            |call| Ok(object(Model::new(Pipeline::new(call.rest()?)?))),
+            make_pipeline,
         ),
     ],
 };
+
+fn make_pipeline(call: &mut Call) -> Result<value::Value> {
+    let steps: Vec<value::Value> = call.rest()?;
+    let model = |(at, step)| {
+        let role = if at + 1 < steps.len() { Role::Transformer } else { Role::Regressor };
+        own::model_to_copy(step, role).map_err(|error| error.context("make_pipeline").blame(Blame::Position(at)))
+    };
+    Ok(object(Model::new(Pipeline::new(steps.iter().enumerate().map(model).collect::<Result<_>>()?)?)))
+}
 
 /// A model whose settings are the call's arguments of the same names.
 fn construct<T: Estimator + Default>(call: &mut Call) -> Result<value::Value> {

@@ -9,9 +9,12 @@ use lectern_math::random::Random;
 use lectern_math::selection::Splitter;
 use ndarray::Array1;
 
+use super::own::{self, Opaque, Role};
 use crate::builtins::Call;
 use crate::session::Session;
-use crate::value::{FromValue, Function, IntoValue, Key, Map, Number, Value, as_object, downcast, expected, object};
+use crate::value::{
+    FromValue, Function, Instance, IntoValue, Key, Map, Number, Value, as_object, downcast, expected, object, range_of,
+};
 use crate::{Error, Result};
 
 fn column_names(value: &Value) -> Result<Option<Vec<String>>> {
@@ -131,6 +134,10 @@ impl FromValue for models::Value {
             Self::Model((*model).clone())
         } else if let Some(splitter) = downcast::<Splitter>(&value) {
             Self::Splitter((*splitter).clone())
+        } else if downcast::<Instance>(&value).is_some() {
+            Opaque::setting(value)
+        } else if range_of(&value).is_some() {
+            Self::List(Array::from_value(value)?.to_vec()?.into_iter().map(|item| Self::Integer(item as i64)).collect())
         } else {
             Self::Array(Array::from_value(value)?.into_numbers()?)
         })
@@ -149,7 +156,10 @@ impl IntoValue for models::Value {
             Self::Array(array) => array.into_value(),
             Self::List(items) => items.into_value(),
             Self::Map(entries) => map(entries.into_iter().map(|(name, value)| (name, value.into_value()))),
-            Self::Model(model) => object(model),
+            Self::Model(model) => model.into_value(),
+            Self::Other(value) => {
+                (value as Rc<dyn Any>).downcast_ref::<Opaque>().map(|own| own.0.clone()).unwrap_or_default()
+            }
             Self::Splitter(splitter) => object(splitter),
             Self::Function(function) => (function as Rc<dyn Any>).downcast_ref::<Function>().cloned().into_value(),
         }
@@ -162,9 +172,7 @@ pub(super) fn map(entries: impl IntoIterator<Item = (impl AsRef<str>, Value)>) -
 
 impl FromValue for Model {
     fn from_value(value: Value) -> Result<Self> {
-        downcast::<Self>(&value)
-            .map(|model| (*model).clone())
-            .ok_or_else(|| expected("a model, such as LinearRegression()", &value))
+        own::model_to_copy(&value, Role::Regressor)
     }
 }
 

@@ -2,6 +2,7 @@ use lectern_math::models::{Data, Interval, Model, Sample};
 
 use super::convert::{features, map, outcome, sample, setting_value, vector};
 use super::diagnostics;
+use super::own::{self, Role};
 use crate::builtins::{Builtin, Call, Group, charts};
 use crate::value::{IntoValue, expected, object};
 use crate::{Result, bail};
@@ -15,7 +16,7 @@ pub(crate) const METHODS: Group = Group {
              has a column for each target. `X` may be a table.",
             "let model = LinearRegression();\nmodel.fit([0, 1, 2], [1, 3, 5]);\nmodel.coef_",
             |call| {
-                let (model, sample) = (call.get::<Model>("model")?, weighted_sample(call)?);
+                let (model, sample) = (model(call, Role::Regressor)?, weighted_sample(call)?);
                 outcome(model.fit_sample(&sample))?;
                 call.take("model")
             },
@@ -50,21 +51,21 @@ pub(crate) const METHODS: Group = Group {
             "The new features that a fitted transformer makes of `X`.",
             "StandardScaler().fit([1, 3]).transform([5])",
             |call| {
-                let (model, x) = model_and_features(call)?;
-                Ok(outcome(model.transform(x))?.into_value())
+                let model = model(call, Role::Transformer)?;
+                Ok(outcome(model.transform(features(call, &model)?))?.into_value())
             },
         ),
         Builtin::new(
             "fit_transform(model, X, y = (), sample_weight = ())",
             "Fits a transformer, and returns the new features of the same rows.",
             "PolynomialFeatures(3).fit_transform([2, 3])",
-            |call| Ok(outcome(call.get::<Model>("model")?.fit_transform(&weighted_sample(call)?))?.into_value()),
+            |call| Ok(outcome(model(call, Role::Transformer)?.fit_transform(&weighted_sample(call)?))?.into_value()),
         ),
         Builtin::new(
             "inverse_transform(model, X)",
             "The points that a `StandardScaler` or `PCA` would turn into `X`.",
             "StandardScaler().fit([1, 3]).inverse_transform([0])",
-            |call| Ok(call.get::<Model>("model")?.inverse_transform(call.take::<Data>("X")?)?.into_value()),
+            |call| Ok(model(call, Role::Transformer)?.inverse_transform(call.take::<Data>("X")?)?.into_value()),
         ),
         Builtin::new(
             "get_feature_names_out(model, input_features = ())",
@@ -72,21 +73,26 @@ pub(crate) const METHODS: Group = Group {
             "PolynomialFeatures(2).fit([[1, 2]]).get_feature_names_out([\"a\", \"b\"])",
             |call| {
                 let names: Option<Vec<String>> = call.get("input_features")?;
-                Ok(call.get::<Model>("model")?.feature_names_out(names.as_deref())?.into_value())
+                Ok(model(call, Role::Regressor)?.feature_names_out(names.as_deref())?.into_value())
             },
         ),
-        Builtin::new("clone(model)", "An unfitted model with the same settings.", "clone(Ridge(alpha = 2))", |call| {
-            Ok(object(call.get::<Model>("model")?.unfitted()))
-        }),
+        Builtin::new(
+            "clone(model)",
+            "An unfitted model, or a fresh object, with the same settings.",
+            "clone(Ridge(alpha = 2))",
+            |call| {
+                own::unfitted(call.get("model")?).map_err(|error| call.blame("model", error.context("clone's `model`")))
+            },
+        ),
         Builtin::new("get_params(model)", "A model's settings, as a map.", "Ridge(alpha = 2).get_params()", |call| {
-            Ok(map(call.get::<Model>("model")?.params().into_iter().map(|(name, value)| (name, value.into_value()))))
+            Ok(map(model(call, Role::Regressor)?.params().into_iter().map(|(name, value)| (name, value.into_value()))))
         }),
         Builtin::new(
             "set_params(model, **settings)",
             "Changes settings for the next `fit`, and returns the model. `model.alpha = 2` changes one.",
             "make_pipeline(StandardScaler(), Ridge()).set_params(ridge__alpha = 5)",
             |call| {
-                let model: Model = call.get("model")?;
+                let model = model(call, Role::Regressor)?;
                 // The first round finds any bad setting before the model itself is changed.
                 for target in [model.unfitted(), model] {
                     for (name, value) in call.options() {
@@ -101,7 +107,7 @@ pub(crate) const METHODS: Group = Group {
             "The table of a fitted `LinearRegression`, intercept first. It has `names`, `coef`, `se`, `t`, `p`, the 95% \
              bounds `low` and `high`, `r2`, `adj_r2`, `residual_sd`, `f`, `f_p`, `n`, `df_model` and `df_resid`.",
             "LinearRegression().fit([0, 1, 2, 3], [1, 3.2, 4.9, 7]).summary()",
-            |call| Ok(object(call.get::<Model>("model")?.summary()?)),
+            |call| Ok(object(model(call, Role::Regressor)?.summary()?)),
         ),
         Builtin::new(
             "predict_interval(model, X, level = 0.95, kind = \"mean\")",
@@ -122,7 +128,7 @@ pub(crate) const METHODS: Group = Group {
             "leverage(model)",
             "The diagonal of a `LinearRegression`'s hat matrix: how strongly each row pulls the fit towards itself.",
             "LinearRegression().fit([0, 1, 2, 10], [1, 3, 5, 9]).leverage()",
-            |call| Ok(call.get::<Model>("model")?.leverage()?.into_value()),
+            |call| Ok(model(call, Role::Regressor)?.leverage()?.into_value()),
         ),
         Builtin::new(
             "plot_diagnostics(model, X, y)",
@@ -143,8 +149,13 @@ fn weighted_sample(call: &mut Call) -> Result<Sample> {
     Ok(Sample { weights: vector(call, "sample_weight")?, ..sample(call)? })
 }
 
+fn model(call: &Call, role: Role) -> Result<Model> {
+    own::model(&call.get("model")?, role)
+        .map_err(|error| call.blame("model", error.context(format!("{}'s `model`", call.name()))))
+}
+
 fn model_and_features(call: &mut Call) -> Result<(Model, Data)> {
-    let model = call.get("model")?;
+    let model = model(call, Role::Regressor)?;
     let x = features(call, &model)?;
     Ok((model, x))
 }

@@ -6,6 +6,7 @@ mod diagnostics;
 mod functions;
 mod methods;
 mod objects;
+mod own;
 mod selection;
 mod solvers;
 

@@ -37,7 +37,7 @@ impl Object for Model {
 
     fn property(&self, name: &str) -> Result<Option<Value>> {
         if let Some(pipeline) = self.settings::<Pipeline>().filter(|_| name == "named_steps") {
-            return Ok(Some(map(pipeline.steps().iter().map(|(name, step)| (name, object(step.clone()))))));
+            return Ok(Some(map(pipeline.steps().iter().map(|(name, step)| (name, step.clone().into_value())))));
         }
         match self.get(name) {
             Ok(value) => Ok(Some(value.into_value())),
@@ -71,10 +71,10 @@ impl Object for Model {
             let Some(found) = names.iter().position(|name| *name == key.to_string()) else {
                 bail!("the pipeline has no step called {:?}", key.to_string(); "its steps are {}", names.join(", "));
             };
-            return Ok(object(steps[found].1.clone()));
+            return Ok(steps[found].1.clone().into_value());
         }
         match keys.iter().map(Key::to_index).collect::<Result<Vec<_>>>()?[..] {
-            [Index::At(index)] => Ok(object(steps[position(index, steps.len(), "steps")?].1.clone())),
+            [Index::At(index)] => Ok(steps[position(index, steps.len(), "steps")?].1.clone().into_value()),
             [Index::Slice(slice)] => {
                 let chosen = slice.resolve(steps.len())?.positions().map(|index| steps[index].1.clone());
                 Ok(object(Pipeline::of_fitted(chosen.collect())?))

@@ -1,5 +1,5 @@
 use lectern_math::models::{self, Model};
-use lectern_math::selection::{self, GridSearchCV, Splitter};
+use lectern_math::selection::{self, GridSearchCV, Scorer, Splitter};
 use lectern_math::{Array, memory};
 use ndarray::Array1;
 
@@ -56,13 +56,15 @@ pub(crate) const SELECTION: Group = Group {
         )
         .on(|first| downcast::<Splitter>(first).is_some()),
         Builtin::new(
-            "cross_val_score(model, X, y, *, scoring = \"r2\", cv = 5)",
+            "cross_val_score(model, X, y, *, scoring = (), cv = 5)",
             "For each fold, the score of a copy of the model fitted on the other folds. `cv` is a number of folds, `KFold` \
              or `LeaveOneOut`. `scoring` is \"r2\", \"neg_mean_squared_error\", \"neg_root_mean_squared_error\", \
-             \"neg_mean_absolute_error\" or a function of the model, X and y; more is better.",
+             \"neg_mean_absolute_error\" or a function of the model, X and y; more is better. It is by default R², or \
+             an object's own `score`.",
             "seed(0);\nlet x = rand(30);\ncross_val_score(LinearRegression(), x, x + 0.1 * randn(30), cv = 3)",
             |call| {
-                let (model, cv, scorer) = (call.get("model")?, setting(call, "cv")?, setting(call, "scoring")?);
+                let (model, cv) = (call.get("model")?, setting(call, "cv")?);
+                let scorer = scorer(call, &model)?;
                 Ok(outcome(selection::cross_val_score(&model, &sample(call)?, &cv, &scorer))?.into_value())
             },
         ),
@@ -76,28 +78,30 @@ pub(crate) const SELECTION: Group = Group {
             },
         ),
         Builtin::new(
-            "GridSearchCV(estimator, param_grid, *, scoring = \"r2\", cv = 5)",
+            "GridSearchCV(estimator, param_grid, *, scoring = (), cv = 5)",
             "A model whose `fit` cross-validates every combination in a map of lists, then fits the best on all the rows. \
              It learns `best_params_`, `best_score_`, `best_estimator_`, `best_index_` and `cv_results_`.",
             "seed(0);\nlet x = 6 * rand(50);\n\
              let search = GridSearchCV(KernelRidge(kernel = \"rbf\", alpha = 0.1), #{gamma: [0.01, 1, 100]});\n\
              search.fit(x, sin(x) + 0.1 * randn(50)).best_params_",
             |call| {
-                let search = GridSearchCV::new(&call.get("estimator")?, &call.get::<models::Value>("param_grid")?);
+                let model = call.get("estimator")?;
+                let search = GridSearchCV::new(&model, &call.get::<models::Value>("param_grid")?);
                 let mut search = search.map_err(|error| call.blame("param_grid", error))?;
-                (search.scoring, search.cv) = (setting(call, "scoring")?, setting(call, "cv")?);
+                (search.scoring, search.cv) = (scorer(call, &model)?, setting(call, "cv")?);
                 Ok(object(Model::new(search)))
             },
         ),
         Builtin::new(
-            "learning_curve(model, X, y, *, train_sizes = (), cv = 5, scoring = \"r2\", shuffle = false, random_state = ())",
+            "learning_curve(model, X, y, *, train_sizes = (), cv = 5, scoring = (), shuffle = false, random_state = ())",
             "`[sizes, train_scores, test_scores]`, with a row of scores for each training size and a column for each fold. \
              `train_sizes` are numbers of rows or fractions, by default five from 0.1 to 1.",
             "seed(0);\nlet X = randn(100, 5);\n\
              let [sizes, train, test] = learning_curve(Ridge(), X, X[:, 0] + randn(100));\nmean(test, axis = 1)",
             |call| {
                 let sizes = vector(call, "train_sizes")?.unwrap_or_else(|| Array1::linspace(0.1, 1.0, 5)).to_vec();
-                let (model, cv, scorer) = (call.get("model")?, setting(call, "cv")?, setting(call, "scoring")?);
+                let (model, cv) = (call.get("model")?, setting(call, "cv")?);
+                let scorer = scorer(call, &model)?;
                 let curve =
                     selection::learning_curve(&model, &sample(call)?, &sizes, &cv, &scorer, shuffle(call)?.as_ref());
                 let curve = outcome(curve)?;
@@ -107,6 +111,10 @@ pub(crate) const SELECTION: Group = Group {
         ),
     ],
 };
+
+fn scorer(call: &Call, model: &Model) -> Result<Scorer> {
+    Ok(setting::<Option<Scorer>>(call, "scoring")?.unwrap_or_else(|| Scorer::usual_for(model)))
+}
 
 fn row_count(value: &Value) -> Result<usize> {
     let rows = value::length(value).filter(|_| value.is_array() || value.is_variant());
