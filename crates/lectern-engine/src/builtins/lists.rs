@@ -45,7 +45,8 @@ pub(super) const LISTS: Group = Group {
         .passes_items_on(),
         Builtin::new(
             "reduce(items, f, initial = ())",
-            "Starts from `initial`, and replaces it by `f(so_far, item)` for each item.",
+            "Starts from `initial`, and replaces it by `f(so_far, item)` for each item. Python's `reduce(f, items)` starts \
+             from the first item.",
             "range(1, 6).reduce(|product, i| product * i, 1)",
             |call| Ok(walk(call, 1, |_, _| Ok(()))?.unwrap_or_default()),
         )
@@ -87,11 +88,17 @@ pub(super) const LISTS: Group = Group {
 /// result for `reduce`, and where `f` takes the item as its `this`, which is Rhai's way and is left to Rhai.
 fn walk(call: &mut Call, carried: usize, mut each: impl FnMut(Value, Value) -> Result<()>) -> Result<Option<Value>> {
     // Python puts the function first.
-    let [items, f] = if call.given("items").is_some_and(Value::is_fnptr) { ["f", "items"] } else { ["items", "f"] };
+    let is_pythons = call.given("items").is_some_and(Value::is_fnptr);
+    let lacks_initial = carried == 1 && call.given("initial").is_none();
+    let [items, f] = if is_pythons { ["f", "items"] } else { ["items", "f"] };
     let (items, f): (Value, Function) = (call.take(items)?, call.take(f)?);
     let mut so_far = (carried == 1).then(|| call.take::<Value>("initial").map(Value::flatten)).transpose()?;
     let required = Referent::required(&f.0).unwrap_or(carried + 1);
-    let items = call.session.walk(items.flatten())?;
+    let mut items = call.session.walk(items.flatten())?;
+    if is_pythons && lacks_initial {
+        let Some(first) = items.next() else { bail!("there are no items to reduce"; "give an `initial` value") };
+        so_far = Some(first?);
+    }
     if required <= carried && Referent::uses_this(&f.0) {
         let items = items.collect::<Result<List>>()?.into();
         let mut arguments: Arguments = [items, f.into_value()].into_iter().chain(so_far).collect();
@@ -102,7 +109,13 @@ fn walk(call: &mut Call, carried: usize, mut each: impl FnMut(Value, Value) -> R
         let item = value::shareable(item?);
         let given = so_far.as_mut().map(Value::take).into_iter().chain([item.clone()]);
         let mut arguments = given.chain((required > carried + 1).then(|| position.into())).collect();
-        let result = call.session.call_pointer(&f.0, None, &mut arguments);
+        let mut result = call.session.call_pointer(&f.0, None, &mut arguments);
+        if position == 0 && lacks_initial && !is_pythons {
+            result = result.map_err(|error| match error.diagnostic().message.contains(&describe(&Value::UNIT)) {
+                true => error.hint("give the value to start from: `items.reduce(|sum, x| sum + x, 0)`"),
+                false => error,
+            });
+        }
         match (result.map_err(|error| error.edit(|failure| failure.blame = None))?, &mut so_far) {
             (result, Some(so_far)) => *so_far = result,
             (result, None) => each(item, result)?,

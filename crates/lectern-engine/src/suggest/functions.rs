@@ -3,7 +3,8 @@
 use super::Habit;
 
 pub(super) const PYTHON: &[Habit] = &[
-    ("np numpy math scipy linalg random", "functions need no prefix: write `zeros(3)`, `inv(A)` or `rand(3)`"),
+    ("np numpy math scipy linalg", "functions need no prefix: write `zeros(3)`, `inv(A)` or `rand(3)`"),
+    ("random", "functions need no prefix: write `rand()`, `randn(3)`, `randint(0, 6)` or `choice(items)`"),
     (
         "plt pyplot matplotlib sns seaborn fig",
         "functions need no prefix: write `plot(x, y)`, `title(\"Prices\")` or `savefig(\"chart.png\")`",
@@ -21,7 +22,7 @@ pub(super) const PYTHON: &[Habit] = &[
     ("super", "an object inherits nothing: keep the other model in a field, and call its methods"),
     ("e", "write `exp(1)`"),
     ("str repr num2str", "write `to_string(x)`, or put it in backticks, as in `x is ${x}`"),
-    ("list tuple", "write `[1, 2, 3]`, or `x.tolist()`"),
+    ("list tuple", "write `[1, 2, 3]`, `x.tolist()` or `range(n).map(|i| i)`"),
     ("dict defaultdict OrderedDict", "write a map: `#{gamma: 1}`"),
     ("Counter", "write `value_counts([\"a\", \"b\", \"a\"])`"),
     ("bool", "compare, as in `n != 0`"),
@@ -30,7 +31,7 @@ pub(super) const PYTHON: &[Habit] = &[
     ("dir vars", "`x?` shows a value's properties and methods"),
     ("disp printf fprintf println display pprint", "write `print(x)`"),
     ("length numel", "write `len(x)` or `x.size`"),
-    ("reversed", "write `x[::-1]`"),
+    ("reversed", "write `x[::-1]`, or count down with `range(n - 1, -1, -1)`"),
     ("divmod", "write `[div(n, 2), n % 2]`"),
     ("ord", "write `'a'.to_int()`"),
     ("xrange", "write `range(n)`"),
@@ -75,6 +76,13 @@ pub(super) const NUMPY: &[Habit] = &[
     ("diagonal", "write `diag(A)`"),
     ("fill_diagonal", "write `for i in range(len(A)) { A[i, i] = 0; }`"),
     ("argwhere flatnonzero", "write `nonzero(x > 1)`"),
+    (
+        "array_split",
+        "for the row numbers of each part, write `KFold(2).split(x).map(|fold| fold[1])`, and index with them",
+    ),
+    ("setdiff1d", "write `unique(x[!isin(x, y)])`"),
+    ("intersect1d", "write `unique(x[isin(x, y)])`"),
+    ("argpartition", "for the positions of the two least, write `argsort(x)[:2]`"),
     ("nan_to_num", "write `where(isnan(x), 0, x)`"),
     ("bincount", "write `unique(x, return_counts = true)`"),
     ("vectorize apply_along_axis", "write `array(x.tolist().map(|v| v * v))`"),
@@ -103,6 +111,10 @@ pub(super) const LIBRARIES: &[Habit] = &[
     ("read_excel", "save the sheet as CSV, and write `read_csv(\"data.csv\")`"),
     ("concat", "add a column with `t[\"extra\"] = y;`, and join arrays with `vstack([X, X])`"),
     ("Pipeline", "write `make_pipeline(StandardScaler(), Ridge())`"),
+    (
+        "BaseEstimator RegressorMixin TransformerMixin FunctionTransformer",
+        "any object with fit, and predict or transform, is a model: `object(#{fit: |X| this, transform: |X| log(X)})`",
+    ),
     ("OLS ols linregress", "write `LinearRegression().fit(X, y).summary()`"),
     ("add_constant", "write `column_stack([ones(len(X)), X])`; `LinearRegression()` fits an intercept by itself"),
     ("OneHotEncoder LabelEncoder", "write `get_dummies(t)`"),

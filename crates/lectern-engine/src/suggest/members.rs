@@ -70,7 +70,10 @@ pub(super) const OF_MAPS: &[Habit] = &[
 pub(super) const OF_TEXT: &[Habit] = &[
     ("upper", "write `s.to_upper()`"),
     ("lower casefold", "write `s.to_lower()`"),
-    ("strip lstrip rstrip", "write `s.trim()`"),
+    ("strip lstrip rstrip", "write `s.trim()` for spaces, and `s.replace(\".\", \"\")` to drop another character"),
+    ("isalpha", "of one character, ask `s[0].to_lower() != s[0].to_upper()`"),
+    ("isdigit isnumeric", "of one character, ask `s[0] in \"0123456789\"`"),
+    ("isspace", "write `s.trim() == \"\"`"),
     ("startswith", "write `s.starts_with(\"a\")`"),
     ("endswith", "write `s.ends_with(\"a\")`"),
     ("find index", "write `s.index_of(\"a\")`"),

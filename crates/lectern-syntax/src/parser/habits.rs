@@ -46,6 +46,9 @@ impl Parser<'_, '_> {
             "global" => {
                 "a `fn` can read top-level variables as they are; to change one, return the new value".to_owned()
             }
+            "del" if self.ahead(1).is("[") => {
+                format!("write `{}.remove(…);`, with the position or key", self.peek().text)
+            }
             "del" => format!("write `{} = ();` to free its memory", self.peek().text),
             "hold" => "delete this line: drawing always adds to the current figure".to_owned(),
             "print" | "assert" | "help" => format!("put brackets round the arguments: `{}(…)`", first.text),

@@ -1,5 +1,6 @@
 //! A recursive-descent parser for Rhai's grammar and Lectern's additions.
 
+mod call_habits;
 mod expression;
 mod floor_division;
 mod flow;

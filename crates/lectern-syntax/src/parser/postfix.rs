@@ -1,6 +1,6 @@
 //! Calls, properties and indexing.
 
-use super::Parser;
+use super::{Parser, call_habits};
 use crate::ast::{Argument, Expr, ExprKind, Key, Link, Name};
 use crate::lexer::Kind;
 use crate::{Error, Result};
@@ -26,6 +26,7 @@ impl<'a> Parser<'a, '_> {
             };
             self.lengthen_chain()?;
             expr = Expr::new(kind, self.since(start));
+            call_habits::refuse(&expr)?;
         }
     }
 
