@@ -1,9 +1,10 @@
 //! Operators and functions of two operands, element by element.
 
-use super::broadcast::{Shape, combine, combine_into, combine_reusing, each_pair, each_pair_in_place};
+use super::broadcast::{
+    Shape, combine, combine_into, combine_reusing, each_pair, each_pair_in_place, small_and_alike, written_at_once,
+};
 use super::layout::Lane;
 use super::{Array, Block, Data, Operand};
-use crate::memory::BLOCK;
 use crate::simd::{self, vectorize};
 use crate::{Result, bail, scalar};
 
@@ -107,13 +108,21 @@ impl Arithmetic {
         if let (&Operand::Number(a), &Operand::Number(b)) = (&a, &b) {
             return Ok(self.of(a, b).into());
         }
-        if let Some((out, other)) = small_in_place(&mut a, &b) {
-            self.run(Lane::Output, other, &mut Block::holding(out));
-            return Ok(a);
-        }
-        if let Some((out, other)) = small_in_place(&mut b, &a) {
-            self.run(other, Lane::Output, &mut Block::holding(out));
-            return Ok(b);
+        // The common case in a loop over small arrays, which needs none of broadcasting's work.
+        if small_and_alike(&a, &b, self.cost()).is_some() {
+            if let (Some(out), Some(other)) = (temporary(&mut a), b.number_lane()) {
+                self.run(Lane::Output, other, &mut Block::holding(out));
+                return Ok(a);
+            }
+            if let (Some(out), Some(other)) = (temporary(&mut b), a.number_lane()) {
+                self.run(other, Lane::Output, &mut Block::holding(out));
+                return Ok(b);
+            }
+            if let (Operand::Array(model), _) | (_, Operand::Array(model)) = (&a, &b)
+                && let (Some(a), Some(b)) = (a.number_lane(), b.number_lane())
+            {
+                return written_at_once(model, |out| self.run(a, b, out));
+            }
         }
         self.broadcast(a, b)
     }
@@ -160,27 +169,20 @@ impl Arithmetic {
     }
 }
 
-/// The common case in a loop over small arrays, which needs none of broadcasting's work: a temporary that can take the
-/// result, and a number or an array of its shape.
+/// The numbers of an array that nothing else shares, if they lie row by row.
 #[inline(always)]
-fn small_in_place<'a>(target: &'a mut Operand, other: &'a Operand) -> Option<(&'a mut [f64], Lane<'a, f64>)> {
-    let Operand::Array(Array { data: Data::Numbers(values), is_vector }) = target else { return None };
-    let other = match other {
-        Operand::Number(number) => Lane::Same(*number),
-        Operand::Array(Array { data: Data::Numbers(other), is_vector: also })
-            if also == is_vector && other.dim() == values.dim() =>
-        {
-            Lane::Each(other.as_slice()?)
-        }
-        _ => return None,
-    };
-    if values.len() > BLOCK || !values.is_unique() { None } else { Some((values.as_slice_mut()?, other)) }
+fn temporary(operand: &mut Operand) -> Option<&mut [f64]> {
+    let Operand::Array(Array { data: Data::Numbers(values), .. }) = operand else { return None };
+    if values.is_unique() { values.as_slice_mut() } else { None }
 }
 
 impl Comparison {
     pub fn apply(self, a: Operand, b: Operand) -> Result<Operand> {
         if a.is_boolean() && b.is_boolean() && self == Self::NotEqual {
             return Logic::Xor.apply(a, b);
+        }
+        if let (Some(model), Some(a), Some(b)) = (small_and_alike(&a, &b, 1), a.number_lane(), b.number_lane()) {
+            return written_at_once(model, |out| self.run(a, b, out));
         }
         let shape = Shape::broadcast(a.shape(), b.shape())?;
         let (a, b) = (a.into_numbers()?, b.into_numbers()?);
@@ -222,17 +224,22 @@ impl Logic {
                 _ => bail!("& and | combine masks, not numbers"; "compare first, as in (x > 0) & (x < 1)"),
             }
         }
+        if let (Some(model), Some(a), Some(b)) = (small_and_alike(&a, &b, 1), a.truth_lane(), b.truth_lane()) {
+            return written_at_once(model, |out| self.run(a, b, out));
+        }
         let shape = Shape::broadcast(a.shape(), b.shape())?;
-        let result = combine_reusing(a.into_truths()?, b.into_truths()?, shape, 1, &|a, b, out| {
-            vectorize(
-                #[inline(always)]
-                |_| match self {
-                    Self::And => each_pair_in_place(a, b, out, |a, b| a & b),
-                    Self::Or => each_pair_in_place(a, b, out, |a, b| a | b),
-                    Self::Xor => each_pair_in_place(a, b, out, |a, b| a ^ b),
-                },
-            );
-        })?;
+        let result = combine_reusing(a.into_truths()?, b.into_truths()?, shape, 1, &|a, b, out| self.run(a, b, out))?;
         Ok(result.into_operand(shape.rank == 1))
+    }
+
+    fn run(self, a: Lane<bool>, b: Lane<bool>, out: &mut Block<bool>) {
+        vectorize(
+            #[inline(always)]
+            |_| match self {
+                Self::And => each_pair_in_place(a, b, out, |a, b| a & b),
+                Self::Or => each_pair_in_place(a, b, out, |a, b| a | b),
+                Self::Xor => each_pair_in_place(a, b, out, |a, b| a ^ b),
+            },
+        );
     }
 }

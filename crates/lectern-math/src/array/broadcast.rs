@@ -5,7 +5,8 @@ use smallvec::SmallVec;
 
 use super::layout::{self, Lane, Source, is_column_major, transposed_if};
 use super::operand::Values;
-use super::{Block, Element};
+use super::{Array, Block, Data, Element, Operand};
+use crate::memory::BLOCK;
 use crate::{Error, Result, memory};
 
 /// A size for each axis, with no allocation for a shape that an array can have.
@@ -79,6 +80,52 @@ fn mismatch(a: &[usize], b: &[usize]) -> Error {
 
 /// A loop over one block of each operand.
 pub(super) type Kernel<'a, T, U> = &'a (dyn Fn(Lane<T>, Lane<T>, &mut Block<U>) + Sync);
+
+/// The most values that an operation of this cost takes in one go, where it needs none of broadcasting's work.
+#[inline(always)]
+pub(super) fn most_at_once(cost: usize) -> usize {
+    if cost == 1 { 8 * BLOCK } else { BLOCK }
+}
+
+impl Operand {
+    /// A number, or an array of numbers that lie row by row.
+    #[inline(always)]
+    pub(super) fn number_lane(&self) -> Option<Lane<'_, f64>> {
+        match self {
+            Self::Number(number) => Some(Lane::Same(*number)),
+            Self::Array(Array { data: Data::Numbers(values), .. }) => values.as_slice().map(Lane::Each),
+            _ => None,
+        }
+    }
+
+    /// A boolean, or a mask that lies row by row.
+    #[inline(always)]
+    pub(super) fn truth_lane(&self) -> Option<Lane<'_, bool>> {
+        match self {
+            Self::Bool(truth) => Some(Lane::Same(*truth)),
+            Self::Array(Array { data: Data::Mask(values), .. }) => values.as_slice().map(Lane::Each),
+            _ => None,
+        }
+    }
+}
+
+/// The array whose shape the result has, if it is small and the other operand is a single value or of that shape too.
+#[inline(always)]
+pub(super) fn small_and_alike<'a>(a: &'a Operand, b: &'a Operand, cost: usize) -> Option<&'a Array> {
+    let model = match (a, b) {
+        (Operand::Array(a), Operand::Array(b)) => (a.is_vector == b.is_vector && a.dim() == b.dim()).then_some(a)?,
+        (Operand::Array(array), _) | (_, Operand::Array(array)) => array,
+        _ => return None,
+    };
+    (model.size() <= most_at_once(cost)).then_some(model)
+}
+
+/// A new array in the shape of `model`, written by one call of `write`.
+#[inline(always)]
+pub(super) fn written_at_once<T: Element>(model: &Array, write: impl Fn(&mut Block<T>) + Sync) -> Result<Operand> {
+    let values = memory::build_in_blocks(model.dim(), "an array", 1, model.size(), &|_, out| write(out))?;
+    Ok(T::array(values.into_shared(), model.is_vector).into())
+}
 
 /// Writes the result to a new buffer, laid out as the operands are.
 #[inline]

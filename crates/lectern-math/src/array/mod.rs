@@ -245,6 +245,11 @@ impl Array {
         Ok(layout::copy(self.clone().into_grid()?.view())?.into_raw_vec_and_offset().0)
     }
 
+    #[inline]
+    fn is_shared(&self) -> bool {
+        either!(&self.data, values => !values.is_unique())
+    }
+
     /// Rows and columns as stored.
     #[inline]
     fn dim(&self) -> (usize, usize) {

@@ -1,8 +1,9 @@
 //! Operators and functions of one operand, element by element.
 
-use super::layout;
+use super::broadcast::{most_at_once, written_at_once};
+use super::layout::{self, Lane};
 use super::operand::Values;
-use super::{Block, Function, Logic, Operand};
+use super::{Array, Block, Function, Logic, Operand};
 use crate::simd::{replace_each, vectorize};
 use crate::{Result, bail, scalar};
 
@@ -43,9 +44,19 @@ impl Unary {
 /// Writes its results to its second argument. The first holds the arguments, unless the second does.
 type Kernel<'a> = &'a (dyn Fn(Option<&[f64]>, &mut Block<f64>) + Sync);
 
+/// An array and its numbers, if one call of a kernel can take them all.
+#[inline(always)]
+fn small(operand: &Operand, cost: usize) -> Option<(&Array, &[f64])> {
+    let (Operand::Array(array), Lane::Each(values)) = (operand, operand.number_lane()?) else { return None };
+    (values.len() <= most_at_once(cost)).then_some((array, values))
+}
+
 /// Runs `kernel` over the operand's own buffer if nothing shares it, or else into a new one.
 #[inline]
 pub(super) fn transform(operand: Operand, cost: usize, kernel: Kernel) -> Result<Operand> {
+    if let Some((model, values)) = small(&operand, cost).filter(|(model, _)| model.is_shared()) {
+        return written_at_once(model, |out| kernel(Some(values), out));
+    }
     let is_vector = operand.shape().len() == 1;
     let mut values = operand.into_numbers()?;
     match &mut values {
@@ -67,15 +78,19 @@ pub(super) fn replace(operand: Operand, cost: usize, kernel: &(dyn Fn(&mut [f64]
 }
 
 fn classify(operand: Operand, test: impl Fn(f64) -> bool + Sync) -> Result<Operand> {
+    let kernel = |values: &[f64], truths: &mut Block<bool>| {
+        vectorize(
+            #[inline(always)]
+            |_| truths.write_each(values, |&x| test(x)),
+        );
+    };
+    if let Some((model, values)) = small(&operand, 1) {
+        return written_at_once(model, |truths| kernel(values, truths));
+    }
     let is_vector = operand.shape().len() == 1;
     let truths = match operand.into_numbers()? {
         Values::One(x) => Values::One(test(x)),
-        Values::Many(values) => Values::Many(layout::map(values.view(), 1, &|values, truths| {
-            vectorize(
-                #[inline(always)]
-                |_| truths.write_each(values, |&x| test(x)),
-            );
-        })?),
+        Values::Many(values) => Values::Many(layout::map(values.view(), 1, &kernel)?),
     };
     Ok(truths.into_operand(is_vector))
 }

@@ -104,7 +104,8 @@ fn observations(call: &mut Call) -> Result<Array> {
         [only] if !only.is_vector() => only.clone(),
         [a, b] if a.len() != b.len() => bail!("the two have {} and {} observations", a.len(), b.len();
             "each row is a variable; if each column is, pass rowvar = false"),
-        _ => array::column_stack(&parts)?,
+        // Each variable stays in one piece of memory, where it is quickest to centre and multiply.
+        _ => array::vstack(&parts.into_iter().map(Array::t).collect::<Vec<_>>())?.t(),
     })
 }
 
