@@ -1,5 +1,6 @@
 """Runs each side of a row in a process of its own, and compares their answers."""
 
+import functools
 import json
 import math
 import os
@@ -11,6 +12,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from .warm import libraries
 
 ROOT = Path(__file__).resolve().parent.parent
 LECTERN = str(Path(os.environ.get("LECTERN", ROOT / "target/release/lectern")).resolve())
@@ -119,12 +122,38 @@ def run_once(argv: tuple[str, ...], folder: str, env: dict[str, str]) -> Measure
         errors.seek(0)
         if process.returncode != 0:
             raise RuntimeError(f"{Path(argv[0]).name} failed:\n{errors.read().decode()}")
-        last_line = output.read().decode().strip().rpartition("\n")[2]
+        return measured(seconds, usage.ru_maxrss, output.read().decode())
+
+
+@functools.cache
+def warm_peer(_libraries: frozenset[str], threads: int) -> subprocess.Popen[str]:
+    """One for each set of libraries, so that no row's memory counts one that it does not use."""
+    argv, pipe = (PYTHON, "-m", "bench.warm"), subprocess.PIPE
+    return subprocess.Popen(argv, cwd=ROOT, env=environment(True, threads), stdin=pipe, stdout=pipe, text=True)
+
+
+def run_warm(script: Path, threads: int) -> Measure:
+    """Spares the imports, which take longer than most of the rows outside the main table do."""
+    peer = warm_peer(libraries(script), threads)
+    assert peer.stdin and peer.stdout
+    print(script, file=peer.stdin, flush=True)
+    reply = peer.stdout.readline()
+    if not reply:
+        warm_peer.cache_clear()
+        raise RuntimeError("Python failed to import the row's libraries")
+    code, peak = json.loads(reply)
+    if code != 0:
+        raise RuntimeError(f"Python failed:\n{script.with_name('errors').read_text()}")
+    return measured(0, peak, script.with_name("output").read_text())
+
+
+def measured(seconds: float, peak: int, output: str) -> Measure:
+    last_line = output.strip().rpartition("\n")[2]
     try:
         answer = json.loads(last_line)
     except ValueError:
         answer = last_line
-    return Measure(seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), answer)
+    return Measure(seconds, peak * (1 if sys.platform == "darwin" else 1024), answer)
 
 
 def measure(row: Row, is_peer: bool, threads: int) -> Measure:
@@ -137,12 +166,18 @@ def measure(row: Row, is_peer: bool, threads: int) -> Measure:
             script.write_text(
                 (PYTHON_SCRIPT if is_peer else RHAI).format(repeats=row.repeats, loops=row.loops, **parts)
             )
+            if is_peer and not row.main:
+                return self_timed(run_warm(script, threads))
             program = (PYTHON,) if is_peer else (LECTERN, "run", "--quiet")
             side = Command((*program, str(script)), times_itself=True)
         count = 1 if side.times_itself else row.repeats
         runs = [run_once(side.argv, folder, environment(is_peer, threads)) for _ in range(count)]
     best = min(runs, key=lambda run: run.seconds)
-    return Measure(best.answer[0], best.peak_bytes, best.answer[1]) if side.times_itself else best
+    return self_timed(best) if side.times_itself else best
+
+
+def self_timed(run: Measure) -> Measure:
+    return Measure(run.answer[0], run.peak_bytes, run.answer[1])
 
 
 def leaves(value: Any) -> list[Any]:
