@@ -66,12 +66,13 @@ fn closing(text: &str, literal: &[bool], closer: &str) -> Option<usize> {
     within_braces
 }
 
-/// Whether the first of two dollars is a price's, as in "$5 to $10" or "$5 for $x$".
-fn is_price(between: &str, after: &str) -> bool {
+/// Whether the first of two dollars is money: the second starts a price, as in "$5 to $10", or a formula of its own.
+fn is_money(between: &str, after: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
-    let opens_formula =
-        between.ends_with([' ', '\n', '(']) && after.starts_with(|c: char| c.is_alphabetic() || c == '\\');
-    between.starts_with(is_digit) && (after.starts_with(is_digit) || opens_formula)
+    let starts_word = between.ends_with([' ', '\n', '(', '[', '*', '"']);
+    let opens_inline = starts_word && after.starts_with(|c: char| c.is_alphabetic() || c == '\\');
+    let opens_display = starts_word && after.starts_with('$');
+    opens_display || between.starts_with(is_digit) && (after.starts_with(is_digit) || opens_inline)
 }
 
 /// If `text` starts with a formula: its length, the place of its TeX, and whether it has a line to itself.
@@ -87,7 +88,7 @@ fn formula(text: &str, literal: &[bool]) -> Option<(usize, Range<usize>, bool)> 
     let start = opener.len();
     let end = start + closing(&text[start..], &literal[start..], closer)?;
     let length = end + closer.len();
-    (opener != "$" || !is_price(&text[start..end], &text[length..])).then_some((length, start..end, is_display))
+    (opener != "$" || !is_money(&text[start..end], &text[length..])).then_some((length, start..end, is_display))
 }
 
 impl Markdown {
@@ -211,6 +212,8 @@ mod tests {
             ("$5 for $x$, and $2 x$ $\\pm$3", "$5 for ⟨x⟩, and ⟨2 x⟩ ⟨\\pm⟩3"),
             ("\\$a and \\$b", "$a and $b"),
             ("$a and `${b}`", "$a and ${b}"),
+            ("in $:\n$$a$$ $b$$c$", "in $:⟪a⟫ ⟨b⟩⟨c⟩"),
+            ("$5 for **$x$**", "$5 for ⟨x⟩"),
             ("$a\n\nb$", "$ab$"),
             ("```\n$a$\n```", "$a$\n"),
             ("    $a$ \\begin{b}\\end{b}", "$a$ \\begin{b}\\end{b}"),
