@@ -25,13 +25,13 @@ def parts(script):
 
 
 def shown(kernel, code):
-    """A cell's text, without its timings, and the data of its charts."""
+    """A cell's text, without its timings and progress, and the data of its charts."""
     reply, outputs = kernel.run(code)
     assert reply["status"] == "ok", (code, reply)
     printed = "".join(content["text"] for kind, content in outputs if kind == "stream")
     bundles = [content["data"] for _, content in outputs if "data" in content]
     values = [bundle.get("application/vnd.plotly.v1+json") or bundle["text/plain"] for bundle in bundles]
-    return re.sub(r"[\d.]+ ms", "", printed), values
+    return re.sub(r"[\d.]+ ms|\r[^\r\n]*: \d+ of \d+\n?", "", printed), values
 
 
 @each_lesson
