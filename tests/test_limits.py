@@ -27,7 +27,7 @@ TOO_MUCH = [
     'format(ones(1000000), "1000.3f")',
     "to_json(blob(20000000))",
     "blob(30000000).to_array()",
-    "let a = []; a.pad(100000, 1); let b = a; b[:] = #{a: a}",
+    "let a = []; a.pad(100000, 1); let b = a; b[:] = #{a: a}; zip(b)",
     'let s = ""; s.pad(10000000, "1;"); eval(s)',
     *(SHARED + f"{use}" for use in ["to_string(a)", "print(a)", "`${a}`", '"" + a', "to_json(a)", 'format(a, ">3")']),
     *(SHARED + use for use in ['table(["a"], [a])', "Ridge(alpha = a)", "a.map(|x| x.to_upper())"]),

@@ -1,13 +1,13 @@
 //! All that has been compiled, and the exits by which it stops for the machine.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lectern_syntax::Span;
 use lectern_syntax::node::{Loop, Node, Routine, Variable};
 
-use crate::host::Host;
+use crate::host::{Host, Place};
 use crate::instruction::{Address, FIRST_EXIT, Instruction, Kind};
 use crate::plan::{Callee, Label, Plan, Region, Register};
 
@@ -16,10 +16,10 @@ pub struct Code<H: Host> {
     pub exits: Vec<Rc<Exit<H>>>,
     pub calls: Vec<CallSite<H>>,
     pub builtins: Vec<H::Builtin>,
-    /// Each with whether its elements are written `a[i][j]`.
-    pub variables: Vec<(Variable, bool)>,
+    pub variables: Vec<Variable>,
+    pub places: Vec<Place>,
     /// By the address of the loop or routine.
-    pub regions: HashMap<usize, (Region, Heat<H>)>,
+    pub regions: BTreeMap<usize, (Region, Heat<H>)>,
 }
 
 pub enum Heat<H: Host> {
@@ -29,10 +29,13 @@ pub enum Heat<H: Host> {
     Refused,
 }
 
+/// Code for registers of these kinds.
+pub type Version = (Box<[Kind]>, Address);
+
 pub struct Compiled<H: Host> {
     pub plan: Plan<H>,
     /// For each step, the code that starts there, by the kinds of the registers.
-    pub versions: RefCell<Vec<Vec<(Box<[Kind]>, Address)>>>,
+    pub versions: RefCell<Vec<Vec<Version>>>,
     /// Where the interpreter comes in.
     pub entry: Cell<Option<Address>>,
 }
@@ -62,7 +65,7 @@ pub struct Pause<H: Host> {
     /// The variables that the action may change.
     pub reloads: Vec<Register>,
     /// The code for each step and kinds that it has led to.
-    pub outcomes: RefCell<Vec<(usize, Box<[Kind]>, Address)>>,
+    pub outcomes: RefCell<Vec<(usize, Version)>>,
 }
 
 pub enum Action {
@@ -92,6 +95,8 @@ pub struct CallSite<H: Host> {
     pub spills: Vec<(Register, Kind, Variable)>,
     /// The caller's registers, after which the callee's begin.
     pub window: usize,
+    /// It needs no frame to start: the callee is known, takes only scalars and reads no outer variable.
+    pub is_light: bool,
     pub fallback: Address,
     pub returned: Address,
     /// The code after a scalar of each kind, where the callee has changed no variable.
@@ -101,8 +106,8 @@ pub struct CallSite<H: Host> {
 
 impl<H: Host> Default for Code<H> {
     fn default() -> Self {
-        let (instructions, exits, calls, builtins, variables, regions) = Default::default();
-        Self { instructions, exits, calls, builtins, variables, regions }
+        let (instructions, exits, calls, builtins, variables, places, regions) = Default::default();
+        Self { instructions, exits, calls, builtins, variables, places, regions }
     }
 }
 

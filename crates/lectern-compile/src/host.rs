@@ -22,13 +22,19 @@ pub struct Count {
     pub step: i64,
 }
 
-/// The positions of one element.
-#[derive(Clone, Copy)]
-pub struct Keys {
-    pub row: i64,
-    pub column: Option<i64>,
-    /// They were written `a[i][j]`, and not `a[i, j]`.
-    pub nested: bool,
+/// The first two keys of a place. Those that are not integers are left for the host to find in the place's node.
+pub type Keys = [Option<i64>; 2];
+
+/// A variable or `this` with properties and keys, such as `rows[i].age`.
+#[derive(Clone)]
+pub struct Place {
+    pub node: Rc<Node>,
+    /// The keys in that node.
+    pub keys: Vec<Rc<Node>>,
+    /// What is wanted is its length.
+    pub is_measured: bool,
+    /// Unless this holds, a change must land inside a handle. For `this`, the frame decides too.
+    pub may_change: bool,
 }
 
 /// What a call will mean for as long as the compiled code is kept.
@@ -39,6 +45,7 @@ pub enum Meaning<H: Host> {
     /// A built-in that has no effects, and takes numbers.
     Builtin(H::Builtin),
     Range,
+    Length,
     /// It adds its argument to its receiver, if that is a list.
     Push,
     Other,
@@ -52,19 +59,21 @@ pub trait Host: Sized {
     type Frame: Clone;
     type Function: Clone;
     type Builtin: Copy;
-    /// An array of numbers.
+    /// An array or list that is out of its variable.
     type Array;
 
     fn arithmetic(op: BinaryOp, a: Scalar, b: Scalar) -> Option<Scalar>;
     fn compare(comparison: Comparison, a: Scalar, b: Scalar) -> bool;
     fn negate(a: Scalar) -> Option<Scalar>;
     fn apply(builtin: Self::Builtin, a: Scalar, b: Option<Scalar>) -> Option<Scalar>;
+    /// The float that an integer serves as, in arithmetic with a float.
+    fn float(whole: i64) -> f64;
     /// The integer that a float serves as.
     fn whole(float: f64) -> Option<i64>;
     fn count(start: i64, stop: i64, step: i64, inclusive: bool) -> Option<Count>;
-    fn element(array: &Self::Array, keys: Keys) -> Option<f64>;
-    fn set_element(array: &mut Self::Array, keys: Keys, number: Scalar) -> bool;
-    fn empty_array() -> Self::Array;
+    fn element(array: &Self::Array, row: i64, column: Option<i64>) -> Option<f64>;
+    fn set_element(array: &mut Self::Array, row: i64, column: Option<i64>, number: Scalar) -> bool;
+    fn push_onto(list: &mut Self::Array, item: Scalar) -> bool;
     fn scalar(value: &Self::Value) -> Option<Scalar>;
     fn value(scalar: Scalar) -> Self::Value;
     fn routine(function: &Self::Function) -> &Rc<Routine>;
@@ -77,20 +86,23 @@ pub trait Host: Sized {
 
     fn load(&self, frame: &Self::Frame, variable: Variable) -> Option<Scalar>;
     fn store(&self, frame: &Self::Frame, variable: Variable, value: Self::Value);
+    fn store_scalar(&self, frame: &Self::Frame, variable: Variable, scalar: Scalar);
     /// Ends a local, and so parts it from any closure.
     fn clear(&self, frame: &Self::Frame, variable: Variable);
     /// How often a function has changed a variable that is not its own.
     fn writes(&self) -> u64;
-    /// An element of the array or list in a variable.
-    fn item(&self, frame: &Self::Frame, variable: Variable, keys: Keys) -> Option<Scalar>;
-    fn set_item(&self, frame: &Self::Frame, variable: Variable, keys: Keys, item: Scalar) -> bool;
+    fn item(&self, frame: &Self::Frame, place: &Place, keys: Keys) -> Option<Scalar>;
+    fn set_item(&self, frame: &Self::Frame, place: &Place, keys: Keys, item: Scalar) -> bool;
     fn push(&self, frame: &Self::Frame, variable: Variable, item: Scalar) -> bool;
-    /// Exchanges the array in a variable with `array`.
-    fn swap_array(&self, frame: &Self::Frame, variable: Variable, array: &mut Self::Array) -> bool;
+    fn take_array(&self, frame: &Self::Frame, variable: Variable) -> Option<Self::Array>;
+    fn take_list(&self, frame: &Self::Frame, variable: Variable) -> Option<Self::Array>;
+    fn put_back(&self, frame: &Self::Frame, variable: Variable, taken: Self::Array);
 
     /// The function that a call of the variable runs, if it needs nothing but its arguments.
     fn held(&self, frame: &Self::Frame, variable: Variable) -> Option<Self::Function>;
-    fn enter(&self, function: Self::Function) -> Option<Self::Frame>;
+    /// How much deeper calls may go.
+    fn room(&self) -> usize;
+    fn enter(&self, function: Self::Function) -> Self::Frame;
     fn leave(&self, frame: Self::Frame);
     /// Adds the call in `node` to the error's way out.
     fn in_call(&self, frame: &Self::Frame, node: &Node, error: Self::Error) -> Self::Error;

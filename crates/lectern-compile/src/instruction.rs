@@ -82,16 +82,17 @@ pub struct Instruction {
 }
 
 /// Gives `$then` each operator with its opcodes for two integers, an integer and a float, the reverse, and two floats.
+/// Arithmetic has two more, for two floats of which the first or the second is the last that was worked out.
 macro_rules! with_operators {
     ($then:ident) => {
         $then! {
             arithmetic {
-                Add: AddII AddIF AddFI AddFF;
-                Subtract: SubtractII SubtractIF SubtractFI SubtractFF;
-                Multiply: MultiplyII MultiplyIF MultiplyFI MultiplyFF;
-                Divide: DivideII DivideIF DivideFI DivideFF;
-                Remainder: RemainderII RemainderIF RemainderFI RemainderFF;
-                Power: PowerII PowerIF PowerFI PowerFF;
+                Add: AddII AddIF AddFI AddFF AddLF AddFL;
+                Subtract: SubtractII SubtractIF SubtractFI SubtractFF SubtractLF SubtractFL;
+                Multiply: MultiplyII MultiplyIF MultiplyFI MultiplyFF MultiplyLF MultiplyFL;
+                Divide: DivideII DivideIF DivideFI DivideFF DivideLF DivideFL;
+                Remainder: RemainderII RemainderIF RemainderFI RemainderFF RemainderLF RemainderFL;
+                Power: PowerII PowerIF PowerFI PowerFF PowerLF PowerFL;
             }
             branches {
                 Equal: EqualII EqualIF EqualFI EqualFF;
@@ -124,12 +125,15 @@ macro_rules! opcodes {
             Whole,
             /// Applies a built-in to `a`, and to `b` unless its kind is unset.
             Apply,
-            /// These reach the element `[a]`, or `[a, b]` unless `b`'s kind is unset, of the variable of register `c`.
-            /// One that sets it takes the item from `to`.
+            /// These reach the element `[a]`, or `[a, b]` unless `b`'s kind is unset, of the array in the variable of
+            /// register `c`. One that sets it takes the item from `to`.
             Element,
             SetElement,
+            /// The same for any place.
             Item,
             SetItem,
+            /// Reads a variable into `to`, if it is of the expected kind.
+            Load,
             Push,
             /// Writes `a` to its variable.
             Store,
@@ -145,12 +149,18 @@ macro_rules! opcodes {
         }
 
         impl Opcode {
+            /// The same arithmetic on two floats, with one of them taken from the last instruction.
+            pub fn after_last(self, is_first: bool) -> Option<Self> {
+                let rows = [$([$(Self::$code),*]),*];
+                rows.into_iter().find(|row| row[3] == self).map(|row| row[if is_first { 4 } else { 5 }])
+            }
+
             /// Both kinds must be numbers'.
             pub fn of(op: lectern_syntax::BinaryOp, a: Kind, b: Kind) -> Option<Self> {
                 use lectern_syntax::{BinaryOp, Comparison};
                 let by_kinds = match op {
-                    $(BinaryOp::$op => [$(Self::$code),*],)*
-                    $(BinaryOp::Compare(Comparison::$comparison) => [$(Self::$branch),*],)*
+                    $(BinaryOp::$op => &[$(Self::$code),*][..],)*
+                    $(BinaryOp::Compare(Comparison::$comparison) => &[$(Self::$branch),*],)*
                     _ => return None,
                 };
                 Some(by_kinds[2 * usize::from(a == Kind::Float) + usize::from(b == Kind::Float)])

@@ -13,7 +13,8 @@ mod host;
 mod instruction;
 mod machine;
 mod plan;
+mod run;
 mod specialise;
 
-pub use host::{Count, Host, Keys, Meaning, Scalar};
+pub use host::{Count, Host, Keys, Meaning, Place, Scalar};
 pub use machine::Machine;

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use lectern_syntax::node::{Jump, Loop, Routine};
 
 use crate::code::{Action, Code, Compiled, Exit, Pause, Point};
-use crate::execute::{Run, Stop, execute, start_count};
+use crate::execute::{Stop, execute, start_count};
 use crate::host::Host;
 use crate::instruction::{Address, Kind, Opcode};
 use crate::plan::{Plan, Region, Register};
+use crate::run::Run;
 use crate::specialise::specialise;
 
 /// Only `eval` in a loop makes more, and it runs none of them for long.
@@ -21,9 +22,11 @@ pub struct Machine<H: Host> {
     code: RefCell<Code<H>>,
     /// How many rounds or calls the interpreter runs first.
     threshold: u32,
-    #[allow(clippy::vec_box, reason = "a run is large, and moves at every entry")]
-    spare: RefCell<Vec<Box<(Run<H>, Vec<Kind>)>>>,
+    spare: RefCell<Vec<State<H>>>,
 }
+
+/// A run, with room for the kinds of its registers. It is boxed because it moves at every entry.
+type State<H> = Box<(Run<H>, Vec<Kind>)>;
 
 type Outcome<H> = Result<(Jump, <H as Host>::Value), <H as Host>::Error>;
 
@@ -124,10 +127,10 @@ impl<H: Host> Running<'_, H> {
 
     fn spill(&mut self, plan: &Plan<H>, registers: &[(Register, Kind)]) {
         for &(register, kind) in registers {
-            let value = self.run.take(register, kind);
+            let scalar = kind.scalar(self.run.registers[self.run.base + usize::from(register)]);
             match plan.variable(register) {
-                Some(variable) => self.host.store(&self.frame, variable, value),
-                None => self.run.temporaries(plan.registers.len())[usize::from(register)] = value,
+                Some(variable) => self.host.store_scalar(&self.frame, variable, scalar),
+                None => self.run.temporaries(plan.registers.len())[usize::from(register)] = H::value(scalar),
             }
         }
     }
@@ -212,15 +215,15 @@ impl<H: Host> Running<'_, H> {
             .outcomes
             .borrow()
             .iter()
-            .find(|known| known.0 == step && *known.1 == **self.kinds)
-            .map(|known| known.2);
+            .find(|known| known.0 == step && *known.1.0 == **self.kinds)
+            .map(|known| known.1.1);
         known.unwrap_or_else(|| {
             let address =
                 self.specialise(Point { compiled: pause.after.compiled.clone(), step, kinds: self.kinds.clone() });
             let mut outcomes = pause.outcomes.borrow_mut();
             // Only variables that change kind at random fill it, and each then costs one search of the versions.
             if outcomes.len() < 64 {
-                outcomes.push((step, self.kinds.as_slice().into(), address));
+                outcomes.push((step, (self.kinds.as_slice().into(), address)));
             }
             address
         })
@@ -242,10 +245,10 @@ impl<H: Host> Running<'_, H> {
     #[cold]
     fn unwind(&mut self, pause: &Pause<H>, mut error: H::Error) -> H::Error {
         self.spill(&pause.after.compiled.plan, &pause.unsaved);
-        while let Some(caller) = self.run.callers.pop() {
-            self.host.leave(std::mem::replace(&mut self.frame, caller.frame));
-            self.run.base -= self.code.borrow().calls[caller.site].window;
-            let exit = self.exit_of(caller.site);
+        while let Some((site, outer)) = self.run.sites.pop().zip(self.run.frames.pop()) {
+            self.host.leave(std::mem::replace(&mut self.frame, outer));
+            self.run.base -= self.code.borrow().calls[site].window;
+            let exit = self.exit_of(site);
             let Exit::Pause(pause @ Pause { action: Action::Returned(node), .. }) = &*exit else {
                 unreachable!("it is a call's")
             };

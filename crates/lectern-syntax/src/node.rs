@@ -138,6 +138,9 @@ pub struct Node {
     pub span: Span,
 }
 
+/// With its format, if it has one.
+pub type TemplatePart = (Rc<Node>, Option<(String, Span)>);
+
 #[derive(Debug)]
 pub enum NodeKind {
     Unit,
@@ -152,7 +155,7 @@ pub enum NodeKind {
     Temporary(usize),
     /// A name inside the module that the node gives.
     Member(Rc<Node>, NameId),
-    Template(Vec<(Rc<Node>, Option<(String, Span)>)>),
+    Template(Vec<TemplatePart>),
     List(Vec<Rc<Node>>),
     Map(Vec<(String, Rc<Node>)>),
     Unary(UnaryOp, Rc<Node>),

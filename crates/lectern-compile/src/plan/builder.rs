@@ -109,7 +109,9 @@ impl<H: Host> Builder<'_, H> {
     }
 
     pub fn mark_assigned(&mut self, register: Register) {
-        self.plan.registers[usize::from(register)].iter_mut().for_each(|binding| binding.is_assigned = true);
+        if let Some(binding) = &mut self.plan.registers[usize::from(register)] {
+            binding.is_assigned = true;
+        }
     }
 
     fn bind(&mut self, variable: Variable) -> Register {

@@ -36,6 +36,12 @@ impl<H: Host> Builder<'_, H> {
                 self.emit(Op::Push(register, item[0]), to, rebuilt(vec![list.clone(), nodes[0].clone()]));
                 return;
             }
+            (Meaning::Length, [measured]) if let Some(mut element) = self.element(measured) => {
+                element.place.is_measured = true;
+                let fallback = rebuilt(vec![element.place.node.clone()]);
+                self.emit(Op::Element(element), to, fallback);
+                return;
+            }
             (Meaning::Held(variable), _) => (Callee::Held(variable), Vec::new()),
             (Meaning::Function(function), given) => {
                 let left_out = H::routine(&function).parameters[given.len()..].iter();

@@ -2,12 +2,12 @@
 
 use std::rc::Rc;
 
-use lectern_syntax::node::{Assignment, Flow, Key, Node, NodeKind, Step, StepKind, Target, Variable};
+use lectern_syntax::node::{Assignment, Flow, Key, Node, NodeKind, Step, StepKind, Target};
 use lectern_syntax::{BinaryOp, LogicOp, Span};
 
 use super::builder::{Builder, Open, contains};
 use super::step::{Element, Label, Op, Operand, Register};
-use crate::host::{Host, Scalar};
+use crate::host::{Host, Meaning, Place, Scalar};
 
 pub(super) fn constant(node: &Node) -> Option<Scalar> {
     Some(match node.kind {
@@ -36,18 +36,25 @@ fn has_jump(node: &Node) -> bool {
     contains(node, |node| matches!(&node.kind, NodeKind::Flow { flow, .. } if matches!(**flow, Flow::Jump(..))))
 }
 
-/// The variable and keys of `a[i]`, `a[i, j]` or `a[i][j]`.
-fn element_parts(node: &Node) -> Option<(Variable, Vec<&Rc<Node>>)> {
+/// The keys of a place such as `a[i, j]`, `m.k` or `this.rows[i]`, if it may well hold a scalar.
+fn place_keys(node: &Node) -> Option<Vec<&Rc<Node>>> {
     let (root, steps) = node.path();
-    let is_plain = |step: &Step| {
-        !step.optional
-            && matches!(&step.kind, StepKind::Index(keys) if keys.iter().all(|key| matches!(key, Key::Value(_))))
+    let is_plain = |step: &Step| match &step.kind {
+        StepKind::Index(keys) => !step.optional && keys.iter().all(|key| matches!(key, Key::Value(_))),
+        StepKind::Property(_) => !step.optional,
     };
     let keys: Vec<_> = steps.iter().flat_map(Step::keys).collect();
-    let is_number =
-        |key: &&Rc<Node>| !matches!(key.kind, NodeKind::Text(_) | NodeKind::List(_) | NodeKind::Template(_));
-    let is_element = steps.iter().all(is_plain) && matches!(keys.len(), 1 | 2) && keys.iter().all(is_number);
-    Some((root.variable().filter(|_| is_element)?, keys))
+    let is_place = matches!(root.kind, NodeKind::Variable(_) | NodeKind::This) && steps.iter().all(is_plain);
+    let is_simple = |key: &&Rc<Node>| !matches!(key.kind, NodeKind::List(_) | NodeKind::Template(_));
+    (is_place && keys.len() <= 2 && keys.iter().all(is_simple)).then_some(keys)
+}
+
+/// The value of arithmetic on constants.
+fn folded<H: Host>(node: &Node) -> Option<Scalar> {
+    match &node.kind {
+        NodeKind::Binary(op, [left, right]) => H::arithmetic(*op, folded::<H>(left)?, constant(right)?),
+        _ => constant(node),
+    }
 }
 
 impl<H: Host> Builder<'_, H> {
@@ -80,7 +87,7 @@ impl<H: Host> Builder<'_, H> {
             NodeKind::Call(call) if self.is_numeric_call(call) => {
                 call.positional.iter().all(|node| self.formula_variables(node, variables))
             }
-            NodeKind::Access(..) => element_parts(node).is_some(),
+            NodeKind::Access(..) => place_keys(node).is_some(),
             NodeKind::Call(_) | NodeKind::Flow { .. } | NodeKind::Logic(..) => true,
             _ => constant(node).is_some(),
         }
@@ -154,10 +161,17 @@ impl<H: Host> Builder<'_, H> {
                 self.emit(Op::Copy(Operand::Constant(Scalar::Bool(false))), to, None);
                 self.place(end, true);
             }
-            NodeKind::Access(..) => match self.element(node) {
-                Some((element, place)) => _ = self.emit(Op::Element(element), to, Some(place)),
-                None => self.hand_over(node, to),
-            },
+            NodeKind::Access(..) if let Some(element) = self.element(node) => {
+                let place = element.place.node.clone();
+                self.emit(Op::Element(element), to, Some(place));
+            }
+            NodeKind::Logic(LogicOp::Coalesce, [left, right])
+                if let Some(default) = constant(right)
+                    && let Some(element) = self.element(left) =>
+            {
+                let fallback = rebuilt(NodeKind::Logic(LogicOp::Coalesce, [element.place.node.clone(), right.clone()]));
+                self.emit(Op::Element(Element { default: Some(default), ..element }), to, fallback);
+            }
             NodeKind::Call(call) => self.call(call, node, to),
             NodeKind::Flow { flow, .. } => self.flow(flow, node, to),
             _ => self.hand_over(node, to),
@@ -166,7 +180,7 @@ impl<H: Host> Builder<'_, H> {
 
     /// A node as an operand, and as the fallback names it. A variable that `may_change` before its use is copied.
     pub fn operand(&mut self, node: &Rc<Node>, may_change: bool) -> (Operand, Rc<Node>) {
-        match (constant(node), node.variable()) {
+        match (folded::<H>(node), node.variable()) {
             (Some(scalar), _) => (Operand::Constant(scalar), node.clone()),
             (_, Some(variable)) if !may_change => (Operand::Register(self.variable(variable)), node.clone()),
             _ => {
@@ -191,17 +205,33 @@ impl<H: Host> Builder<'_, H> {
         nodes.iter().enumerate().map(operand).unzip()
     }
 
-    fn element(&mut self, node: &Node) -> Option<(Element, Rc<Node>)> {
-        let (NodeKind::Access(root, steps), (variable, keys)) = (&node.kind, element_parts(node)?) else { return None };
-        let (keys, nodes) = self.operands(&keys, false);
-        let (mut steps, mut nodes) = (steps.clone(), nodes.into_iter());
-        for step in &mut steps {
-            if let StepKind::Index(keys) = &mut step.kind {
-                keys.iter_mut().zip(&mut nodes).for_each(|(key, node)| *key = Key::Value(node));
+    /// Works out the keys of a place, which then names them as temporaries.
+    pub fn element(&mut self, node: &Rc<Node>) -> Option<Element> {
+        let written = place_keys(node)?;
+        let is_text = |key: &Node| matches!(key.kind, NodeKind::Text(_));
+        let (operands, nodes) =
+            self.operands(&written.iter().copied().filter(|key| !is_text(key)).collect::<Vec<_>>(), false);
+        let (mut worked_out, mut keys, mut place) = (operands.into_iter().zip(nodes), Vec::new(), node.clone());
+        if let NodeKind::Access(root, steps) = &node.kind {
+            let mut steps = steps.clone();
+            for step in &mut steps {
+                let StepKind::Index(written) = &mut step.kind else { continue };
+                for key in written {
+                    let found = key.parts().first().filter(|key| !is_text(key)).and_then(|_| worked_out.next());
+                    keys.push(found.as_ref().map(|found| found.0));
+                    found.into_iter().for_each(|(_, node)| *key = Key::Value(node));
+                }
             }
+            place = Node::new(NodeKind::Access(root.clone(), steps), node.span);
         }
-        let element = Element { variable: self.variable(variable), keys, nested: steps.len() == 2 };
-        Some((element, Node::new(NodeKind::Access(root.clone(), steps), node.span)))
+        let root = node.path().0.variable().map(|variable| self.variable(variable));
+        let nodes = place.path().1.iter().flat_map(Step::keys).cloned().collect();
+        Some(Element {
+            place: Place { keys: nodes, node: place, is_measured: false, may_change: false },
+            root,
+            keys,
+            default: None,
+        })
     }
 
     /// Goes on if the condition holds, and to `otherwise` if not.
@@ -230,9 +260,12 @@ impl<H: Host> Builder<'_, H> {
     }
 
     fn assignment(&mut self, Assignment { target, op, value, lost }: &Assignment, node: &Rc<Node>) {
-        let rebuilt = |target, value| Some(Assignment::node(target, *op, value, node.span));
+        let rebuilt = |target, value| {
+            let assignment = Assignment { target, op: *op, value, lost: lost.clone() };
+            Some(Node::new(NodeKind::Assign(Box::new(assignment)), node.span))
+        };
         let place = match target {
-            Target::Place(place) if lost.get().is_none() && op.is_none_or(is_typed) => place,
+            Target::Place(place) if op.is_none_or(is_typed) => place,
             Target::Declare(variable) if self.replaced_by(*variable).is_none() => {
                 // Its scope starts before its value is found, so that a jump out of that lets go of nothing twice.
                 let register = self.declare(*variable);
@@ -246,13 +279,18 @@ impl<H: Host> Builder<'_, H> {
                 return self.unpack(target, held, value.span, node.span);
             }
         };
-        let root = place.path().0.variable().filter(|root| self.host.may_change(self.frame, *root));
-        match (root, place.variable(), op) {
-            (Some(_), Some(variable), None) => {
+        let alone = place.variable().filter(|alone| lost.get().is_none() && self.host.may_change(self.frame, *alone));
+        // The interpreter adds to a text in place only if it sees all of `m.log = m.log + f(x)`.
+        let may_add_text = |this: &Self| {
+            let is_other_call = |part: &Node| matches!(&part.kind, NodeKind::Call(call) if matches!(this.meaning(call), Meaning::Other));
+            op.is_none() && matches!(value.kind, NodeKind::Binary(BinaryOp::Add, _)) && contains(value, is_other_call)
+        };
+        match (alone, op) {
+            (Some(variable), None) => {
                 let register = self.variable(variable);
                 self.unless_arrays(value, Vec::new(), node, None, |this| this.part(value, Some(register)));
             }
-            (Some(_), Some(variable), Some(op)) => {
+            (Some(variable), Some(op)) => {
                 let register = self.variable(variable);
                 self.unless_arrays(value, vec![register], node, None, |this| {
                     let (right, value) = this.operand(value, false);
@@ -263,12 +301,18 @@ impl<H: Host> Builder<'_, H> {
                     );
                 });
             }
-            (Some(_), None, _) if element_parts(place).is_some() => {
+            (None, _)
+                if matches!(place.kind, NodeKind::Access(..)) && place_keys(place).is_some() && !may_add_text(self) =>
+            {
                 self.unless_arrays(value, Vec::new(), node, None, |this| {
                     let (item, value) = this.operand(value, may_have_effects(place));
-                    let (element, place) = this.element(place).expect("it is one");
-                    this.emit(Op::SetElement(element, *op, item), None, rebuilt(Target::Place(place), value));
-                })
+                    let mut element = this.element(place).expect("it is one");
+                    let root = place.path().0.variable();
+                    element.place.may_change =
+                        lost.get().is_none() && root.is_none_or(|root| this.host.may_change(this.frame, root));
+                    let fallback = rebuilt(Target::Place(element.place.node.clone()), value);
+                    this.emit(Op::SetElement(element, *op, item), None, fallback);
+                });
             }
             _ => self.hand_over(node, None),
         }

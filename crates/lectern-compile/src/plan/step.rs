@@ -5,7 +5,7 @@ use std::rc::Rc;
 use lectern_syntax::node::{Home, Loop, Node, Routine, Variable};
 use lectern_syntax::{BinaryOp, Span, UnaryOp};
 
-use crate::host::{Host, Scalar};
+use crate::host::{Host, Place, Scalar};
 
 pub type Register = u8;
 /// An index into [`Plan::labels`].
@@ -77,9 +77,13 @@ pub enum Op<H: Host> {
 }
 
 pub struct Element {
-    pub variable: Register,
-    pub keys: Vec<Operand>,
-    pub nested: bool,
+    pub place: Place,
+    /// `None` for `this`.
+    pub root: Option<Register>,
+    /// `None` for a text that is written out.
+    pub keys: Vec<Option<Operand>>,
+    /// The `0` of `m[key] ?? 0`, whose kind is a guess at that of an item that is not there yet.
+    pub default: Option<Scalar>,
 }
 
 pub enum Callee<H: Host> {

@@ -6,7 +6,7 @@ use lectern_syntax::{BinaryOp, UnaryOp};
 
 use super::writer::{Writer, Written};
 use crate::code::{Action, CallSite, Point};
-use crate::host::{Host, Keys, Scalar};
+use crate::host::{Host, Scalar};
 use crate::instruction::{Address, DISCARD, Instruction, Kind, Opcode};
 use crate::plan::{Callee, DIRECT_ENTRY, Element, Op, Operand, Region, Register, Step};
 
@@ -23,9 +23,11 @@ impl<H: Host> Writer<'_, H> {
                 (Opcode::Negate, std::slice::from_ref(operand), Kind::of(H::negate(self.sample(*operand)?)?).0, 0)
             }
             Op::Binary(op @ BinaryOp::Compare(_), operands) => return self.comparison(*op, *operands, step.to),
-            Op::Binary(op, operands @ [a, b]) => {
-                let result = H::arithmetic(*op, self.sample(*a)?, self.sample(*b)?)?;
-                (Opcode::of(*op, self.kind_of(*a), self.kind_of(*b))?, operands, Kind::of(result).0, 0)
+            Op::Binary(op, operands) => {
+                let (result, target) =
+                    (self.result(*op, operands.map(|operand| self.kind_of(operand)))?, self.fallback());
+                self.arithmetic(*op, *operands, step.to, result, target);
+                return Some(Written::Until(next));
             }
             Op::Apply(builtin, operands) => {
                 let samples = operands.iter().map(|operand| self.sample(*operand)).collect::<Option<Vec<_>>>()?;
@@ -34,13 +36,17 @@ impl<H: Host> Writer<'_, H> {
                 (Opcode::Apply, operands, Kind::of(result).0, self.code.builtins.len() as u32 - 1)
             }
             Op::Push(list, item) if self.kind(*list) == Kind::Boxed && self.kind_of(*item).is_scalar() => {
-                (Opcode::Push, std::slice::from_ref(item), Kind::Unit, self.variable_index(*list, false))
+                (Opcode::Push, std::slice::from_ref(item), Kind::Unit, self.variable_index(*list))
             }
             Op::Element(element) => {
-                let (kind, target) = (self.peek(element)?, self.fallback());
+                let kind = self.peek(element).or(element.default.map(|default| Kind::of(default).0));
+                let kind =
+                    kind.filter(|kind| self.can_reach(element) && (*kind != Kind::Unit || element.default.is_none()))?;
+                let target = self.fallback();
                 let instruction = self.element(element, [Opcode::Element, Opcode::Item], kind, target);
                 let to = self.set(step.to, kind);
                 self.emit(Instruction { to, ..instruction });
+                self.last = Some(to).filter(|_| instruction.opcode == Opcode::Element);
                 return Some(Written::Until(next));
             }
             Op::SetElement(element, op, item) => {
@@ -61,12 +67,42 @@ impl<H: Host> Writer<'_, H> {
         let target = if matches!(opcode, Opcode::Move | Opcode::Not) { 0 } else { self.fallback() };
         let [a, b] = [0, 1].map(|at| operands.get(at).map_or((0, Kind::Unset), |operand| self.operand(*operand)));
         let (to, kinds) = (self.set(step.to, result), [result, a.1, b.1]);
-        self.emit(Instruction { opcode, to, a: a.0, b: b.0, kinds, target, index, ..Instruction::default() });
+        let c = if let Op::Push(list, _) = step.op { list } else { 0 };
+        self.emit(Instruction { opcode, to, a: a.0, b: b.0, c, kinds, target, index, ..Instruction::default() });
         Some(Written::Until(next))
     }
 
     fn sample(&self, operand: Operand) -> Option<Scalar> {
         Some(self.kind_of(operand)).filter(|kind| kind.is_number()).map(Kind::sample)
+    }
+
+    /// The kind that arithmetic is expected to give.
+    fn result(&self, op: BinaryOp, [a, b]: [Kind; 2]) -> Option<Kind> {
+        (a.is_number() && b.is_number())
+            .then(|| H::arithmetic(op, a.sample(), b.sample()))?
+            .map(|result| Kind::of(result).0)
+    }
+
+    fn arithmetic(
+        &mut self,
+        op: BinaryOp,
+        operands: [Operand; 2],
+        to: Option<Register>,
+        result: Kind,
+        target: Address,
+    ) {
+        let has_float = operands.iter().any(|operand| self.kind_of(*operand) == Kind::Float);
+        let [(a, a_kind), (b, b_kind)] = operands.map(|operand| match operand {
+            Operand::Constant(Scalar::Int(whole)) if has_float => {
+                self.operand(Operand::Constant(Scalar::Float(H::float(whole))))
+            }
+            _ => self.operand(operand),
+        });
+        let to = self.set(to, result);
+        let opcode = Opcode::of(op, a_kind, b_kind).expect("it is arithmetic");
+        let chained = self.last.filter(|last| [a, b].contains(last)).and_then(|last| opcode.after_last(last == a));
+        self.emit(Instruction { opcode: chained.unwrap_or(opcode), to, a, b, target, ..Instruction::default() });
+        self.last = (result == Kind::Float).then_some(to);
     }
 
     /// A comparison is a branch. Where its value is wanted, one way sets it to true and the other leaves it false.
@@ -101,54 +137,67 @@ impl<H: Host> Writer<'_, H> {
         matches!(step.op, Op::Forget(register) if self.plan.variable(register).is_none())
     }
 
-    /// The kind of the element, as things stand.
-    fn peek(&self, element: &Element) -> Option<Kind> {
-        let whole = |key: &Operand| match (*key, self.kind_of(*key)) {
-            (Operand::Constant(Scalar::Int(whole)), _) => Some(whole),
-            (Operand::Register(register), Kind::Int) => Some(self.values?[usize::from(register)].cast_signed()),
-            (Operand::Register(register), Kind::Float) => H::whole(f64::from_bits(self.values?[usize::from(register)])),
-            _ => None,
-        };
-        let keys = element.keys.iter().map(whole).collect::<Option<Vec<_>>>()?;
-        let variable = self.plan.variable(element.variable).filter(|_| self.kind(element.variable) == Kind::Boxed)?;
-        let item = self.host.item(
-            self.frame,
-            variable,
-            Keys { row: keys[0], column: keys.get(1).copied(), nested: element.nested },
-        );
-        Some(Kind::of(item?).0)
+    /// A key is a number in a register, or a text that the host finds in the place's node.
+    fn can_reach(&self, element: &Element) -> bool {
+        let is_text = |key: Operand| matches!(key, Operand::Register(held) if self.kind(held) == Kind::Boxed && self.plan.variable(held).is_some());
+        element.root.is_none_or(|root| self.kind(root) == Kind::Boxed)
+            && element.keys.iter().flatten().all(|key| self.kind_of(*key).is_number() || is_text(*key))
     }
 
-    /// An instruction that reaches the element, with the opcode for an array or the one for a list.
-    fn element(&mut self, element: &Element, opcodes: [Opcode; 2], kind: Kind, target: Address) -> Instruction {
-        let [a, b] = [0, 1].map(|at| {
-            let (register, kind) = element.keys.get(at).map_or((0, Kind::Unset), |key| self.operand(*key));
-            if kind != Kind::Float {
-                return (register, kind);
+    /// The kind of the element, as things stand.
+    fn peek(&self, element: &Element) -> Option<Kind> {
+        let whole = |at: usize| match (*element.keys.get(at)?)? {
+            Operand::Constant(Scalar::Int(whole)) => Some(whole),
+            Operand::Constant(Scalar::Float(float)) => H::whole(float),
+            Operand::Register(held) if self.kind(held) == Kind::Int => {
+                Some(self.values?[usize::from(held)].cast_signed())
             }
-            let to = self.spare_register();
-            self.prepare(Instruction { opcode: Opcode::Whole, to, a: register, target, ..Instruction::default() });
-            (to, Kind::Int)
+            Operand::Register(held) if self.kind(held) == Kind::Float => {
+                H::whole(f64::from_bits(self.values?[usize::from(held)]))
+            }
+            _ => None,
+        };
+        self.can_reach(element)
+            .then(|| self.host.item(self.frame, &element.place, [0, 1].map(whole)))?
+            .map(|item| Kind::of(item).0)
+    }
+
+    /// An instruction that reaches the element, with the opcode for an array or the one for any place.
+    fn element(&mut self, element: &Element, opcodes: [Opcode; 2], kind: Kind, target: Address) -> Instruction {
+        let [a, b] = [0, 1].map(|at| match element.keys.get(at).copied().flatten().map(|key| self.operand(key)) {
+            Some((register, Kind::Int)) => (register, Kind::Int),
+            Some((register, Kind::Float)) => {
+                let to = self.spare_register();
+                self.prepare(Instruction { opcode: Opcode::Whole, to, a: register, target, ..Instruction::default() });
+                (to, Kind::Int)
+            }
+            _ => (0, Kind::Unset),
         });
-        let (variable, mut array) = (self.plan.variable(element.variable).expect("it is a variable"), H::empty_array());
-        let mut swap = || self.host.swap_array(self.frame, variable, &mut array);
-        let opcode = opcodes[usize::from(!(swap() && swap()))];
-        let (c, index) = (element.variable, self.variable_index(element.variable, element.nested));
+        let is_indexed =
+            element.place.node.path().1.iter().all(|step| !step.keys().is_empty()) && !element.place.is_measured;
+        let has_positions = a.1 == Kind::Int && (b.1 == Kind::Int || element.keys.len() == 1);
+        let is_array = element.root.and_then(|root| self.plan.variable(root)).is_some_and(|variable| {
+            let is_allowed = if opcodes[0] == Opcode::Element { kind == Kind::Float } else { element.place.may_change };
+            let taken = (is_indexed && has_positions && is_allowed).then(|| self.host.take_array(self.frame, variable));
+            taken.flatten().map(|array| self.host.put_back(self.frame, variable, array)).is_some()
+        });
+        self.code.places.push(element.place.clone());
+        let (c, index) = (element.root.unwrap_or(DISCARD), self.code.places.len() as u32 - 1);
+        let opcode = opcodes[usize::from(!is_array)];
         Instruction { opcode, a: a.0, b: b.0, c, kinds: [kind, a.1, b.1], target, index, ..Instruction::default() }
     }
 
     fn set_element(&mut self, element: &Element, op: Option<BinaryOp>, item: Operand) -> bool {
-        let Some(old) = self.peek(element).filter(|_| self.kind_of(item).is_scalar()) else { return false };
         let update = op.map(|op| {
-            let result = H::arithmetic(op, Some(old).filter(|old| old.is_number())?.sample(), self.sample(item)?)?;
-            Some((Opcode::of(op, old, self.kind_of(item))?, Kind::of(result).0))
+            let old = self.peek(element)?;
+            Some((old, self.result(op, [old, self.kind_of(item)])?, Opcode::of(op, old, self.kind_of(item))?))
         });
-        if matches!(update, Some(None)) {
+        if !self.can_reach(element) || !self.kind_of(item).is_scalar() || matches!(update, Some(None)) {
             return false;
         }
         let target = self.fallback();
         let (to, kind) = match update.flatten() {
-            Some((opcode, kind)) => {
+            Some((old, kind, opcode)) => {
                 let read = self.element(element, [Opcode::Element, Opcode::Item], old, target);
                 self.emit(Instruction { to: DISCARD, ..read });
                 let b = self.operand(item).0;
@@ -168,7 +217,7 @@ impl<H: Host> Writer<'_, H> {
             Callee::Held(variable) => (self.host.held(self.frame, *variable)?, Callee::Held(*variable)),
         };
         let routine = Rc::clone(H::routine(&function));
-        let frame = self.host.enter(function)?;
+        let frame = self.host.enter(function);
         let compiled =
             self.code.visit(self.host, &frame, || Region::Routine(routine.clone()), Rc::as_ptr(&routine).addr(), 0);
         self.host.leave(frame);
@@ -179,11 +228,25 @@ impl<H: Host> Writer<'_, H> {
         let returned = self.pause(Action::Returned(step.fallback.clone()?), self.point.step + 1, step.to, Vec::new());
         let seen = self.plan.bindings().filter(|(_, binding)| binding.is_assigned && binding.is_shared);
         let spills = seen.map(|(register, binding)| (register, self.kind(register), binding.variable));
-        let spills = spills.filter(|spill| spill.1.is_scalar()).collect();
+        let spills: Vec<_> = spills.filter(|spill| spill.1.is_scalar()).collect();
+        let is_light = matches!((&callee, &compiled.plan.steps[DIRECT_ENTRY].op), (Callee::Function(_), Op::Load(outer)) if outer.is_empty())
+            && spills.is_empty()
+            && arguments.iter().all(|argument| argument.1.is_scalar());
         let mut kinds = vec![Kind::Unset; compiled.plan.registers.len()];
         kinds.iter_mut().zip(&arguments).for_each(|(kind, argument)| *kind = argument.1);
         let (window, to, returns) = (self.plan.registers.len(), step.to.unwrap_or(DISCARD), Default::default());
-        self.code.calls.push(CallSite { callee, routine, arguments, spills, window, fallback, returned, returns, to });
+        self.code.calls.push(CallSite {
+            callee,
+            routine,
+            arguments,
+            spills,
+            is_light,
+            window,
+            fallback,
+            returned,
+            returns,
+            to,
+        });
         let (target, index) =
             (self.stub(Point { compiled, step: DIRECT_ENTRY, kinds }), self.code.calls.len() as u32 - 1);
         self.emit(Instruction { opcode: Opcode::Call, target, index, ..Instruction::default() });

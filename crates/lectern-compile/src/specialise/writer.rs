@@ -18,6 +18,8 @@ pub(super) struct Writer<'a, H: Host> {
     pub plan: &'a Plan<H>,
     /// The registers' values, until an instruction is written that might change them.
     pub values: Option<&'a [u64]>,
+    /// The register that the last instruction set to a float, which the next can have without reading it.
+    pub last: Option<Register>,
     /// The constant of the instruction that is being put together, and how many spare registers it has used.
     constant: Option<u64>,
     spare: Register,
@@ -42,7 +44,8 @@ pub fn specialise<H: Host>(code: &mut Code<H>, host: &H, frame: &H::Frame, point
     }
     let (start, compiled) = (code.instructions.len() as Address, Rc::clone(&point.compiled));
     let plan = &compiled.plan;
-    let mut writer = Writer { code, host, frame, point, plan, values: Some(values), constant: None, spare: 0 };
+    let mut writer =
+        Writer { code, host, frame, point, plan, values: Some(values), last: None, constant: None, spare: 0 };
     let mut is_join = true;
     while !(is_join && writer.joins()) {
         let step = writer.point.step;
@@ -68,6 +71,7 @@ pub fn specialise<H: Host>(code: &mut Code<H>, host: &H, frame: &H::Frame, point
 impl<H: Host> Writer<'_, H> {
     /// Jumps to the code for this point if there is any, or else notes that it starts here.
     fn joins(&mut self) -> bool {
+        self.last = None;
         if self.point.version().is_none() && self.point.compiled.versions.borrow()[self.point.step].len() >= VERSIONS {
             for (register, _) in self.plan.bindings().filter(|(_, binding)| binding.is_assigned) {
                 if self.kind(register).is_scalar() {
@@ -89,20 +93,20 @@ impl<H: Host> Writer<'_, H> {
     }
 
     fn needs_values(&self, op: &Op<H>) -> bool {
-        matches!(op, Op::Element(_) | Op::SetElement(..) | Op::Call(..))
+        matches!(op, Op::Element(_) | Op::SetElement(..) | Op::Call(..) | Op::Load(_))
     }
 
     fn step(&mut self, step: &crate::plan::Step<H>) -> Written {
         let (at, labels) = (self.point.step, &self.plan.labels);
         match &step.op {
+            Op::Load(registers) if registers.is_empty() => {}
             op if self.needs_values(op) && self.values.is_none() => return Written::Later,
             Op::Evaluate(_) => return Written::Untyped,
             Op::Whole(tested, _) if !tested.iter().all(|&register| self.kind(register).is_scalar()) => {
                 return Written::Untyped;
             }
             Op::Whole(..) => {}
-            Op::Load(registers) if registers.is_empty() => {}
-            Op::Load(registers) => return self.pause_now(Action::Load, registers.clone()),
+            Op::Load(registers) => self.load(registers),
             Op::Forget(register) => self.forget(*register),
             Op::Jump(label) => return Written::Until(labels[*label]),
             Op::Unless(truth, label) if self.kind(*truth) == Kind::Bool => {
@@ -152,13 +156,34 @@ impl<H: Host> Writer<'_, H> {
         Written::Until(at + 1)
     }
 
+    /// Expects the variables to be of the kinds that they are now.
+    fn load(&mut self, registers: &[Register]) {
+        let target = self.pause(Action::Load, self.point.step + 1, None, registers.to_vec());
+        for &to in registers {
+            let index = self.variable_index(to);
+            let kind = self
+                .host
+                .load(self.frame, self.code.variables[index as usize])
+                .map_or(Kind::Boxed, |found| Kind::of(found).0);
+            self.set(Some(to), kind);
+            self.emit(Instruction {
+                opcode: Opcode::Load,
+                to,
+                kinds: [kind; 3],
+                target,
+                index,
+                ..Instruction::default()
+            });
+        }
+    }
+
     fn forget(&mut self, register: Register) {
         if let Some(binding) = self.plan.registers[usize::from(register)] {
             if binding.is_shared && binding.is_assigned {
                 self.store(register);
             }
             if self.kind(register) == Kind::Boxed || binding.is_shared && self.kind(register) != Kind::Unset {
-                let index = self.variable_index(register, false);
+                let index = self.variable_index(register);
                 self.emit(Instruction { opcode: Opcode::Clear, index, ..Instruction::default() });
             }
         }
@@ -168,13 +193,13 @@ impl<H: Host> Writer<'_, H> {
     /// Writes a register to its variable, if it holds a scalar.
     fn store(&mut self, a: Register) {
         if self.kind(a).is_scalar() {
-            let (index, kinds) = (self.variable_index(a, false), [self.kind(a); 3]);
+            let (index, kinds) = (self.variable_index(a), [self.kind(a); 3]);
             self.emit(Instruction { opcode: Opcode::Store, a, kinds, index, ..Instruction::default() });
         }
     }
 
-    pub fn variable_index(&mut self, register: Register, nested: bool) -> u32 {
-        self.code.variables.push((self.plan.variable(register).expect("it is a variable's"), nested));
+    pub fn variable_index(&mut self, register: Register) -> u32 {
+        self.code.variables.push(self.plan.variable(register).expect("it is a variable's"));
         self.code.variables.len() as u32 - 1
     }
 
@@ -221,7 +246,7 @@ impl<H: Host> Writer<'_, H> {
 
     pub fn emit(&mut self, instruction: Instruction) {
         self.code.instructions.push(Instruction { constant: self.constant.take().unwrap_or_default(), ..instruction });
-        (self.spare, self.values) = (0, None);
+        (self.spare, self.values, self.last) = (0, None, None);
     }
 
     pub fn jump(&mut self, target: Address) {

@@ -71,7 +71,7 @@ impl Runtime {
     /// What may compile the code of this frame.
     #[inline]
     pub(super) fn machine(&self, frame: &Frame) -> Option<Rc<Machine<Session>>> {
-        let threshold = self.compile_after.get().filter(|_| !frame.shares_scope)?;
+        let threshold = self.compile_after.get().filter(|_| !frame.shares_scope())?;
         Some(self.machine.borrow_mut().get_or_insert_with(|| Rc::new(Machine::new(threshold))).clone())
     }
 
@@ -84,7 +84,7 @@ impl Runtime {
     #[inline(always)]
     pub(super) fn with<T>(&self, frame: &Frame, variable: Variable, work: impl FnOnce(&mut Value) -> T) -> Option<T> {
         let cell = match variable.home {
-            Home::Local { slot, .. } => return Some(self.stack.with(frame.base + slot, work)),
+            Home::Local { slot, .. } => return Some(self.stack.with(frame.base() + slot, work)),
             Home::Captured { index, .. } => &frame.callable.captured[index].0,
             _ => &Some(&frame.callable.unit.symbols[variable.name]).filter(|symbol| symbol.is_declared())?.variable,
         };
@@ -155,15 +155,15 @@ impl Runtime {
         self.stack_limit.set(stack_address().saturating_sub(stacker::remaining_stack().unwrap_or(0)) + STACK_RESERVE);
     }
 
-    /// Whether there is room for one more call.
+    /// How much deeper calls may go.
     #[inline(always)]
-    pub(super) fn has_room(&self) -> bool {
-        self.depth.get() < MAX_CALL_DEPTH && stack_address() >= self.stack_limit.get()
+    pub(super) fn room(&self) -> usize {
+        if stack_address() >= self.stack_limit.get() { MAX_CALL_DEPTH.saturating_sub(self.depth.get()) } else { 0 }
     }
 
     #[inline]
     pub(super) fn deeper<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
-        if !self.has_room() {
+        if self.room() == 0 {
             return Err(too_deep());
         }
         self.depth.set(self.depth.get() + 1);

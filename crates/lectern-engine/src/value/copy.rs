@@ -44,7 +44,7 @@ fn add_footprint(value: &Value, depth: usize, bytes: &mut usize) -> bool {
     }
     let mut add = |own: usize, inner: &mut dyn Iterator<Item = &Value>| {
         *bytes += own;
-        depth < MAX_DEPTH && inner.fold(true, |fits, item| fits && add_footprint(item, depth + 1, bytes))
+        depth < MAX_DEPTH && inner.filter(|item| !add_footprint(item, depth + 1, bytes)).take(1).count() == 0
     };
     if let Ok(list) = value.as_array_ref() {
         add(BOX, &mut list.iter())

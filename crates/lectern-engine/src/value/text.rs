@@ -2,7 +2,7 @@
 
 use lectern_math::monitor::{self, Interrupt};
 use lectern_math::{Array, memory, scalar};
-use rhai::FnPtr;
+use rhai::{FnPtr, ImmutableString};
 
 use super::{NewAxis, Value, array_html, as_object, describe, view};
 use crate::{Result, Shown, bail, registry};
@@ -25,17 +25,24 @@ pub(crate) fn whole_text(value: &Value) -> Result<String> {
 
 /// Adds [`whole_text`] to `text`.
 pub(crate) fn append_text(text: &mut String, value: &Value) -> Result<()> {
-    let mut append = |more: &str| {
-        if text.capacity() - text.len() < more.len() {
-            memory::check_bytes(2 * (text.len() + more.len()), "a string")?;
-        }
-        text.push_str(more);
-        Ok(())
-    };
-    match value.as_immutable_string_ref() {
-        Ok(more) => append(&more),
-        Err(_) => append(&whole_text(value)?),
+    let mut append = |more: &str| check_room(text.len(), more.len()).map(|()| text.push_str(more));
+    match (value.read_lock::<ImmutableString>(), value.is_int()) {
+        (Some(more), _) => append(&more),
+        (_, true) => append(itoa::Buffer::new().format(value.as_int().unwrap_or_default())),
+        _ => append(&whole_text(value)?),
     }
+}
+
+/// `text += more`, in place unless the text is shared.
+pub(crate) fn extend_text(text: &mut ImmutableString, more: &str) -> Result<()> {
+    check_room(text.len(), more.len()).map(|()| *text += more)
+}
+
+/// Room doubles, so the cost of a long text counts in full when its length passes a power of two.
+#[inline]
+fn check_room(length: usize, more: usize) -> Result<()> {
+    let doubles = length.leading_zeros() != (length + more).leading_zeros();
+    Ok(memory::check_bytes(if doubles { 2 * (length + more) } else { more }, "a string")?)
 }
 
 /// The same, with strings in quotes.

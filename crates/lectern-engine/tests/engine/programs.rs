@@ -7,8 +7,9 @@ use lectern_engine::{Interpreter, Output, Settings};
 
 const VARIABLES: &str = "let a = 1; let b = 2.5; let c = 0; let on = true; let v = arange(4); let u = v; \
     let X = arange(9).reshape(3, 3).T; let L = [1, 2.5, 3]; let M = L; let N = [[1, 2], [3.5, 4]]; let kept = [];
+    let m = #{k: 1, v: [1, 2]}; let key = `k`; let o = object(#{k: 2, v: ones(2), add: |x| { this.k += x; this.k }});
     let bump = |x| { c += x; c }; let peek = || a; let held = |x| x * 2;";
-const STATE: &str = "[a, b, c, on, v, u, X, L, M, N, kept.map(|f| f())]";
+const STATE: &str = "[a, b, c, on, v, u, X, L, M, N, m, o, kept.map(|f| f())]";
 
 struct Maker<'b> {
     bytes: std::slice::Iter<'b, u8>,
@@ -50,9 +51,11 @@ impl Maker<'_> {
 
     fn element(&mut self) -> String {
         let (row, column) = (self.key(), self.key());
-        match self.below(7) {
+        match self.below(10) {
             0..3 => format!("{}[{row}]", self.one_of("v u L M")),
             3 | 4 => format!("X[{row}, {column}]"),
+            5 | 6 => self.one_of("m.k o.k m[key] o[\"k\"]"),
+            7 => format!("{}.v[{row}]", self.one_of("m o")),
             _ => format!("{}[{row}][{column}]", self.one_of("N X")),
         }
     }
@@ -72,7 +75,9 @@ impl Maker<'_> {
             49..52 => format!("{}({}, {})", self.one_of("max min div hypot"), self.number(depth), self.number(depth)),
             52..57 => format!("{}({})", self.one_of("half bump held outer sum_to fails"), self.number(depth)),
             57 => format!("(if {} {{ {} }} else {{ {} }})", self.truth(depth), self.number(depth), self.number(depth)),
-            58 => self.one_of("peek() sum(v) len(L) rand() N[1,0] at(L,1) at(v,2)"),
+            58 => self.one_of(
+                "peek() sum(v) len(L) rand() N[1,0] at(L,1) at(v,2) len(v) m.v.len() X.shape[0] (m[key]??0) o.add(1)",
+            ),
             59 => format!("({{ {} {} }})", self.block(depth), self.number(depth)),
             60 => format!("(switch {} {{ 1 => 5, 2 => {{ {} 6 }}, _ => b }})", self.variable(), self.block(depth)),
             61 => format!("(for q in 0..3 {{ if {} {{ break q; }} }} ?? 9)", self.truth(depth)),
@@ -144,7 +149,9 @@ impl Maker<'_> {
             }
             12 => format!("{}.push({});", self.one_of("L M"), self.number(1)),
             13 => format!("on = {};", self.truth(1)),
-            14 => self.one_of("u=v; M=L; v=v+1; X=X.T; N[0]=L[:2]; held=|x|x-1; held=half; c=0; a=1;b=2;c=3;"),
+            14 => self.one_of(
+                "u=v; M=L; v=v+1; X=X.T; N[0]=L[:2]; held=|x|x-1; held=half; key=`j`; m.v=v; c=0; a=1;b=2;c=3;",
+            ),
             15 => format!("[{}, {}] = [{}, {}];", self.variable(), self.variable(), self.number(1), self.number(1)),
             16 => format!("kept.push(|| {});", self.variable()),
             17 | 18 if self.loops > 0 => format!("if {} {{ {}; }}", self.truth(1), self.one_of("continue break")),

@@ -48,7 +48,7 @@ impl Session {
             stack.set(below, Slot::Own(receiver));
             may_change
         });
-        let frame = Frame { callable, base: stack.height(), this: this_may_change, shares_scope };
+        let frame = Frame::new(callable, stack.height(), this_may_change, shares_scope);
         let result = work(&frame);
         if let Some((this, _)) = this {
             *this = stack.with(below, Value::take);
@@ -113,7 +113,7 @@ impl Session {
                 }
                 _ => return Err(usage(format!("{} needs the argument `{name}`", callee()))),
             };
-            self.runtime.stack.set(frame.base + slot, Slot::Own(value));
+            self.runtime.stack.set(frame.base() + slot, Slot::Own(value));
         }
         Ok(())
     }

@@ -57,7 +57,7 @@ impl Session {
             return self.runtime.deeper(|| registry::call_pointer(library, pointer, this, &mut arguments.positional));
         };
         let curried = &pointer.curry()[1..];
-        arguments.positional.insert_many(0, curried.iter().cloned());
+        curried.iter().rev().for_each(|fixed| arguments.positional.insert(0, fixed.clone()));
         match referent {
             Referent::Routine(callable) => self.invoke(callable, this, arguments, None),
             Referent::Name(namespace, symbol) => {

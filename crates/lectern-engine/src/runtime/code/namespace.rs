@@ -26,6 +26,8 @@ pub(crate) struct Namespace {
 #[derive(Default)]
 pub(crate) struct Symbol {
     pub name: String,
+    /// The name again, as the key of a map.
+    pub key: rhai::ImmutableString,
     pub variable: RefCell<Value>,
     pub declared: Cell<Option<Declaration>>,
     /// The `let` came after the `fn`, so a closure in the variable is what a call means.
@@ -133,7 +135,8 @@ impl Namespace {
     pub fn intern(&self, name: &str, is_stock: impl FnOnce() -> bool) -> Rc<Symbol> {
         self.find(name).unwrap_or_else(|| {
             let (builtins, is_stock) = (builtins::named(name), is_stock());
-            let symbol = Rc::new(Symbol { name: name.to_owned(), builtins, is_stock, ..Symbol::default() });
+            let symbol =
+                Rc::new(Symbol { name: name.to_owned(), key: name.into(), builtins, is_stock, ..Symbol::default() });
             self.symbols.borrow_mut().insert(name.to_owned(), symbol.clone());
             symbol
         })

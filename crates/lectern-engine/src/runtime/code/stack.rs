@@ -16,11 +16,33 @@ pub(crate) enum Slot {
 #[derive(Clone)]
 pub(crate) struct Frame {
     pub callable: Rc<Callable>,
-    pub base: usize,
-    /// Whether it may change its `this`, if it has one. That lies in the slot below `base`.
-    pub this: Option<bool>,
+    /// Its base, above three flags. A frame of two words moves in the processor's registers, which calls depend on.
+    bits: usize,
+}
+
+impl Frame {
+    #[inline(always)]
+    pub fn new(callable: Rc<Callable>, base: usize, this: Option<bool>, shares_scope: bool) -> Self {
+        let flags = usize::from(this.is_some()) | usize::from(this == Some(true)) << 1 | usize::from(shares_scope) << 2;
+        Self { callable, bits: base << 3 | flags }
+    }
+
+    #[inline(always)]
+    pub fn base(&self) -> usize {
+        self.bits >> 3
+    }
+
+    /// Whether it may change its `this`, if it has one. That lies in the slot below its base.
+    #[inline(always)]
+    pub fn this(&self) -> Option<bool> {
+        (self.bits & 1 != 0).then_some(self.bits & 2 != 0)
+    }
+
     /// It was called as `f!()`, so it sees its caller's variables and may change them.
-    pub shares_scope: bool,
+    #[inline(always)]
+    pub fn shares_scope(&self) -> bool {
+        self.bits & 4 != 0
+    }
 }
 
 #[derive(Default)]

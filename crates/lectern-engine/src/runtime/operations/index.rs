@@ -1,9 +1,8 @@
 //! Square brackets, on every kind of value.
 
-use std::borrow::Cow;
-
 use lectern_math::array::{Index, Slice, position};
 use lectern_math::{Array, Operand, memory};
+use rhai::ImmutableString;
 use smallvec::SmallVec;
 
 use super::property;
@@ -21,7 +20,7 @@ pub(super) enum Selector<'a> {
 }
 
 #[inline]
-pub(crate) fn list_position(index: Number, length: usize) -> Result<usize> {
+pub(super) fn list_position(index: Number, length: usize) -> Result<usize> {
     Ok(position(index.index()?, length, "items")?)
 }
 
@@ -33,10 +32,12 @@ impl<'a> Selector<'a> {
     }
 
     /// The key that it selects in a map.
-    pub fn key(self) -> Result<Cow<'a, str>> {
+    #[inline]
+    pub fn key(self) -> Result<ImmutableString> {
         match self {
-            Self::Property(symbol) => Ok(Cow::Borrowed(&symbol.name)),
-            Self::Keys([Key::Value(key)]) if key.is_string() || key.is_char() => Ok(Cow::Owned(key.to_string())),
+            Self::Property(symbol) => Ok(symbol.key.clone()),
+            Self::Keys([Key::Value(key)]) if let Some(text) = key.read_lock::<ImmutableString>() => Ok(text.clone()),
+            Self::Keys([Key::Value(key)]) if key.is_char() => Ok(key.to_string().into()),
             Self::Keys([Key::Value(key)]) => {
                 Err(expected("text as the key of a map", key).hint("write `m[to_string(key)]`"))
             }
@@ -72,8 +73,11 @@ impl<'a> Selector<'a> {
     #[inline]
     pub fn set(self, library: &Library, target: &mut Value, item: Value) -> Result<()> {
         if target.is_map() {
-            memory::check_bytes(128, "a map")?;
-            target.as_map_mut().expect("it is a map").insert(self.key()?.as_ref().into(), item);
+            let (mut map, key) = (target.as_map_mut().expect("it is a map"), self.key()?);
+            match map.get_mut(key.as_str()) {
+                Some(slot) => *slot = item,
+                None => memory::check_bytes(128, "a map").map(|()| _ = map.insert(key.as_str().into(), item))?,
+            }
             return Ok(());
         }
         match self {

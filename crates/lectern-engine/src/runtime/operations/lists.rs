@@ -6,12 +6,12 @@ use crate::runtime::library::Library;
 use crate::value::{self, List, Number, Value, as_object, describe};
 use crate::{Result, bail, registry};
 
-#[inline]
-pub(crate) fn push(list: &mut List, item: Value) -> Result<()> {
+#[inline(always)]
+pub(crate) fn push_with(list: &mut List, item: impl FnOnce() -> Value) -> Result<()> {
     if list.len() == list.capacity() {
         memory::reserve(list, 1, "a list")?;
     }
-    list.push(item);
+    list.extend(std::iter::once_with(item));
     Ok(())
 }
 
@@ -28,18 +28,18 @@ pub(crate) fn add(method: &str, list: &mut List, item: Value) -> Result<()> {
             list.append(&mut items);
             Ok(())
         }
-        _ => push(list, item),
+        _ => push_with(list, || item),
     }
 }
 
 /// `item in container`.
 pub(crate) fn contains(library: &Library, container: &Value, item: Value) -> Result<bool> {
-    let any = |others: &mut dyn Iterator<Item = Result<bool>>| {
-        others.filter(|found| !matches!(found, Ok(false))).next().unwrap_or(Ok(false))
-    };
+    fn any(mut others: impl Iterator<Item = Result<bool>>) -> Result<bool> {
+        others.find(|found| !matches!(found, Ok(false))).unwrap_or(Ok(false))
+    }
     let container = &*value::view(container);
     if let Ok(list) = container.as_array_ref() {
-        return any(&mut list.iter().map(|other| value::same(other, &item)));
+        return any(list.iter().map(|other| value::same(other, &item)));
     }
     if let (Ok(map), true) = (container.as_map_ref(), item.is_string() || item.is_char()) {
         return Ok(map.contains_key(item.to_string().as_str()));
@@ -57,7 +57,7 @@ pub(crate) fn contains(library: &Library, container: &Value, item: Value) -> Res
         return contains(library, &instance.fields.borrow(), item);
     }
     if as_object(container).is_some_and(|object| object.length().is_some()) {
-        return any(&mut value::items(container.clone())?.map(|other| value::same(&other?, &item)));
+        return any(value::items(container.clone())?.map(|other| value::same(&other?, &item)));
     }
     if let Some(found) = registry::apply("contains", &mut container.flatten_clone(), std::slice::from_ref(&item)) {
         return value::truth(&found?);

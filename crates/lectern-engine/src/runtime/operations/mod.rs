@@ -6,7 +6,6 @@ pub(super) mod operators;
 mod property;
 mod route;
 
-pub(super) use index::list_position;
 pub(crate) use property::properties;
 pub(super) use route::{Change, Found, Route};
 

@@ -4,6 +4,8 @@ use lectern_math::array::{self, Arithmetic, Binary, Function, Logic, Unary};
 use lectern_math::{Array, Operand, scalar};
 use lectern_syntax::{BinaryOp, Comparison, UnaryOp};
 
+use rhai::ImmutableString;
+
 use super::lists;
 use crate::runtime::library::Library;
 use crate::value::{self, FromValue, IntoValue, Number, Value, as_object, describe};
@@ -251,6 +253,9 @@ pub(crate) fn update(library: &Library, op: Option<BinaryOp>, slot: &mut Value, 
 
 /// `+=` on a text, list, map or blob. It gives `more` back where the meaning is that of `+`.
 fn grow(library: &Library, slot: &mut Value, more: Value) -> Result<Option<Value>> {
+    if let (Some(mut text), Some(more)) = (slot.write_lock::<ImmutableString>(), more.read_lock::<ImmutableString>()) {
+        return value::extend_text(&mut text, &more).map(|()| None);
+    }
     let held = value::view(slot);
     let (is_list, grows) = (held.is_array(), held.is_string() || held.is_map() || held.is_blob());
     drop(held);

@@ -8,22 +8,21 @@ use super::index::{Selector, list_position};
 use crate::builtins::ColumnInPlace;
 use crate::runtime::code::Unit;
 use crate::runtime::library::Library;
-use crate::value::{self, Instance, Key, Value, as_object, downcast};
+use crate::value::{self, Instance, Key, List, Map, Value, as_object, downcast};
 use crate::{Error, Result, suggest};
 
 /// The steps that remain of a path, whose keys have their values.
-#[derive(Clone, Copy)]
 pub(crate) struct Route<'r> {
-    pub library: &'r Library,
-    pub unit: &'r Unit,
-    pub steps: &'r [Step],
-    pub keys: &'r [Key],
-    pub change: Change,
+    library: &'r Library,
+    unit: &'r Unit,
+    steps: &'r [Step],
+    keys: &'r [Key],
+    change: Change,
     /// A key that a map lacks gives `()`, as it does to the left of `??`.
     pub is_lenient: bool,
     /// The end is about to have an item set, and so keeps its kind and shape.
-    pub sets_inside: bool,
-    pub found: Found,
+    sets_inside: bool,
+    found: Found,
 }
 
 /// What happens at the end of a route. A value that is not stored as such, like an array's row, is a copy.
@@ -43,40 +42,44 @@ pub(crate) struct Found {
     pub is_copy: bool,
 }
 
-/// A walk starts afresh at each object, so that it holds no borrow when objects lead back to one another.
-enum Reached<'r, T> {
-    End(T),
-    Object(Rc<Instance>, Route<'r>),
-}
-
 impl<'r> Route<'r> {
+    #[inline(always)]
+    pub fn new(library: &'r Library, unit: &'r Unit, steps: &'r [Step], keys: &'r [Key], change: Change) -> Self {
+        Self { library, unit, steps, keys, change, is_lenient: false, sets_inside: false, found: Found::default() }
+    }
+
     /// Runs `work` on the place at the end.
     #[inline]
-    pub fn reach<T>(self, root: &mut Value, work: impl FnOnce(&mut Value, Found) -> Result<T>) -> Result<T> {
+    pub fn reach<T>(&mut self, root: &mut Value, work: impl FnOnce(&mut Value, Found) -> Result<T>) -> Result<T> {
         if self.steps.is_empty() {
             return work(root, self.found);
         }
-        let mut work = Some(work);
-        let mut work = |place: &mut Value, found| work.take().expect("a route has one end")(place, found);
-        let mut reached = self.walk(root, &mut work)?;
-        loop {
-            reached = match reached {
-                Reached::End(result) => return Ok(result),
-                Reached::Object(instance, rest) => rest.step(&mut instance.fields.borrow_mut(), &mut work)?,
-            };
+        let (mut work, mut result) = (Some(work), None);
+        let work = &mut |place: &mut Value, found| {
+            work.take().expect("a route has one end")(place, found).map(|done| result = Some(done))
+        };
+        // A walk starts afresh at each object, so that it holds no borrow when objects lead back to one another.
+        let mut object = self.walk(root, work)?;
+        while let Some(instance) = object {
+            object = self.step(&mut instance.fields.borrow_mut(), work)?;
         }
+        Ok(result.expect("it has reached the end"))
     }
 
     /// Sets the item at the end, which need not exist yet, if `allow` agrees.
-    pub fn set(self, root: &mut Value, item: Value, allow: impl FnOnce(Found) -> Result<()>) -> Result<()> {
+    #[inline]
+    pub fn set(&mut self, root: &mut Value, item: Value, allow: impl FnOnce(Found) -> Result<()>) -> Result<()> {
         let (last, before) = self.steps.split_last().expect("there is a step");
         let own_keys = if let StepKind::Index(keys) = &last.kind { keys.len() } else { 0 };
         let (earlier_keys, keys) = self.keys.split_at(self.keys.len() - own_keys);
-        let selector = self.selector(last, keys);
-        Self { steps: before, keys: earlier_keys, sets_inside: true, ..self }.reach(root, |owner, found| {
+        let (selector, library, unit) = (self.selector(last, keys), self.library, self.unit);
+        (self.steps, self.keys, self.sets_inside) = (before, earlier_keys, true);
+        self.reach(root, |owner, found| {
             let instance = owner.is_variant().then(|| downcast::<Instance>(owner)).flatten();
-            allow(Found { in_handle: found.in_handle || instance.is_some() || is_setting(owner, selector), ..found })?;
-            let set = |owner: &mut Value| self.at(last, selector.set(self.library, owner, item));
+            let is_handle = instance.is_some() || owner.is_variant() && is_setting(owner, selector);
+            allow(Found { in_handle: found.in_handle || is_handle, ..found })?;
+            let set =
+                |owner: &mut Value| selector.set(library, owner, item).map_err(|error| unit.place(error, last.span));
             match instance {
                 Some(instance) => set(&mut instance.fields.borrow_mut()),
                 None if last.optional && owner.is_unit() => Ok(()),
@@ -98,70 +101,90 @@ impl<'r> Route<'r> {
         result.map_err(|error| self.unit.place(error, step.span))
     }
 
-    fn walk<T>(
-        self,
-        value: &mut Value,
-        work: &mut impl FnMut(&mut Value, Found) -> Result<T>,
-    ) -> Result<Reached<'r, T>> {
-        if self.steps.first().is_none_or(|step| step.optional && value.is_unit()) {
-            return work(value, self.found).map(Reached::End);
+    /// Moves past the next step, and gives it.
+    #[inline(always)]
+    fn advance(&mut self) -> (&'r Step, Selector<'r>) {
+        let (step, steps) = self.steps.split_first().expect("there is a step");
+        let selector = self.selector(step, self.keys);
+        self.steps = steps;
+        if let Selector::Keys(keys) = selector {
+            self.keys = &self.keys[keys.len()..];
         }
-        if let Some(instance) = value.is_variant().then(|| downcast::<Instance>(value)).flatten() {
-            return Ok(Reached::Object(instance, Self { found: Found { in_handle: true, is_copy: false }, ..self }));
+        (step, selector)
+    }
+
+    /// Goes to the end, or to the next object.
+    #[inline(always)]
+    fn walk(&mut self, value: &mut Value, work: Work) -> Result<Option<Rc<Instance>>> {
+        if self.steps.first().is_none_or(|step| step.optional && value.is_unit()) {
+            return work(value, self.found).map(|()| None);
         }
         value::open(value, self.change != Change::None, |value| self.step(value, work))
     }
 
-    fn step<T>(
-        self,
-        value: &mut Value,
-        work: &mut impl FnMut(&mut Value, Found) -> Result<T>,
-    ) -> Result<Reached<'r, T>> {
-        let (step, steps) = self.steps.split_first().expect("there is a step");
-        let selector = self.selector(step, self.keys);
-        let used = if let Selector::Keys(keys) = selector { keys.len() } else { 0 };
-        let mut rest = Self { steps, keys: &self.keys[used..], ..self };
-        if value.is_array()
-            && let Some(index) = selector.position()
+    fn step(&mut self, value: &mut Value, work: Work) -> Result<Option<Rc<Instance>>> {
+        if value.is_variant()
+            && let object @ Some(_) = downcast::<Instance>(value)
         {
-            let mut list = value.as_array_mut().expect("it is a list");
-            let position = self.at(step, list_position(index, list.len()))?;
-            return rest.walk(&mut list[position], work);
+            self.found = Found { in_handle: true, is_copy: false };
+            return Ok(object);
         }
-        if value.is_map() {
-            let (mut map, key) = (value.as_map_mut().expect("it is a map"), self.at(step, selector.key())?);
-            let asks_safely = self.is_lenient || step.optional || steps.first().is_some_and(|next| next.optional);
-            return match map.get_mut(&*key) {
-                Some(item) => rest.walk(item, work),
-                None if asks_safely => work(&mut Value::default(), self.found).map(Reached::End),
+        let (step, selector) = self.advance();
+        if let Some(index) = selector.position()
+            && let Some(mut list) = value.write_lock::<List>()
+        {
+            let position = self.at(step, list_position(index, list.len()))?;
+            return self.walk(&mut list[position], work);
+        }
+        if let Some(mut map) = value.write_lock::<Map>() {
+            let key = self.at(step, selector.key())?;
+            return match map.get_mut(key.as_str()) {
+                Some(item) => self.walk(item, work),
+                None if self.is_lenient || step.optional || self.steps.first().is_some_and(|next| next.optional) => {
+                    work(&mut Value::default(), self.found).map(|()| None)
+                }
                 None => self.at(step, Err(missing_key(&map, &key))),
             };
         }
-        if let (Change::Item, Selector::Keys([name])) = (self.change, selector)
+        self.step_into_copy(step, selector, value, work)
+    }
+
+    /// A step to something that is not stored as such.
+    #[inline(never)]
+    fn step_into_copy(
+        &mut self,
+        step: &Step,
+        selector: Selector,
+        value: &mut Value,
+        work: Work,
+    ) -> Result<Option<Rc<Instance>>> {
+        let goes_back = self.change == Change::Item;
+        if let (true, Selector::Keys([name])) = (goes_back, selector)
             && let Some(column) = ColumnInPlace::of(value, name)
         {
-            if self.sets_inside || !steps.is_empty() {
-                return column.change(value, |cells| rest.walk(cells, work));
+            if self.sets_inside || !self.steps.is_empty() {
+                return column.change(value, |cells| self.walk(cells, work));
             }
             self.at(step, column.check())?;
         }
-        if let (Change::None, [next, later @ ..]) = (self.change, steps)
-            && let Some(item) = self.selector(next, rest.keys).position().and_then(|at| selector.get_item(value, at))
-        {
-            let found = Found { is_copy: true, ..self.found };
-            return Self { steps: later, keys: &rest.keys[1..], found, ..self }.walk(&mut self.at(next, item)?, work);
-        }
-        let goes_back = self.change == Change::Item;
-        rest.found =
+        self.found =
             Found { in_handle: self.found.in_handle || goes_back && is_setting(value, selector), is_copy: true };
+        if let (Change::None, Some(next)) = (self.change, self.steps.first())
+            && let Some(item) = self.selector(next, self.keys).position().and_then(|at| selector.get_item(value, at))
+        {
+            self.advance();
+            return self.walk(&mut self.at(next, item)?, work);
+        }
         let mut item = self.at(step, selector.get(self.library, value))?;
-        let reached = rest.walk(&mut item, work)?;
-        if goes_back && matches!(reached, Reached::End(_)) {
+        let object = self.walk(&mut item, work)?;
+        if goes_back && object.is_none() {
             self.at(step, selector.set(self.library, value, item))?;
         }
-        Ok(reached)
+        Ok(object)
     }
 }
+
+type Work<'w> = &'w mut dyn FnMut(&mut Value, Found) -> Result<()>;
 
 /// Only a handle lets a property be set.
 fn is_setting(owner: &Value, selector: Selector) -> bool {
@@ -169,7 +192,7 @@ fn is_setting(owner: &Value, selector: Selector) -> bool {
 }
 
 #[cold]
-fn missing_key(map: &value::Map, key: &str) -> Error {
+fn missing_key(map: &Map, key: &str) -> Error {
     const LISTED: usize = 12;
     let keys: Vec<_> = map.keys().collect();
     let known =

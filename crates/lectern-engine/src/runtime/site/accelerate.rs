@@ -1,21 +1,26 @@
 //! The interpreter, as compiled code sees it.
 
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
+use std::sync::LazyLock;
 
-use lectern_compile::{Count, Host, Keys, Meaning, Scalar};
+use lectern_compile::{Count, Host, Keys, Meaning, Place, Scalar};
 use lectern_math::array::Index;
 use lectern_math::{Array, Operand};
 use lectern_syntax::node::{Call, Callee, Home, Jump, Loop, LoopKind, Node, NodeKind, Routine, Variable};
 use lectern_syntax::{BinaryOp, Comparison, Span};
-use rhai::{FnPtr, Scope};
+use rhai::{FnPtr, ImmutableString, Scope};
 
 use super::context::Site;
 use crate::builtins::OnNumbers;
 use crate::runtime::code::{Callable, Frame, Referent, Slot};
-use crate::runtime::operations::{list_position, lists, operators};
+use crate::runtime::operations::{Change, Found, Route, lists, operators};
 use crate::session::Session;
-use crate::value::{self, IntoValue, Number, Value, Walk};
+use crate::value::{self, IntoValue, Key, List, Number, Value, Walk};
 use crate::{Error, Result};
+
+/// Stands in a variable whose array compiled code has taken.
+static NO_NUMBERS: LazyLock<Array> = LazyLock::new(|| Vec::<f64>::new().into());
 
 #[inline(always)]
 fn number(scalar: Scalar) -> Option<Number> {
@@ -35,28 +40,23 @@ fn scalar(number: Number) -> Scalar {
 }
 
 #[inline(always)]
-fn with_indices<T>(Keys { row, column, .. }: Keys, work: impl FnOnce(&[Index]) -> T) -> T {
+fn with_indices<T>(row: i64, column: Option<i64>, work: impl FnOnce(&[Index]) -> T) -> T {
     // Positions own nothing, and the call to drop them would cost more than the access.
-    let indices = std::mem::ManuallyDrop::new([Index::At(row), Index::At(column.unwrap_or_default())]);
+    let indices = ManuallyDrop::new([Index::At(row), Index::At(column.unwrap_or_default())]);
     if column.is_some() { work(&*indices) } else { work(&indices[..1]) }
 }
 
-/// Runs `work` on an item of a list, or of a list of lists.
-#[inline]
-fn in_list<T>(list: &mut Value, keys: Keys, changes: bool, work: impl FnOnce(&mut Value) -> Option<T>) -> Option<T> {
-    #[inline(always)]
-    fn at<T>(list: &mut Value, at: i64, changes: bool, work: impl FnOnce(&mut Value) -> Option<T>) -> Option<T> {
-        let item = |list: &mut Value| {
-            let mut list = list.write_lock::<value::List>()?;
-            let at = list_position(Number::Int(at), list.len()).ok()?;
-            work(&mut list[at])
-        };
-        value::open(list, changes, |list| Ok(item(list))).ok()?
+/// Writes the scalar straight into the slot. One that was made first would be moved there through memory.
+#[inline(always)]
+fn put(slot: &mut Value, scalar: Scalar) {
+    if !slot.is_float() && !slot.is_int() && !slot.is_unit() {
+        drop(slot.take());
     }
-    match keys.column {
-        None => at(list, keys.row, changes, work),
-        Some(column) => at(list, keys.row, changes, |row| at(row, column, changes, work)),
-    }
+    std::mem::forget(match scalar {
+        Scalar::Float(float) => std::mem::replace(slot, Value::from_float(float)),
+        Scalar::Int(whole) => std::mem::replace(slot, Value::from_int(whole)),
+        other => std::mem::replace(slot, Session::value(other)),
+    });
 }
 
 /// A function that compiled code may call with nothing but its arguments.
@@ -69,6 +69,72 @@ impl Session {
     fn site<T>(&self, frame: &Frame, work: impl FnOnce(&mut Site) -> T) -> T {
         work(&mut Site::new(self, frame, &mut Scope::new()))
     }
+
+    /// Runs `work`, which may change it, on the list in a variable.
+    #[inline]
+    fn with_list<T>(&self, frame: &Frame, variable: Variable, work: impl FnOnce(&mut List) -> T) -> Option<T> {
+        let open =
+            |slot: &mut Value| value::open(slot, true, |list| Ok(list.write_lock().map(|mut list| work(&mut list))));
+        self.runtime.with(frame, variable, open)?.ok()?
+    }
+
+    /// Runs `work` on the root of a place and the route from there, with the keys that compiled code has worked out.
+    #[inline(always)]
+    fn at_place(
+        &self,
+        frame: &Frame,
+        place: &Place,
+        positions: Keys,
+        change: Change,
+        work: impl FnOnce(&mut Value, &mut Route) -> bool,
+    ) -> bool {
+        let (runtime, unit, (root, steps)) = (&self.runtime, &frame.callable.unit, place.node.path());
+        let position = |at: usize| Key::Value(Value::from_int(positions[at].unwrap_or_default()));
+        let mut keys = ManuallyDrop::new([position(0), position(1)]);
+        let has_text = (0..place.keys.len()).any(|at| positions[at & 1].is_none());
+        let is_done = (!has_text || self.find_texts(frame, place, positions, &mut keys)) && {
+            let route = &mut Route::new(&runtime.library, unit, steps, &keys[..place.keys.len()], change);
+            match root.variable() {
+                Some(variable) => runtime.with(frame, variable, |root| work(root, route)) == Some(true),
+                None => frame.this().is_some() && runtime.stack.with(frame.base() - 1, |this| work(this, route)),
+            }
+        };
+        if has_text {
+            drop(ManuallyDrop::into_inner(keys));
+        }
+        is_done
+    }
+
+    #[inline(never)]
+    fn find_texts(&self, frame: &Frame, place: &Place, positions: Keys, keys: &mut [Key; 2]) -> bool {
+        (0..place.keys.len()).filter(|&at| positions[at].is_none()).all(|at| {
+            let mut set = |text: &Value| {
+                text.read_lock::<ImmutableString>().map(|text| keys[at] = Key::Value(text.clone().into()))
+            };
+            match place.keys[at].kind {
+                NodeKind::Text(literal) => set(&frame.callable.unit.literals[literal]).is_some(),
+                NodeKind::Variable(variable) => {
+                    self.runtime.with(frame, variable, |text| set(text)).flatten().is_some()
+                }
+                _ => false,
+            }
+        })
+    }
+}
+
+pub(crate) enum Taken {
+    Array(Array),
+    List(List),
+}
+
+/// Each scalar is made where it is to lie, as in [`put`].
+#[inline(always)]
+fn push(list: &mut List, item: Scalar) -> bool {
+    match item {
+        Scalar::Float(float) => lists::push_with(list, || Value::from_float(float)).is_ok(),
+        Scalar::Int(whole) => lists::push_with(list, || Value::from_int(whole)).is_ok(),
+        other => lists::push_with(list, || Session::value(other)).is_ok(),
+    }
 }
 
 impl Host for Session {
@@ -77,7 +143,7 @@ impl Host for Session {
     type Frame = Frame;
     type Function = Rc<Callable>;
     type Builtin = OnNumbers;
-    type Array = Array;
+    type Array = Taken;
 
     #[inline(always)]
     fn arithmetic(op: BinaryOp, a: Scalar, b: Scalar) -> Option<Scalar> {
@@ -102,6 +168,10 @@ impl Host for Session {
         builtin.apply(number(a)?, b.and_then(number)).map(scalar)
     }
 
+    fn float(whole: i64) -> f64 {
+        Number::Int(whole).float()
+    }
+
     #[inline]
     fn whole(float: f64) -> Option<i64> {
         Number::Float(float).whole()
@@ -113,18 +183,21 @@ impl Host for Session {
     }
 
     #[inline(always)]
-    fn element(array: &Array, keys: Keys) -> Option<f64> {
-        with_indices(keys, |indices| array.number_at(indices))
+    fn element(array: &Taken, row: i64, column: Option<i64>) -> Option<f64> {
+        let Taken::Array(array) = array else { return None };
+        with_indices(row, column, |indices| array.number_at(indices))
     }
 
     #[inline(always)]
-    fn set_element(array: &mut Array, keys: Keys, item: Scalar) -> bool {
-        let Some(item) = number(item).filter(|_| Self::element(array, keys).is_some()) else { return false };
-        with_indices(keys, |indices| array.assign(indices, Operand::Number(item.float())).is_ok())
+    fn set_element(array: &mut Taken, row: i64, column: Option<i64>, item: Scalar) -> bool {
+        let item = number(item).filter(|_| Self::element(array, row, column).is_some());
+        let (Taken::Array(array), Some(item)) = (array, item) else { return false };
+        with_indices(row, column, |indices| array.assign(indices, Operand::Number(item.float())).is_ok())
     }
 
-    fn empty_array() -> Array {
-        Vec::<f64>::new().into()
+    #[inline(always)]
+    fn push_onto(list: &mut Taken, item: Scalar) -> bool {
+        if let Taken::List(list) = list { list.len() < list.capacity() && push(list, item) } else { false }
     }
 
     #[inline(always)]
@@ -168,6 +241,11 @@ impl Host for Session {
                     Meaning::Other
                 };
             }
+            Callee::Method { name, .. }
+                if symbols[name].name == "len" && count == 1 && symbols[name].functions.borrow().is_empty() =>
+            {
+                return Meaning::Length;
+            }
             _ => return Meaning::Other,
         };
         let symbol = &symbols[name.name];
@@ -179,6 +257,7 @@ impl Host for Session {
                 Some(function).filter(|function| is_plain(function)).map_or(Meaning::Other, Meaning::Function)
             }
             (_, Some(builtin)) if builtin.arguments() == count => Meaning::Builtin(builtin),
+            _ if symbol.name == "len" && count == 1 => Meaning::Length,
             _ if symbol.name == "range" && (1..=3).contains(&count) => Meaning::Range,
             _ => Meaning::Other,
         }
@@ -204,6 +283,12 @@ impl Host for Session {
         drop(self.runtime.with(frame, variable, |slot| std::mem::replace(slot, value)));
     }
 
+    #[inline(always)]
+    fn store_scalar(&self, frame: &Frame, variable: Variable, scalar: Scalar) {
+        self.runtime.note_write(frame, variable);
+        self.runtime.with(frame, variable, |slot| put(slot, scalar));
+    }
+
     fn clear(&self, frame: &Frame, variable: Variable) {
         self.site(frame, |site| site.declare(variable, Value::UNIT));
     }
@@ -213,44 +298,54 @@ impl Host for Session {
         self.runtime.writes.get()
     }
 
-    #[inline]
-    fn item(&self, frame: &Frame, variable: Variable, keys: Keys) -> Option<Scalar> {
-        self.runtime.with(frame, variable, |value| {
-            if let Some(array) = value.read_lock::<Array>() {
-                return Self::element(&array, keys).map(Scalar::Float);
-            }
-            let item = in_list(value, keys, false, |item| Self::scalar(item))?;
-            // `a[i, j]` reads a list of lists as a matrix.
-            if keys.column.is_none() || keys.nested { Some(item) } else { Some(Scalar::Float(number(item)?.float())) }
-        })?
+    #[inline(always)]
+    fn item(&self, frame: &Frame, place: &Place, keys: Keys) -> Option<Scalar> {
+        let mut item = None;
+        let read = |value: &mut Value, _| {
+            // A map's own `len` may be a method in a field.
+            let length = || value::length(value).filter(|_| !value::view(value).is_map());
+            item =
+                if place.is_measured { length().map(|length| Scalar::Int(length as i64)) } else { Self::scalar(value) };
+            Ok(())
+        };
+        self.at_place(frame, place, keys, Change::None, |root, route| route.reach(root, read).is_ok());
+        item
     }
 
-    #[inline]
-    fn set_item(&self, frame: &Frame, variable: Variable, keys: Keys, item: Scalar) -> bool {
-        let set = |value: &mut Value| {
-            if let Some(mut array) = value.write_lock::<Array>() {
-                return Self::set_element(&mut array, keys, item);
-            }
-            (keys.column.is_none() || keys.nested)
-                && in_list(value, keys, true, |slot| Some(std::mem::replace(slot, Self::value(item)))).is_some()
+    #[inline(always)]
+    fn set_item(&self, frame: &Frame, place: &Place, keys: Keys, item: Scalar) -> bool {
+        let is_free = place.may_change && (frame.this() == Some(true) || place.node.path().0.variable().is_some());
+        let allow = |found: Found| {
+            if is_free || found.in_handle { Ok(()) } else { Err(Error::new("it is left to the interpreter")) }
         };
-        self.runtime.with(frame, variable, set) == Some(true)
+        self.at_place(frame, place, keys, Change::Item, |root, route| route.set(root, Self::value(item), allow).is_ok())
     }
 
     #[inline]
     fn push(&self, frame: &Frame, variable: Variable, item: Scalar) -> bool {
-        let push = |list: &mut Value| {
-            Ok(list.write_lock().is_some_and(|mut list| lists::push(&mut list, Self::value(item)).is_ok()))
+        self.with_list(frame, variable, |list| push(list, item)) == Some(true)
+    }
+
+    fn take_array(&self, frame: &Frame, variable: Variable) -> Option<Taken> {
+        let take = |value: &mut Value| Some(std::mem::replace(&mut *value.write_lock()?, NO_NUMBERS.clone()));
+        self.runtime.with(frame, variable, take)?.map(Taken::Array)
+    }
+
+    fn take_list(&self, frame: &Frame, variable: Variable) -> Option<Taken> {
+        self.with_list(frame, variable, std::mem::take).map(Taken::List)
+    }
+
+    fn put_back(&self, frame: &Frame, variable: Variable, taken: Taken) {
+        let is_back = match taken {
+            Taken::List(list) => self.with_list(frame, variable, |empty| *empty = list),
+            Taken::Array(array) => {
+                self.runtime.with(frame, variable, |value| value.write_lock().map(|mut empty| *empty = array)).flatten()
+            }
         };
-        matches!(self.runtime.with(frame, variable, |slot| value::open(slot, true, push)), Some(Ok(true)))
+        is_back.expect("nothing has touched the variable");
     }
 
-    fn swap_array(&self, frame: &Frame, variable: Variable, array: &mut Array) -> bool {
-        let swap = |value: &mut Value| value.write_lock::<Array>().map(|mut held| std::mem::swap(&mut *held, array));
-        self.runtime.with(frame, variable, swap).flatten().is_some()
-    }
-
-    #[inline]
+    #[inline(always)]
     fn held(&self, frame: &Frame, variable: Variable) -> Option<Rc<Callable>> {
         let referent = |value: &mut Value| {
             value.read_lock::<FnPtr>().filter(|held| held.curry().len() == 1).and_then(|held| Referent::of(&held))
@@ -261,18 +356,20 @@ impl Host for Session {
     }
 
     #[inline]
-    fn enter(&self, callable: Rc<Callable>) -> Option<Frame> {
-        let runtime = &self.runtime;
-        (runtime.has_room() && !self.is_interrupted()).then(|| {
-            runtime.depth.set(runtime.depth.get() + 1);
-            Frame { callable, base: runtime.stack.height(), this: None, shares_scope: false }
-        })
+    fn room(&self) -> usize {
+        self.runtime.room()
+    }
+
+    #[inline]
+    fn enter(&self, callable: Rc<Callable>) -> Frame {
+        self.runtime.depth.set(self.runtime.depth.get() + 1);
+        Frame::new(callable, self.runtime.stack.height(), None, false)
     }
 
     #[inline]
     fn leave(&self, frame: Frame) {
         self.runtime.depth.set(self.runtime.depth.get() - 1);
-        self.runtime.stack.truncate(frame.base);
+        self.runtime.stack.truncate(frame.base());
     }
 
     fn in_call(&self, frame: &Frame, node: &Node, error: Error) -> Error {
@@ -301,7 +398,7 @@ impl Host for Session {
         let count = |walk: &mut Walk| {
             if let Walk::Count { next, left, step } = *walk { Some(Count { next, left, step }) } else { None }
         };
-        Ok(self.runtime.stack.with_walk(frame.base + walk_slot(looped), count).inspect(|_| self.end(frame, looped)))
+        Ok(self.runtime.stack.with_walk(frame.base() + walk_slot(looped), count).inspect(|_| self.end(frame, looped)))
     }
 
     #[inline]
@@ -310,7 +407,7 @@ impl Host for Session {
     }
 
     fn end(&self, frame: &Frame, looped: &Loop) {
-        self.runtime.stack.set(frame.base + walk_slot(looped), Slot::Own(Value::UNIT));
+        self.runtime.stack.set(frame.base() + walk_slot(looped), Slot::Own(Value::UNIT));
     }
 }
 

@@ -21,6 +21,10 @@ impl Site<'_, '_> {
         {
             return self.extend_text(place, &pieces, lost.get()).map_err(|error| self.unit.place(error, span));
         }
+        if !matches!(value.kind, NodeKind::Binary(..)) {
+            let result = self.evaluate(value).and_then(|value| self.store(target, *op, value, lost.get()));
+            return self.at(span, result);
+        }
         let mut term = self.term(value).and_then(|term| self.settle(term))?;
         // An array moves into the box of the array that it replaces.
         if let (Target::Place(place), None, Term::Array(array), None) = (target, op, &mut term, lost.get())
@@ -57,10 +61,8 @@ impl Site<'_, '_> {
         if op.is_some() || path.steps.is_empty() {
             return self.change(&mut path, Change::Item, mark, |slot| operators::update(library, op, slot, value));
         }
-        let (node, is_free) = (path.root, self.is_free(&path, mark));
-        self.follow(&mut path, Change::Item, |root, route| {
-            route.set(root, value, |found| self.allow(node, is_free, found, mark))
-        })
+        let is_free = self.is_free(&path, mark);
+        self.set(&mut path, value, is_free, mark)
     }
 
     /// The `a` and `b` of `s = s + a + b`, if `s` is text.

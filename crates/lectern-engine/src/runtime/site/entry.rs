@@ -19,7 +19,7 @@ pub(crate) fn run_site(session: &Session, scope: &mut Scope, number: usize) -> R
     let frame = session.runtime.frame.borrow().clone().expect("Rhai runs a site only for a frame");
     let mut site = Site::new(session, &frame, scope);
     let lectern_syntax::Site { role, slots } = &site.unit.sites[number];
-    session.runtime.stack.truncate(frame.base + slots);
+    session.runtime.stack.truncate(frame.base() + slots);
     match role {
         Role::Value(node) => site.poll(node.span).and_then(|()| site.evaluate(node)),
         Role::Round(looped) => site.poll(looped.span).and_then(|()| site.round(looped)).map(|()| Value::UNIT),
@@ -53,7 +53,7 @@ impl Site<'_, '_> {
                 (item, _) => Ok((item, position).into_value()),
             })));
         }
-        self.session.runtime.stack.set(self.frame.base + slot, Slot::Walk(Box::new(walk)));
+        self.session.runtime.stack.set(self.frame.base() + slot, Slot::Walk(Box::new(walk)));
         Ok(())
     }
 
@@ -69,7 +69,7 @@ impl Site<'_, '_> {
     #[inline]
     pub fn next_item(&self, looped: &Loop) -> Result<Option<Value>> {
         let LoopKind::For { items, walk, .. } = &looped.kind else { unreachable!("it is a `for`") };
-        self.at(items.span, self.session.runtime.stack.with_walk(self.frame.base + walk, Iterator::next).transpose())
+        self.at(items.span, self.session.runtime.stack.with_walk(self.frame.base() + walk, Iterator::next).transpose())
     }
 
     fn round(&mut self, looped: &Rc<Loop>) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use lectern_math::memory;
-use lectern_syntax::node::{Node, NodeKind, Variable};
+use lectern_syntax::node::{Node, NodeKind, TemplatePart, Variable};
 use lectern_syntax::{LogicOp, Placement, Span, UnaryOp};
 
 use super::context::Site;
@@ -42,7 +42,7 @@ impl Site<'_, '_> {
             NodeKind::Text(index) => Ok(self.unit.literals[*index].clone()),
             NodeKind::Flow { slots, leaf, .. } => {
                 let result = self.session.run_block(self.frame, leaf.get(), self.scope, true);
-                self.session.runtime.stack.truncate(self.frame.base + slots);
+                self.session.runtime.stack.truncate(self.frame.base() + slots);
                 result
             }
             NodeKind::List(items) => {
@@ -109,12 +109,13 @@ impl Site<'_, '_> {
         closure.captured = closure.routine.captures.iter().map(|variable| self.capture(*variable)).collect();
         if closure.routine.uses_this || closure.routine.encloses_this {
             let object = |this: &mut Value| value::downcast::<Instance>(this).map(|_| this.clone());
-            closure.this = self.frame.this.and_then(|_| self.session.runtime.stack.with(self.frame.base - 1, object));
+            closure.this =
+                self.frame.this().and_then(|_| self.session.runtime.stack.with(self.frame.base() - 1, object));
         }
         self.session.pointer_to(Rc::new(closure))
     }
 
-    fn template(&mut self, parts: &[(Rc<Node>, Option<(String, Span)>)]) -> Result<Value> {
+    fn template(&mut self, parts: &[TemplatePart]) -> Result<Value> {
         let mut text = String::with_capacity(32);
         for (part, format) in parts {
             let value = self.evaluate(part)?;
@@ -131,10 +132,10 @@ impl Site<'_, '_> {
         let source = Source { name: "eval".to_owned(), text: code, folder: self.unit.source.folder.clone() };
         let (unit, _) = session.compile(&source.into(), span, &self.unit.namespace, placement)?;
         self.name_locals(visible);
-        let (stack, at) = (&session.runtime.stack, self.frame.base.wrapping_sub(1));
-        let mut this = self.frame.this.map(|may_change| (stack.with(at, Value::take), may_change));
+        let (stack, at) = (&session.runtime.stack, self.frame.base().wrapping_sub(1));
+        let mut this = self.frame.this().map(|may_change| (stack.with(at, Value::take), may_change));
         let lent = this.as_mut().map(|(this, may_change)| (this, *may_change));
-        let result = session.run_nested(&unit, self.scope, lent, self.frame.shares_scope);
+        let result = session.run_nested(&unit, self.scope, lent, self.frame.shares_scope());
         this.into_iter().for_each(|(this, _)| stack.with(at, |slot| *slot = this));
         result
     }

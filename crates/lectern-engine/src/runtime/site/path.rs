@@ -35,7 +35,7 @@ impl Site<'_, '_> {
     #[inline]
     pub fn prepare(&mut self, path: &mut Path) -> Result<()> {
         match path.root.kind {
-            NodeKind::This if self.frame.this.is_some() => {}
+            NodeKind::This if self.frame.this().is_some() => {}
             NodeKind::This => return self.at(path.root.span, Err(no_this())),
             NodeKind::Variable(variable) if self.is_defined(variable) => {}
             _ => path.temporary = Some(self.evaluate(path.root)?),
@@ -71,28 +71,26 @@ impl Site<'_, '_> {
         &self,
         path: &mut Path,
         change: Change,
-        work: impl FnOnce(&mut Value, Route) -> Result<T>,
+        work: impl FnOnce(&mut Value, &mut Route) -> Result<T>,
     ) -> Result<T> {
-        let (runtime, Path { root, temporary, steps, keys }) = (&self.session.runtime, path);
-        let (library, unit) = (&runtime.library, self.unit);
-        let route = Route {
-            library,
-            unit,
-            steps,
-            keys,
-            change,
-            is_lenient: false,
-            sets_inside: false,
-            found: Found::default(),
-        };
-        root.variable()
-            .filter(|_| change != Change::None)
-            .inspect(|&variable| runtime.note_write(self.frame, variable));
-        match (temporary, root.variable()) {
-            (Some(temporary), _) => work(temporary, route),
-            (None, Some(variable)) => self.with(variable, |root| work(root, route)).expect("it was prepared"),
-            (None, None) => runtime.stack.with(self.frame.base - 1, |this| work(this, route)),
+        let route = &mut Route::new(&self.session.runtime.library, self.unit, path.steps, &path.keys, change);
+        match &mut path.temporary {
+            Some(temporary) => work(temporary, route),
+            None => self.with_root(path.root, change, |root| work(root, route)).expect("it was prepared"),
         }
+    }
+
+    /// Runs `work` on a variable or `this`. `None` if there is none.
+    #[inline(always)]
+    fn with_root<T>(&self, root: &Node, change: Change, work: impl FnOnce(&mut Value) -> T) -> Option<T> {
+        let runtime = &self.session.runtime;
+        let NodeKind::Variable(variable) = &root.kind else {
+            return self.frame.this().map(|_| runtime.stack.with(self.frame.base() - 1, work));
+        };
+        if change != Change::None {
+            runtime.note_write(self.frame, *variable);
+        }
+        self.with(*variable, work)
     }
 
     /// Runs `work` on the place, which it must not change.
@@ -105,7 +103,10 @@ impl Site<'_, '_> {
     pub fn read(&mut self, node: &Node, is_lenient: bool) -> Result<Value> {
         let mut path = Path::to(node);
         self.prepare(&mut path)?;
-        let value = self.follow(&mut path, Change::None, |root, route| Route { is_lenient, ..route }.reach(root, read));
+        let value = self.follow(&mut path, Change::None, |root, route| {
+            route.is_lenient = is_lenient;
+            route.reach(root, read)
+        });
         self.at(node.span, value)
     }
 
@@ -113,13 +114,13 @@ impl Site<'_, '_> {
     #[inline]
     pub fn is_free(&self, path: &Path, mark: Mark) -> bool {
         let may_change =
-            path.root.variable().map_or(self.frame.this == Some(true), |variable| self.may_change(variable));
+            path.root.variable().map_or(self.frame.this() == Some(true), |variable| self.may_change(variable));
         path.temporary.is_some() || may_change && mark.is_none()
     }
 
     /// Lets a change go ahead if its root `is_free`, or if it lands inside a handle, which anyone may change.
     #[inline]
-    pub fn allow(&self, root: &Node, is_free: bool, found: Found, mark: Mark) -> Result<()> {
+    fn allow(&self, root: &Node, is_free: bool, found: Found, mark: Mark) -> Result<()> {
         if is_free || found.in_handle { Ok(()) } else { Err(self.refuse(root, mark)) }
     }
 
@@ -134,6 +135,15 @@ impl Site<'_, '_> {
             ),
         };
         self.unit.place(error, root.span)
+    }
+
+    /// Sets the item at the end of a path that has steps. It need not exist yet.
+    #[inline]
+    pub fn set(&self, path: &mut Path, item: Value, is_free: bool, mark: Mark) -> Result<()> {
+        let node = path.root;
+        self.follow(path, Change::Item, |root, route| {
+            route.set(root, item, |found| self.allow(node, is_free, found, mark))
+        })
     }
 
     /// Runs `work` on the place, which it may change.

@@ -20,7 +20,7 @@ struct ByName(Rc<Captured>, bool);
 impl Site<'_, '_> {
     #[inline(always)]
     fn by_name(&self, variable: Variable) -> Option<ByName> {
-        let is_possible = variable.by_name || self.frame.shares_scope && variable.home == Home::Outer;
+        let is_possible = variable.by_name || self.frame.shares_scope() && variable.home == Home::Outer;
         is_possible.then(|| self.scope.get_value(&self.symbol(variable.name).name)).flatten()
     }
 
@@ -77,7 +77,7 @@ impl Site<'_, '_> {
     pub fn declare(&mut self, variable: Variable, value: Value) {
         let (runtime, symbol) = (&self.session.runtime, self.symbol(variable.name));
         match variable.home {
-            Home::Local { slot, .. } => runtime.stack.set(self.frame.base + slot, Slot::Own(value)),
+            Home::Local { slot, .. } => runtime.stack.set(self.frame.base() + slot, Slot::Own(value)),
             _ if variable.by_name => {
                 self.scope.push(&symbol.name, ByName(Rc::new(Captured(RefCell::new(value))), variable.constant));
             }
@@ -90,7 +90,7 @@ impl Site<'_, '_> {
         match variable.home {
             Home::Captured { index, .. } => self.frame.callable.captured[index].clone(),
             Home::Local { slot, .. } => {
-                let (captured, is_new) = self.session.runtime.stack.capture(self.frame.base + slot);
+                let (captured, is_new) = self.session.runtime.stack.capture(self.frame.base() + slot);
                 if is_new {
                     self.session.runtime.cycles.watch(&captured);
                 }
@@ -117,7 +117,7 @@ impl Site<'_, '_> {
             (_, home) => {
                 self.symbol(variable.name).declared.get() == Some(Declaration::Variable)
                     && !variable.constant
-                    && (home != Home::Outer || self.frame.shares_scope)
+                    && (home != Home::Outer || self.frame.shares_scope())
             }
         }
     }
@@ -132,7 +132,7 @@ impl Site<'_, '_> {
             Error::new(format!("there is no variable called `{name}`"))
                 .hint(format!("write `let {name} = …;` the first time{}", hint.unwrap_or_default()))
                 .maybe_hint(suggest::habit(name).filter(|_| name == "self"))
-        } else if variable.home == Home::Outer && !self.frame.shares_scope {
+        } else if variable.home == Home::Outer && !self.frame.shares_scope() {
             Error::new(format!("a function cannot change the top-level variable `{name}`")).hint(format!(
                 "write `let {name} = …;` for a variable of its own, or return the new value and assign it outside"
             ))
