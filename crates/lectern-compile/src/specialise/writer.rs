@@ -239,9 +239,11 @@ impl<H: Host> Writer<'_, H> {
         (to, kind)
     }
 
-    /// Writes an instruction that makes an operand for the next.
+    /// Writes an instruction that makes an operand for the next, from a constant of its own or from one of its operands.
     pub fn prepare(&mut self, instruction: Instruction) {
-        self.code.instructions.push(instruction);
+        let is_move = instruction.opcode == Opcode::Move;
+        let constant = if is_move { instruction.constant } else { self.constant.unwrap_or_default() };
+        self.code.instructions.push(Instruction { constant, ..instruction });
     }
 
     pub fn emit(&mut self, instruction: Instruction) {
