@@ -81,8 +81,9 @@ impl Session {
             let is_registered = || self.runtime.registered_value(name).is_some();
             namespace.find(name).is_some_and(|symbol| symbol.is_declared()) || is_registered()
         };
+        let effects_of = &|name: &str, count| super::site::effects_of(&*namespace.find(name)?, count);
         let Lowered { mut tree, text, sites, shows_value } =
-            lectern_syntax::lower(&source.text, span, &Surroundings { placement, is_global })
+            lectern_syntax::lower(&source.text, span, &Surroundings { placement, is_global, effects_of })
                 .map_err(|error| Error::from(error.clone()).at(at(error.span)))?;
         let rhais = self.runtime.library.engine.compile(text).map_err(|rhai::ParseError(cause, _)| {
             Error::from_rhai(cause).context("internal error: Rhai refuses the lowered code").at(at(span))

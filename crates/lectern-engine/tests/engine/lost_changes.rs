@@ -92,6 +92,14 @@ fn a_name_from_an_earlier_cell_comes_before_the_built_in() {
 }
 
 #[test]
+fn the_functions_of_earlier_cells_are_known() {
+    let bench = Bench::new();
+    bench.run("fn step(w, g) { w - g } let grad = |w| 2 * w; let w = 1;");
+    assert!(bench.error("for i in range(3) { step(w, 1); }").contains("`w = step(w, 1);`"));
+    assert!(bench.error("fn train(w) { for i in range(3) { w -= grad(w); } }").contains("this change is lost"));
+}
+
+#[test]
 fn what_is_certain_stops_the_cell_before_it_runs() {
     let bench = Bench::new();
     bench.run("let w = 1;");

@@ -81,6 +81,8 @@ impl Search<'_, '_> {
                 (false, Some(Input::Parameter(at))) => call.positional.get(at).map(|argument| &**argument),
                 _ => None,
             },
+            Called::Earlier { copies: Some(Input::Parameter(at)), .. } => call.positional.get(at).map(|it| &**it),
+            Called::Earlier { .. } => None,
             Called::Library(Kind::Copies | Kind::ChangesOrCopies) if !facts.is_quiet(call) => None,
             Called::Unknown if is_method(call) => Some(&*call.positional[0]),
             _ => facts.copied_argument(call),

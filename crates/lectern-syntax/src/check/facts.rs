@@ -36,6 +36,12 @@ pub(super) struct Binding<'t> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Called {
     Routine(usize),
+    /// A function of an earlier cell.
+    Earlier {
+        is_quiet: bool,
+        /// The input of which it only gives a changed copy.
+        copies: Option<Input>,
+    },
     Library(Kind),
     Unknown,
 }
@@ -139,6 +145,13 @@ impl<'t> Facts<'t> {
                 let function = functions(variable.name).find(|&index| {
                     self.tree.routines[index].takes(count) && self.tree.routines[index].receiver_type().is_none()
                 });
+                let is_earlier = function.is_none()
+                    && local_of(variable).is_none()
+                    && !self.global_bindings.contains_key(&variable.name);
+                let earlier = is_earlier.then(|| (self.surroundings.effects_of)(self.name(variable.name), count));
+                if let Some(Effects { acts, changes, copies, .. }) = earlier.flatten() {
+                    return Called::Earlier { is_quiet: !acts && changes.is_empty(), copies: copies.filter(|_| !acts) };
+                }
                 match (self.held(variable), function) {
                     (None, None) => variable.name,
                     (None, Some(index)) => return Called::Routine(index),
@@ -185,6 +198,7 @@ impl<'t> Facts<'t> {
                 others.filter_map(|argument| callback(argument).map_or(Some(None), |index| index.map(Some))).collect()
             }
             Called::Library(_) => Some(Vec::new()),
+            Called::Earlier { is_quiet, .. } => is_quiet.then(Vec::new),
             Called::Unknown => None,
         }
     }

@@ -6,7 +6,8 @@ use crate::{Placement, Span, Surroundings, lower};
 
 /// What the checks say: `!` and the code that is refused, or each piece that is marked as `lost`, or as `discarded`.
 fn findings(code: &str) -> String {
-    let surroundings = Surroundings { placement: Placement::TopLevel, is_global: &|name| name == "earlier" };
+    let surroundings =
+        Surroundings { placement: Placement::TopLevel, is_global: &|name| name == "earlier", effects_of: &|_, _| None };
     let tree = match lower(code, Span::of(code), &surroundings) {
         Ok(lowered) => lowered.tree,
         Err(error) => return format!("! {}", &code[error.span.range()]),

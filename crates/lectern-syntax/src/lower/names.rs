@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::ast::Name;
-use crate::node::{Home, Local, NameId, Origin, Tree, Variable};
+use crate::node::{Effects, Home, Local, NameId, Origin, Tree, Variable};
 
 /// Where the code runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +19,8 @@ pub struct Surroundings<'a> {
     pub placement: Placement,
     /// Whether an earlier cell has declared this variable.
     pub is_global: &'a dyn Fn(&str) -> bool,
+    /// The effects of the `fn` or closure of an earlier cell that a call with so many arguments means.
+    pub effects_of: &'a dyn Fn(&str, usize) -> Option<Effects>,
 }
 
 /// An imported module is kept in a variable of this name, which no script can write.

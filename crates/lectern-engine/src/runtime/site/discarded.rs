@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use lectern_syntax::gives_changed_copy;
-use lectern_syntax::node::{Call, Callee, Effects, Input};
+use lectern_syntax::node::{Call, Callee, Effects, Home, Input};
 use rhai::FnPtr;
 
 use super::context::Site;
 use super::method::Choice;
 use crate::Result;
-use crate::runtime::code::{Callable, Referent};
+use crate::runtime::code::{Callable, Referent, Symbol};
 use crate::value::{self, Value};
 
 fn effects(callable: &Callable) -> &Effects {
@@ -18,6 +18,16 @@ fn effects(callable: &Callable) -> &Effects {
 
 fn routine(pointer: &FnPtr) -> Option<Rc<Callable>> {
     if let Referent::Routine(callable) = Referent::of(pointer)? { Some(callable) } else { None }
+}
+
+/// The effects of the script's function that a plain call of this top-level name means at present.
+pub(crate) fn effects_of(symbol: &Symbol, count: usize) -> Option<Effects> {
+    let variable = symbol.variable.try_borrow().ok()?;
+    let function = match variable.read_lock::<FnPtr>().filter(|_| symbol.variable_comes_first(Home::Global)) {
+        Some(held) => routine(&held).filter(|_| held.curry().len() == 1),
+        None => symbol.script_function(count),
+    };
+    function.map(|function| effects(&function).clone())
 }
 
 impl Choice {

@@ -12,5 +12,6 @@ mod method;
 mod path;
 mod variable;
 
+pub(super) use discarded::effects_of;
 pub(super) use entry::run_site;
 pub(crate) use variable::CONSTANTS;
