@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{Error, Result};
 
+pub(crate) const PROTOCOL_VERSION: &str = "5.4";
 pub(crate) const NAME: &str = "lectern";
 pub(crate) const DISPLAY_NAME: &str = "Lectern";
 pub(crate) const LANGUAGE: &str = "rhai";
@@ -94,7 +95,7 @@ pub fn install(folder: &Path, program: &str) -> Result<()> {
         "display_name": DISPLAY_NAME,
         "language": LANGUAGE,
         "interrupt_mode": "message",
-        "kernel_protocol_version": crate::kernel::PROTOCOL_VERSION,
+        "kernel_protocol_version": PROTOCOL_VERSION,
     });
     // Last, so that Jupyter never lists a kernel whose other files are missing.
     write_file(&folder.join("kernel.json"), format!("{spec:#}\n").as_bytes()).map_err(failed)

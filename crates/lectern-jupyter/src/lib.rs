@@ -1,5 +1,6 @@
 //! Lectern's Jupyter kernel, its kernelspec, and notebook files.
 
+#[cfg(feature = "kernel")]
 pub mod kernel;
 pub mod kernelspec;
 mod notebook;

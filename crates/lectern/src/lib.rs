@@ -37,3 +37,7 @@ pub mod prelude {
     pub use crate::plot::{Figure, Style};
     pub use crate::{Lectern, Show};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

@@ -115,6 +115,9 @@ pub(super) fn members(session: &Session, tokens: &[Token], prefix: &str) -> Vec<
     // A column called "wind speed" is reached with square brackets.
     names.retain(|name| matches!(&lexer::tokens(name, Span::of(name))[..], [word, _] if word.text == name && matches!(word.kind, Kind::Name | Kind::Keyword)));
     names.extend(methods.into_iter().map(str::to_owned));
+    if let Some(Owner::Value(value)) = &owner {
+        names.extend(help::registered_methods(value));
+    }
     if prefix.is_empty() || names.iter().any(|name| name.starts_with(prefix)) {
         return names;
     }

@@ -25,7 +25,6 @@ pub(crate) struct Registered {
 pub(crate) struct Called {
     pub result: Value,
     /// The first argument, if the function took it by `&mut` and may have changed it.
-    #[expect(dead_code, reason = "no site writes it back yet")]
     pub changed: Option<Value>,
 }
 

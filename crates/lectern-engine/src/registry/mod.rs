@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
-pub(crate) use function::Registered;
+pub(crate) use function::{Called, Registered};
 use lectern_math::Array;
 use rhai::{Engine, EvalAltResult, FnAccess, FnNamespace, FnPtr, NativeCallContext, Position, Scope};
 

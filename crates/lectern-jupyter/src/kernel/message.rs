@@ -9,8 +9,8 @@ use sha2::Sha256;
 use uuid::Uuid;
 
 use super::connection;
+use crate::kernelspec::PROTOCOL_VERSION;
 
-pub const PROTOCOL_VERSION: &str = "5.4";
 const DELIMITER: &[u8] = b"<IDS|MSG>";
 
 /// A message from a client. Fields that it leaves out read as `null`, and take their defaults where they are used.

@@ -17,9 +17,9 @@ use std::time::Duration;
 use lectern_math::monitor::Interrupt;
 use serde_json::{Value, json};
 
+use crate::kernelspec::PROTOCOL_VERSION;
 use crate::{Error, Result};
 use connection::Connection;
-pub(crate) use message::PROTOCOL_VERSION;
 use message::{Request, Session};
 use publisher::Publisher;
 

@@ -1,6 +1,6 @@
 use std::process::Command;
 
-const OF_THE_COMMAND: &[&str] = &["clap", "indicatif", "rustyline"];
+const OF_THE_COMMAND: &[&str] = &["clap", "indicatif", "rustyline", "zmq", "zmq-sys"];
 
 fn compiled_with(flags: &[&str]) -> Vec<&'static str> {
     let mut cargo = Command::new(env!("CARGO"));

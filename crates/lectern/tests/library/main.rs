@@ -3,5 +3,6 @@
 mod dependencies;
 mod failures;
 mod host;
+mod methods;
 mod package;
 mod registering;

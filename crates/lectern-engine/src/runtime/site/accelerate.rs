@@ -235,7 +235,10 @@ impl Host for Session {
             Callee::Function { name, .. } => name,
             Callee::Method { name, .. } if matches!(symbols[name].name.as_str(), "push" | "append") => {
                 let may_change = call.positional[0].variable().is_some_and(|list| self.may_change(frame, list));
-                return if may_change && symbols[name].functions.borrow().is_empty() {
+                return if may_change
+                    && symbols[name].functions.borrow().is_empty()
+                    && symbols[name].registered().is_none()
+                {
                     Meaning::Push
                 } else {
                     Meaning::Other
@@ -256,6 +259,7 @@ impl Host for Session {
             (Some(function), _) => {
                 Some(function).filter(|function| is_plain(function)).map_or(Meaning::Other, Meaning::Function)
             }
+            _ if symbol.registered().is_some() => Meaning::Other,
             (_, Some(builtin)) if builtin.arguments() == count => Meaning::Builtin(builtin),
             _ if symbol.name == "len" && count == 1 => Meaning::Length,
             _ if symbol.name == "range" && (1..=3).contains(&count) => Meaning::Range,

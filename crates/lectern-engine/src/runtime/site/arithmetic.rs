@@ -132,7 +132,7 @@ impl Site<'_, '_> {
         let [declared] = symbol.builtins else { return None };
         let OnNumbers::Each(function) = declared.builtin.on_numbers? else { return None };
         let is_plain = call.positional.len() == 1 && call.named.is_empty() && !call.is_statement;
-        (is_plain && symbol.functions.borrow().is_empty()).then_some((name, function))
+        (is_plain && symbol.functions.borrow().is_empty() && symbol.registered().is_none()).then_some((name, function))
     }
 
     /// The function of a float or an array.

@@ -15,7 +15,12 @@ use crate::{Error, Result, bail};
 impl Site<'_, '_> {
     #[inline(never)]
     pub fn call(&mut self, call: &Call, span: Span) -> Result<Value> {
-        let mut path = call.positional.first().filter(|_| self.acts_on_place(call)).map(|first| Path::to(first));
+        let registered = self.registered_callee(call);
+        let mut path = call
+            .positional
+            .first()
+            .filter(|_| registered.is_some() || self.acts_on_place(call))
+            .map(|first| Path::to(first));
         if let Some(path) = &mut path {
             self.prepare(path)?;
         }
@@ -29,6 +34,11 @@ impl Site<'_, '_> {
         }
         for named in &call.named {
             arguments.named.push((&named.name, self.evaluate(&named.value)?));
+        }
+        if let (Some(function), Some(path)) = (registered, &mut path)
+            && let Some(result) = self.call_registered(&function, call, path, arguments)
+        {
+            return self.end_call(result, call, span);
         }
         let result = match (&call.callee, &mut path) {
             (&Callee::Method { name, .. }, Some(path)) => self.call_on(self.symbol(name), call, path, arguments),

@@ -10,6 +10,7 @@ mod entry;
 mod expression;
 mod method;
 mod path;
+mod registered;
 mod variable;
 
 pub(super) use discarded::effects_of;
