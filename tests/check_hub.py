@@ -160,7 +160,7 @@ def processor_seconds(process):
 
 
 def test_a_class_at_once(hub):
-    lessons = [nbformat.read(path, 4) for path in sorted(hub.home.glob("0*.ipynb"))]
+    lessons = [nbformat.read(path, 4) for path in sorted(hub.home.glob("[0-9]*.ipynb"))]
     code = [[cell.source for cell in lesson.cells if cell.cell_type == "code"] for lesson in lessons]
     earlier, start = hub.kernels(), time.monotonic()
     with ThreadPoolExecutor(KERNELS) as pool:

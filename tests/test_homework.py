@@ -132,6 +132,12 @@ def test_reduce_in_pythons_order_starts_from_the_first_item(lectern):
         ('"a".isalpha()', "to_upper"),
         ("[1, 2].reduce(|a, b| a * b)", "the value to start from"),
         ("reduce(|a, b| a * b, [])", "initial"),
+        ("let votes = #{a: 1}; max(votes, key = |k| votes[k])", "sorted(items, key = f, reverse = true)[0]"),
+        ("min([3, 1], key = |x| -x)", "sorted(items, key = f)[0]"),
+        ("let a = [3, 1]; a.sort(reverse = true);", "items = sorted("),
+        ("min([[2.5, 0], [1.5, 7]])", "sorted(items)[0]"),
+        ("object(#{v: 0, t: 0, step: || { this.t += 1; v = 1; }}).step()", "this.v"),
+        ("object(#{v: 0, t: 0, get: || this.t + v}).get()", "this.v"),
     ],
 )
 def test_a_first_try_is_shown_its_repair(lectern, first_try, repair):

@@ -12,11 +12,13 @@ mod lower;
 pub mod node;
 mod operator;
 mod parser;
+mod resolve;
 pub mod tex;
 
 pub use cells::{Cell, CellKind, split_cells};
 pub use check::gives_changed_copy;
 pub use error::{Error, Result, Span};
-pub use lower::{CAUGHT, Lowered, Placement, Role, SITE, Site, Surroundings, lower, module_key};
+pub use lower::{CAUGHT, Lowered, Role, SITE, Site, lower};
 pub use operator::{BinaryOp, Comparison, LogicOp, UnaryOp};
 pub use parser::{is_incomplete, parse};
+pub use resolve::{Placement, Surroundings, module_key};

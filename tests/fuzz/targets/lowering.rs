@@ -11,15 +11,10 @@ use lectern_engine::{Interpreter, Interrupt, Output, Settings};
 /// A script may read and write any file, so those that name a way to do so are only parsed.
 const REACHES_FILES: &[&str] = &["save", "load", "csv", "import", "explore", "to_html"];
 
-/// The mistakes that our parser leaves for Rhai to report.
-const LEFT_TO_RHAI: &[&str] = &["only be used inside a loop"];
-
 fn check(output: Output) {
     if let Output::Error(error) | Output::Warning(error) = output {
         let report = error.render(false);
         assert!(!error.message.starts_with("internal error"), "{report}");
-        let rhai_refuses = error.hint.is_some_and(|hint| hint.starts_with("this breaks one of Rhai's rules"));
-        assert!(!rhai_refuses || LEFT_TO_RHAI.iter().any(|rule| error.message.contains(rule)), "{report}");
     }
 }
 

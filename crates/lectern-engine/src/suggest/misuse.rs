@@ -34,8 +34,7 @@ pub(crate) fn operands(symbol: &str, left: &Value, right: &Value) -> Option<Stri
 pub(crate) fn usage(name: &str, arguments: &[&Value]) -> String {
     let family = arguments.first().map(|first| Family::of(first));
     let python = match (name, family, arguments.len()) {
-        ("pop", Some(Family::List), 2) => Some("write `items.remove(0)` to take out the item at a position"),
-        ("remove", Some(Family::List), 2) => Some("it takes a position: write `items.remove(items.index_of(2))`"),
+        ("remove", Some(Family::List), 2) => Some("it takes a position: write `items.pop(items.index_of(2))`"),
         ("sort", Some(Family::List), 1) => Some("write `items = sorted(items);`, which orders lists item by item too"),
         ("get", Some(Family::Map), 3) => Some("write `m.get(\"b\") ?? 0` for a default"),
         ("map" | "filter" | "reduce", Some(Family::Function), _) => {

@@ -76,7 +76,6 @@ fn repetition_gets_its_spelling() {
 #[test]
 fn a_wrong_call_of_rhais_shows_a_right_one() {
     for (name, arguments, wanted) in [
-        ("pop", "[items, 0]", "remove(0)"),
         ("pop", "[m, s]", "m.remove"),
         ("remove", "[items, s]", "index_of"),
         ("get", "[m, s, 0]", "?? 0"),

@@ -44,6 +44,10 @@ fn adding_to_a_list() {
         let m = #{e: [1.0]}; m.e += 2; !! two readings
         sum([array([1, 2]), array([3, 4])]) !! `sum(items, axis = 0)`
         [sum([ones(2), ones(2)], axis = 0), sum([[1, 2], [3, 4]]), [eye(1), eye(1)].reduce(|a, b| a + b, 0)] ==> [[2. 2.], 10.0, [[2.]]]
+        let a = [1, 2, 3]; a.remove(1); !! `a.pop(a.index_of(1))` for the item, or `a.pop(1)`
+        let a = [10, 20]; a.remove(10); !! two readings
+        let a = [2, 0, 1, 9]; a.remove(a.index_of(0)); [a.pop(1), a.pop(-1), a.remove(0), a] ==> [1, 9, 2, []]
+        [1].pop(1) !! out of range
         let e = [1]; e += [2]; e ==> [1, 2]
         let v = ones(2); v.extend([1]); !! `v = append(v, more)`
         "#,

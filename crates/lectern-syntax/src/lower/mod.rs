@@ -1,17 +1,12 @@
 //! Resolves a parsed cell, checks it, and writes it as plain Rhai with a site in the place of each expression.
 
-mod cases;
-mod expression;
-mod flow;
-mod names;
-mod statement;
-mod text;
+mod write;
 
-pub use names::{Placement, Surroundings, module_key};
-pub use text::{CAUGHT, Role, SITE, Site};
+pub use write::{CAUGHT, Role, SITE, Site};
 
-use crate::node::{NodeKind, RoutineKind, Tree};
+use crate::node::{NodeKind, Tree};
 use crate::parser::parse_after;
+use crate::resolve::{Surroundings, module_key, resolve};
 use crate::{Result, Span, check};
 
 #[derive(Debug)]
@@ -29,12 +24,10 @@ pub fn lower(source: &str, span: Span, surroundings: &Surroundings) -> Result<Lo
     let program =
         parse_after(source, span, &|name| (surroundings.is_global)(&module_key(name)), surroundings.is_global)?;
     let ends_in_fn = program.last().is_some_and(|last| matches!(last.kind, crate::ast::StatementKind::Function(_)));
-    let mut resolver = names::Resolver::new(surroundings);
-    let cell = resolver.routine(RoutineKind::Cell, Vec::new(), program, span)?;
-    let mut tree = resolver.tree;
+    let mut tree = resolve(program, span, surroundings)?;
     tree.effects = check::check(&tree, source, surroundings)?;
-    let last = tree.routines[cell].body.last().filter(|_| !ends_in_fn);
+    let last = tree.routines.last().and_then(|cell| cell.body.last()).filter(|_| !ends_in_fn);
     let shows_value = last.is_some_and(|last| !last.silenced && !matches!(last.node.kind, NodeKind::Assign(_)));
-    let (text, sites) = text::write(&tree);
+    let (text, sites) = write::write(&tree);
     Ok(Lowered { tree, text, sites, shows_value })
 }

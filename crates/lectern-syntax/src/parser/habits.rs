@@ -47,7 +47,7 @@ impl Parser<'_, '_> {
                 "a `fn` can read top-level variables as they are; to change one, return the new value".to_owned()
             }
             "del" if self.ahead(1).is("[") => {
-                format!("write `{}.remove(…);`, with the position or key", self.peek().text)
+                format!("write `{0}.pop(position);` for a list, or `{0}.remove(key);` for a map", self.peek().text)
             }
             "del" => format!("write `{} = ();` to free its memory", self.peek().text),
             "hold" => "delete this line: drawing always adds to the current figure".to_owned(),

@@ -145,6 +145,14 @@ fn reduce(call: &mut Call, reduction: Reduction) -> Result<Value> {
             "write `sum(items, axis = 0)` to add vectors, `items.reduce(|a, b| a + b, 0)` to add matrices, or \
              `sum(items.map(sum))` for one number");
     }
+    let is_pair = |item: &Value| item.is_array();
+    if matches!(reduction, Min | Max)
+        && call.given("axis").is_none()
+        && a.as_array_ref().is_ok_and(|list| list.iter().any(is_pair))
+    {
+        bail!("the {} of a list of lists has two readings: Python picks a list, and NumPy one number", call.name();
+            "write `sorted(items)[0]` or `sorted(items)[-1]` for a list, or `{}(array(items))` for a number", call.name());
+    }
     if plain && let Some(result) = of_integers(a, reduction) {
         return result;
     }

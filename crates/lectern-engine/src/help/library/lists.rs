@@ -26,8 +26,8 @@ pub(super) const LISTS: Shelf = Shelf {
             "[9, 3, 1, 2]",
         ),
         described(
-            "list.pop()",
-            "Removes the last item, and returns it. An empty list gives `()`.",
+            "list.pop() or list.pop(position)",
+            "Removes the last item, or the one at a position, and returns it. `pop()` of an empty list gives `()`.",
             "let a = [3, 1, 2];\n[a.pop(), a]",
             "[2, [3, 1]]",
         ),
@@ -39,10 +39,10 @@ pub(super) const LISTS: Shelf = Shelf {
         ),
         described(
             "list.remove(position)",
-            "Removes the item at a position, and returns it. To remove by value, as Python does, write \
-             `a.remove(a.index_of(value))`.",
-            "let a = [3, 1, 2];\n[a.remove(1), a]",
-            "[1, [3, 2]]",
+            "Removes the item at a position, and returns it. Python removes by value, so it is an error where that would \
+             take another item: write `a.pop(position)` or `a.pop(a.index_of(value))`.",
+            "let a = [30, 10, 20];\n[a.remove(1), a]",
+            "[10, [30, 20]]",
         ),
         described("list.clear()", "Removes every item.", "let a = [3, 1, 2];\na.clear();\na", "[]"),
         described(

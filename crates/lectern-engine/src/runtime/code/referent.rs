@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rhai::FnPtr;
 
 use super::namespace::{Callable, Namespace, Symbol};
+use crate::Value;
 
 #[derive(Clone)]
 pub(crate) enum Referent {
@@ -18,6 +19,14 @@ impl Referent {
     #[inline]
     pub fn of(pointer: &FnPtr) -> Option<Self> {
         Some(pointer.curry().first()?.read_lock::<Self>()?.clone())
+    }
+
+    /// The script's function, if nothing has been curried to it.
+    #[inline]
+    pub fn routine(value: &Value) -> Option<Rc<Callable>> {
+        let pointer = value.read_lock::<FnPtr>()?;
+        let [only] = pointer.curry() else { return None };
+        if let Self::Routine(callable) = &*only.read_lock::<Self>()? { Some(callable.clone()) } else { None }
     }
 
     /// The function's name, unless it is a closure.

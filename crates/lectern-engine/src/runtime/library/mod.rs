@@ -7,6 +7,7 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use lectern_math::array::position;
 use lectern_math::{memory, monitor};
 use rhai::{Caches, Engine, EvalAltResult, EvalContext, FnPtr, GlobalRuntimeState, Scope};
 pub(super) use rules::{calls_back, changes, gives_text, keeps};
@@ -51,6 +52,11 @@ impl Library {
             engine.register_fn(format!("{prefix}name"), move |f: &mut FnPtr| name(f).unwrap_or("closure".to_owned()));
             engine.register_fn(format!("{prefix}is_anonymous"), move |f: &mut FnPtr| name(f).is_none());
         }
+        engine.register_fn("pop", |list: &mut value::List, at: i64| {
+            let at =
+                position(at, list.len(), "items").map_err(|error| Box::<EvalAltResult>::from(Error::from(error)))?;
+            Ok::<_, Box<EvalAltResult>>(list.remove(at))
+        });
         sorting::register(&mut engine);
         let names = engine.collect_fn_metadata(None, |function| Some(function.metadata.name.to_string()), true);
         let names = names.into_iter().filter(|name| rhai::is_valid_identifier(name) && !name.starts_with("lectern_"));

@@ -1,5 +1,7 @@
 //! Adding to lists, and looking in them.
 
+use std::cmp::Ordering;
+
 use lectern_math::{Array, memory};
 
 use crate::runtime::library::Library;
@@ -30,6 +32,19 @@ pub(crate) fn add(method: &str, list: &mut List, item: Value) -> Result<()> {
         }
         _ => push_with(list, || item),
     }
+}
+
+/// Refuses `list.remove(number)` where Python, which looks for the number, would take another item than Rhai does.
+pub(crate) fn check_removal(list: &Value, given: &Value) -> Result<()> {
+    let (Ok(list), Some(number)) = (list.as_array_ref(), Number::of(given)) else { return Ok(()) };
+    let found =
+        list.iter().position(|item| Number::of(item).and_then(|item| item.compare(number)) == Some(Ordering::Equal));
+    if found.is_some_and(|at| number.whole() != Some(at as i64)) {
+        let given = value::text(given);
+        bail!("`remove({given})` has two readings: Python removes the item {given}, and Rhai the one at position {given}";
+            "write `a.pop(a.index_of({given}))` for the item, or `a.pop({given})` for the position");
+    }
+    Ok(())
 }
 
 /// `item in container`.

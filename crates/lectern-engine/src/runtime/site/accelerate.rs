@@ -9,7 +9,7 @@ use lectern_math::array::Index;
 use lectern_math::{Array, Operand};
 use lectern_syntax::node::{Call, Callee, Home, Jump, Loop, LoopKind, Node, NodeKind, Routine, Variable};
 use lectern_syntax::{BinaryOp, Comparison, Span};
-use rhai::{FnPtr, ImmutableString, Scope};
+use rhai::{ImmutableString, Scope};
 
 use super::context::Site;
 use crate::builtins::OnNumbers;
@@ -351,10 +351,7 @@ impl Host for Session {
 
     #[inline(always)]
     fn held(&self, frame: &Frame, variable: Variable) -> Option<Rc<Callable>> {
-        let referent = |value: &mut Value| {
-            value.read_lock::<FnPtr>().filter(|held| held.curry().len() == 1).and_then(|held| Referent::of(&held))
-        };
-        let Referent::Routine(function) = self.runtime.with(frame, variable, referent)?? else { return None };
+        let function = self.runtime.with(frame, variable, |value| Referent::routine(value))??;
         (is_plain(&function) && frame.callable.unit.symbols[variable.name].variable_comes_first(variable.home))
             .then_some(function)
     }

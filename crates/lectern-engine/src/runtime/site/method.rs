@@ -15,7 +15,7 @@ use crate::runtime::calls::This;
 use crate::runtime::code::{Callable, Referent, Symbol};
 use crate::runtime::library::{self, Library};
 use crate::runtime::operations::{Change, lists, properties};
-use crate::value::{self, Instance, Lent, Value};
+use crate::value::{self, Instance, Lent, Map, Value};
 use crate::{Error, Result, suggest};
 
 /// What a call turns out to be, once its first argument is seen.
@@ -38,15 +38,26 @@ pub(super) enum Choice {
 impl Site<'_, '_> {
     fn choose(&self, symbol: &Symbol, call: &node::Call, first: &Value, arguments: &mut Arguments) -> Result<Choice> {
         let (name, is_method) = (symbol.name.as_str(), matches!(call.callee, Callee::Method { .. }));
+        let in_map = |fields: &Value| {
+            let fields = fields.read_lock::<Map>()?;
+            let field = fields.get(name)?;
+            let method = Referent::routine(field).filter(|closure| closure.routine.uses_this).map(Choice::Script);
+            method.or_else(|| field.read_lock::<FnPtr>().map(|held| Choice::Bound(held.clone())))
+        };
         let field = || match value::downcast::<Instance>(first) {
-            Some(instance) => instance.field(name)?.ok()?.try_cast(),
-            None => first.as_map_ref().ok()?.get(name)?.read_lock::<FnPtr>().map(|held| held.clone()),
+            Some(instance) => in_map(&*instance.fields.try_borrow().ok()?),
+            None => in_map(first),
         };
         let adds = matches!(name, "push" | "extend") || is_method && name == "append";
+        if let ("remove", [given], Some(written)) = (name, &arguments.positional[..], call.positional.get(1))
+            && !self.unit.source.text[written.span.range()].contains("index_of(")
+        {
+            lists::check_removal(first, given)?;
+        }
         Ok(if first.is_unit() && matches!(call.callee, Callee::Method { optional: true, .. }) {
             Choice::Nothing
-        } else if let Some(function) = (is_method && (first.is_map() || first.is_variant())).then(field).flatten() {
-            Choice::Bound(function)
+        } else if let Some(choice) = (is_method && (first.is_map() || first.is_variant())).then(field).flatten() {
+            choice
         } else if let Some(function) = is_method.then(|| symbol.script_method(first, arguments.count())).flatten() {
             Choice::Script(function)
         } else if adds && first.is_array() && arguments.positional.len() == 1 && arguments.named.is_empty() {

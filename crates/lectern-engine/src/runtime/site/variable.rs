@@ -8,6 +8,7 @@ use lectern_syntax::node::{Home, Variable};
 
 use super::context::Site;
 use crate::runtime::code::{Captured, Declaration, Slot, Symbol};
+use crate::runtime::operations::properties;
 use crate::value::{self, NewAxis, Value};
 use crate::{Error, Result, builtins, suggest};
 
@@ -68,10 +69,18 @@ impl Site<'_, '_> {
         }
         let (tree, mut known) = (&self.unit.tree, self.unit.namespace.variable_names());
         known.extend(tree.locals.iter().map(|local| tree.names[local.name].clone()));
-        let hint = (suggest::habit(name).or_else(|| suggest::did_you_mean(name, known)))
-            .or_else(|| suggest::did_you_mean(name, builtins::names().chain(CONSTANTS)));
+        let hint =
+            (self.as_field(name).or_else(|| suggest::habit(name)).or_else(|| suggest::did_you_mean(name, known)))
+                .or_else(|| suggest::did_you_mean(name, builtins::names().chain(CONSTANTS)));
         let error = Error::new(format!("there is no variable called `{name}`"));
         error.hint(format!("declare it with `let {name} = …;`, or put text in double quotes")).maybe_hint(hint)
+    }
+
+    /// The repair for a field of `this` that is written as a variable.
+    fn as_field(&self, name: &str) -> Option<String> {
+        self.frame.this()?;
+        let fields = self.session.runtime.stack.with(self.frame.base() - 1, |this| properties(this));
+        fields.iter().any(|field| field == name).then(|| format!("it is a field: write `this.{name}`"))
     }
 
     pub fn declare(&mut self, variable: Variable, value: Value) {
@@ -131,7 +140,7 @@ impl Site<'_, '_> {
                 .map(|near| format!(", or did you mean `{near}`?"));
             Error::new(format!("there is no variable called `{name}`"))
                 .hint(format!("write `let {name} = …;` the first time{}", hint.unwrap_or_default()))
-                .maybe_hint(suggest::habit(name).filter(|_| name == "self"))
+                .maybe_hint(suggest::habit(name).filter(|_| name == "self").or_else(|| self.as_field(name)))
         } else if variable.home == Home::Outer && !self.frame.shares_scope() {
             Error::new(format!("a function cannot change the top-level variable `{name}`")).hint(format!(
                 "write `let {name} = …;` for a variable of its own, or return the new value and assign it outside"
