@@ -1,7 +1,8 @@
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{fs, io};
 
+use lectern_host::files;
 use lectern_syntax::Span;
 
 /// A script, or one input at a prompt.
@@ -27,7 +28,7 @@ impl Source {
     }
 
     pub fn read(path: &Path) -> io::Result<Arc<Self>> {
-        Ok(Self::at(path, fs::read_to_string(path)?.trim_start_matches('\u{feff}')))
+        Ok(Self::at(path, files::read_text(path)?.trim_start_matches('\u{feff}')))
     }
 }
 

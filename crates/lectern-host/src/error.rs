@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 /// What went wrong, in a learner's words, and what to write instead.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error {
-    pub message: Box<Details>,
-}
+pub struct Error(Box<Details>);
 
 /// What a caller may want to treat apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,25 +20,11 @@ pub enum ErrorKind {
 }
 
 #[derive(Clone, Debug)]
-pub struct Details {
+struct Details {
     kind: ErrorKind,
     message: String,
     hint: Option<String>,
     carried: Option<Arc<dyn Any + Send + Sync>>,
-}
-
-// Temporary: goes when every crate imports from the host.
-impl From<Box<Details>> for String {
-    fn from(details: Box<Details>) -> Self {
-        details.message
-    }
-}
-
-// Temporary: goes when every crate imports from the host.
-impl Details {
-    pub fn contains(&self, text: &str) -> bool {
-        self.message.contains(text)
-    }
 }
 
 impl PartialEq for Details {
@@ -68,43 +52,43 @@ impl Error {
     #[cold]
     pub fn carrying(message: impl Into<String>, own: impl Any + Send + Sync) -> Self {
         let mut error = Self::of_kind(ErrorKind::Caller, message);
-        error.message.carried = Some(Arc::new(own));
+        error.0.carried = Some(Arc::new(own));
         error
     }
 
     pub(crate) fn of_kind(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { message: Box::new(Details { kind, message: message.into(), hint: None, carried: None }) }
+        Self(Box::new(Details { kind, message: message.into(), hint: None, carried: None }))
     }
 
     /// Adds the repair.
     #[must_use]
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.message.hint = Some(hint.into());
+        self.0.hint = Some(hint.into());
         self
     }
 
     /// Puts `context` and a colon before the cause. The kind and the repair stay.
     #[must_use]
     pub fn context(mut self, context: impl fmt::Display) -> Self {
-        self.message.message = format!("{context}: {}", self.message());
+        self.0.message = format!("{context}: {}", self.message());
         self
     }
 
     pub fn kind(&self) -> ErrorKind {
-        self.message.kind
+        self.0.kind
     }
 
     pub fn message(&self) -> &str {
-        &self.message.message
+        &self.0.message
     }
 
     pub fn repair(&self) -> Option<&str> {
-        self.message.hint.as_deref()
+        self.0.hint.as_deref()
     }
 
     /// What [`Error::carrying`] was given, if that was a `T`.
     pub fn carried<T: Any>(&self) -> Option<&T> {
-        self.message.carried.as_deref()?.downcast_ref()
+        self.0.carried.as_deref()?.downcast_ref()
     }
 }
 

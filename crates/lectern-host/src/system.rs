@@ -59,6 +59,15 @@ pub fn return_freed_memory() {
     }
 }
 
+/// Freed memory that is still mapped, because something in use lies above it. Small allocations take it first.
+pub fn reusable_heap() -> usize {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only reads the allocator's counts. They wrap at 4 GiB, which errs on the safe side.
+    return unsafe { libc::mallinfo() }.fordblks.cast_unsigned() as usize;
+    #[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+    0
+}
+
 /// Fits glibc's heap to array work. Call it before starting any thread.
 pub fn tune_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

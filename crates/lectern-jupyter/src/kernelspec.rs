@@ -3,7 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use lectern_plot::{Figure, Style, plotly_js, write_file};
+use lectern_host::files;
+use lectern_plot::{Figure, Style, plotly_js};
 use serde_json::{Value, json};
 
 use crate::{Error, Result};
@@ -66,7 +67,7 @@ pub fn installed() -> Vec<PathBuf> {
 }
 
 /// Points about a fitted curve.
-fn logo() -> lectern_plot::Result<Figure> {
+fn logo() -> lectern_host::Result<Figure> {
     let mut figure = Figure::default();
     figure.set_size(1.0, 1.0)?;
     let axes = figure.axes(0);
@@ -84,11 +85,10 @@ fn logo() -> lectern_plot::Result<Figure> {
 
 /// Writes the kernelspec, the logo and plotly.js to `folder`. Jupyter will start the kernel by running `program`.
 pub fn install(folder: &Path, program: &str) -> Result<()> {
-    let failed = |error| Error::new(format!("cannot write to {}: {error}", folder.display()));
-    std::fs::create_dir_all(folder).map_err(failed)?;
-    write_file(&folder.join("plotly.min.js"), plotly_js().as_bytes()).map_err(failed)?;
+    std::fs::create_dir_all(folder).map_err(|cause| files::cannot_write(folder, cause))?;
+    files::write(&folder.join("plotly.min.js"), plotly_js().as_bytes())?;
     for (name, dpi) in [("logo-32x32.png", 32.0), ("logo-64x64.png", 64.0), ("logo-svg.svg", 100.0)] {
-        logo().and_then(|logo| logo.save_at(&folder.join(name), dpi)).map_err(|error| Error::new(error.message))?;
+        logo().and_then(|logo| logo.save_at(&folder.join(name), dpi))?;
     }
     let spec = json!({
         "argv": [program, "kernel", "start", "{connection_file}"],
@@ -98,5 +98,5 @@ pub fn install(folder: &Path, program: &str) -> Result<()> {
         "kernel_protocol_version": PROTOCOL_VERSION,
     });
     // Last, so that Jupyter never lists a kernel whose other files are missing.
-    write_file(&folder.join("kernel.json"), format!("{spec:#}\n").as_bytes()).map_err(failed)
+    files::write(&folder.join("kernel.json"), format!("{spec:#}\n").as_bytes())
 }

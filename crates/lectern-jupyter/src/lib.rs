@@ -6,6 +6,6 @@ pub mod kernelspec;
 mod notebook;
 mod output;
 
-pub use lectern_math::{Error, Result};
+pub use lectern_host::{Error, Result};
 pub use notebook::{Metadata, Notebook, Step, is_notebook, outputs_html};
 pub use output::{Bundle, bundle};

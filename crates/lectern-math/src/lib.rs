@@ -1,10 +1,8 @@
 //! Arrays, linear algebra, random numbers and regression models.
 
-#[allow(unsafe_code)]
 pub mod array;
 mod exact;
 pub mod kernels;
-#[allow(unsafe_code)]
 mod lapack;
 pub mod least_squares;
 pub mod linalg;
@@ -14,7 +12,6 @@ pub mod random;
 pub mod scalar;
 pub mod scores;
 pub mod selection;
-#[allow(unsafe_code)]
 pub mod simd;
 pub mod solvers;
 #[cfg(test)]
@@ -22,7 +19,7 @@ mod testing;
 mod text;
 
 pub use array::{Array, Operand};
-pub use lectern_host::{Error, Result, bail, monitor, parallel, ulimit};
+use lectern_host::{Error, Result, bail, monitor, parallel, ulimit};
 
 /// Has OpenBLAS map the calling thread's buffer now, before data takes its place under `ulimit -v`.
 pub fn map_blas_buffer() -> Result<()> {

@@ -22,14 +22,6 @@ mod text;
 mod ticks;
 mod web;
 
-// Temporary: goes when every crate imports from the host.
-pub use lectern_host::files::{FLUSH_PRINTED, replace_contents as write_file};
-
-// Temporary: goes when every crate imports from the host.
-pub fn interruptible<T>(flag: &std::sync::Arc<std::sync::atomic::AtomicBool>, work: impl FnOnce() -> T) -> T {
-    interrupt::Interrupt(flag.clone()).watch(work)
-}
-
 pub use error::{Error, Result};
 use lectern_host::interrupt;
 pub use model::axes::{Axes, Axis, Location, Scale};

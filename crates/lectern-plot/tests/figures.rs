@@ -32,7 +32,7 @@ fn formats_read_as_in_pyplot() {
     assert_eq!(parts("-.k"), Ok((Some(Color::hex(0)), None, Some(Dash::DashDot))));
     assert_eq!(parts("teal"), Ok((Some(Color::hex(0x008080)), None, None)));
     for bad in ["rg", "oo", "q", "é", "Cé"] {
-        assert!(parts(bad).unwrap_err().message.contains("not a line format"), "{bad}");
+        assert!(parts(bad).unwrap_err().message().contains("not a line format"), "{bad}");
     }
 }
 
@@ -128,7 +128,7 @@ fn a_band_covers_the_same_pixels_however_many_points_it_has() {
 #[test]
 fn an_interrupted_drawing_says_so_and_is_not_saved() {
     let (figure, folder) = (line(&[0.0, 1.0], &[0.0, 1.0]), tempfile::tempdir().unwrap());
-    lectern_plot::interruptible(&std::sync::Arc::new(true.into()), || {
+    lectern_host::interrupt::Interrupt(std::sync::Arc::new(true.into())).watch(|| {
         assert!(figure.to_terminal(80, false).contains("drawing interrupted"));
         assert!(figure.save(folder.path().join("a.png")).is_err());
     });

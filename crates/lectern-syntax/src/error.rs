@@ -35,23 +35,17 @@ pub struct Error {
     pub cause: lectern_host::Error,
     /// More lines could still make it a program.
     pub incomplete: bool,
-
-    // Temporary: goes when every crate imports from the host.
-    pub message: String,
-    pub hint: Option<String>,
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
     pub(crate) fn new(span: Span, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Self { span, cause: lectern_host::Error::new(&message), incomplete: false, message, hint: None }
+        Self { span, cause: lectern_host::Error::new(message), incomplete: false }
     }
 
     pub(crate) fn hint(self, hint: impl Into<String>) -> Self {
-        let hint = hint.into();
-        Self { cause: self.cause.hint(&hint), hint: Some(hint), ..self }
+        Self { cause: self.cause.hint(hint), ..self }
     }
 
     pub(crate) fn incomplete(self) -> Self {

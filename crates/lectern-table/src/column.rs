@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use chrono::{Datelike, Timelike};
+use lectern_host::{Error, Result, bail, memory, monitor};
 use lectern_math::array::{Arithmetic, Comparison, Index, Unary};
-use lectern_math::{Array, Error, Operand, Result, bail, memory, monitor};
+use lectern_math::{Array, Operand};
 
 use crate::csv::{Mark, number_in};
 use crate::dates::{self, DAY, Dates};

@@ -3,7 +3,7 @@
 use std::ops::Index;
 use std::sync::Arc;
 
-use lectern_math::{Result, bail};
+use lectern_host::{Result, bail};
 
 use crate::column::Values;
 

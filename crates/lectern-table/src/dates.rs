@@ -1,7 +1,8 @@
 //! Dates and times: how they are kept, read and written.
 
 use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime};
-use lectern_math::{Array, Result, bail};
+use lectern_host::{Result, bail};
+use lectern_math::Array;
 
 use crate::strptime::full_year;
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use lectern_host::{Result, bail};
+use lectern_math::Array;
 use lectern_math::array::{Index, concatenate};
-use lectern_math::{Array, Result, bail};
 
 use crate::column::{Column, Values};
 use crate::dates::{self, Dates};

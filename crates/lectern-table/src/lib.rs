@@ -14,7 +14,6 @@ mod texts;
 
 pub use column::{Cell, Column, DatePart, Values};
 pub use dates::Dates;
-use lectern_host::files as source;
 pub use show::Grid;
 pub use summary::correlation;
 pub use table::Table;

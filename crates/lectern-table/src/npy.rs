@@ -3,10 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
+use lectern_host::files::{in_file, open, read_more};
+use lectern_host::{Result, bail, memory, monitor};
 use lectern_math::array::{Comparison, Element};
-use lectern_math::{Array, Operand, Result, bail, memory, monitor};
-
-use crate::source::{in_file, open, read_more};
+use lectern_math::{Array, Operand};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -26,7 +26,7 @@ fn read(file: &mut dyn Read) -> Result<Operand> {
             "reshape it in NumPy first, as in a.reshape(len(a), -1)"),
     };
     let (width, convert) = header.converter()?;
-    let mut values = memory::zeros(rows, columns, "an array")?;
+    let mut values = lectern_math::memory::zeros(rows, columns, "an array")?;
     let mut bytes = Vec::new();
     for part in values.as_slice_mut().expect("zeros are row-major").chunks_mut(1 << 15) {
         bytes.clear();

@@ -1,7 +1,7 @@
 //! Reads dates in the formats of Python's `strptime`. Where that would ignore a part of the text, this refuses.
 
 use chrono::{Datelike, NaiveDate, TimeDelta, Weekday};
-use lectern_math::{Result, bail};
+use lectern_host::{Result, bail};
 
 const MONTHS: [&str; 12] = [
     "january",

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use lectern_host::{Result, bail, memory, monitor};
 use lectern_math::array::{self, Reduction, Unary};
-use lectern_math::{Array, Operand, Result, bail, memory, monitor};
+use lectern_math::{Array, Operand};
 
 use crate::column::{Cell, Column, Values};
 use crate::columns::Columns;
@@ -144,7 +145,8 @@ impl Table {
             if names.is_none() {
                 self.refuse_spoilt_numbers(name, values, &first)?;
             }
-            let mut table = memory::zeros(first.len(), self.rows, &format!("encoding column {name:?} as a table"))?;
+            let mut table =
+                lectern_math::memory::zeros(first.len(), self.rows, &format!("encoding column {name:?} as a table"))?;
             for (row, code) in of_row.into_iter().enumerate() {
                 match code {
                     Some(code) => table[[code as usize, row]] = 1.0,

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lectern_host::{Error, Result, bail, memory, monitor, parallel};
 use lectern_math::array::{Function, Logic, Unary, column_stack};
-use lectern_math::{Array, Error, Operand, Result, bail, memory, monitor, parallel};
+use lectern_math::{Array, Operand};
 
 use crate::column::{Cell, Column, Lines, Values, brief, take_lines};
 use crate::columns::Columns;

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use lectern_math::{Result, memory, monitor};
+use lectern_host::{Result, memory, monitor};
 
 /// Many strings in one buffer. An empty one is a missing value.
 #[derive(Clone, Debug, Default)]

@@ -1,7 +1,8 @@
 //! `lectern doctor`: what this installation uses, and whether its arithmetic is right.
 
 use lectern_engine::{Interpreter, Settings};
-use lectern_math::{linalg, memory, parallel, simd};
+use lectern_host::{memory, parallel};
+use lectern_math::{linalg, simd};
 
 use crate::failure::{Failure, Result};
 use crate::terminal;

@@ -8,11 +8,11 @@ use crate::failure::{Failure, Result};
 
 /// Writes a file, so that a failure keeps the old one.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
-    lectern_plot::write_file(path, bytes).map_err(|cause| cannot_write(path, cause))
+    Ok(lectern_host::files::write(path, bytes)?)
 }
 
 pub fn cannot_write(path: &Path, cause: std::io::Error) -> Failure {
-    Failure::new(format!("cannot write {}: {cause}", path.display()))
+    lectern_host::files::cannot_write(path, cause).into()
 }
 
 /// Whether there is a plain file with something in it.

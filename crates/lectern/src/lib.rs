@@ -18,6 +18,7 @@ mod library;
 
 pub use lectern_engine as engine;
 pub use lectern_engine::{LecternPackage, Transcript, rhai};
+pub use lectern_host::{self as host, Error, ErrorKind};
 pub use lectern_math::{Array, kernels, linalg, models, random, scores, selection, solvers};
 pub use lectern_plot as plot;
 pub use lectern_table as table;

@@ -1,7 +1,5 @@
 //! The `lectern` command.
 
-#![deny(unsafe_code)]
-
 mod console;
 mod doctor;
 mod export;
@@ -12,7 +10,6 @@ mod lessons;
 mod repl;
 mod run;
 mod script;
-#[allow(unsafe_code)]
 mod signals;
 mod startup;
 mod terminal;
@@ -28,7 +25,7 @@ use lectern_engine::Source;
 use failure::Result;
 
 #[global_allocator]
-static ALLOCATOR: lectern_math::memory::Recycler = lectern_math::memory::Recycler;
+static ALLOCATOR: lectern_host::memory::Recycler = lectern_host::memory::Recycler;
 
 /// Regression lessons in Rhai, with matrices, models and charts. With no command, starts the REPL.
 #[derive(Parser)]

@@ -9,8 +9,8 @@ use lectern_jupyter::{Notebook, is_notebook};
 
 use crate::failure::{Failure, Result};
 
-impl From<lectern_math::Error> for Failure {
-    fn from(error: lectern_math::Error) -> Self {
+impl From<lectern_host::Error> for Failure {
+    fn from(error: lectern_host::Error) -> Self {
         error.repair().into_iter().fold(Self::new(error.message()), Self::hint)
     }
 }

@@ -41,6 +41,7 @@ impl Stop {
 }
 
 /// Whether the process was started deaf to a signal, as under `nohup`.
+#[expect(unsafe_code)]
 fn is_ignored(signal: i32) -> bool {
     // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
     unsafe {

@@ -5,7 +5,8 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use lectern_engine::STACK_SIZE;
-use lectern_math::{linalg, map_blas_buffer, memory, ulimit};
+use lectern_host::{memory, ulimit};
+use lectern_math::{linalg, map_blas_buffer};
 
 use crate::failure::{Failure, Result};
 

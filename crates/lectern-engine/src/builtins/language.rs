@@ -1,7 +1,9 @@
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use lectern_host::clock::Instant;
+use lectern_host::memory;
 use lectern_math::array::{Binary, Comparison};
-use lectern_math::{Operand, memory, scalar};
+use lectern_math::{Operand, scalar};
 
 use super::{Builtin, Call, Group, OnNumbers};
 use crate::value::{self, FromValue, IntoValue, Number, Steps, Value, expected};

@@ -157,7 +157,7 @@ fn matrix(call: &mut Call, name: &str) -> Result<Array> {
 
 fn on_matrix<T: IntoValue>(
     call: &mut Call,
-    work: impl FnOnce(ArrayView2<f64>) -> lectern_math::Result<T>,
+    work: impl FnOnce(ArrayView2<f64>) -> lectern_host::Result<T>,
 ) -> Result<Value> {
     let a = matrix(call, "A")?;
     Ok(work(a.as_matrix()?).map_err(|error| call.blame("A", error))?.into_value())

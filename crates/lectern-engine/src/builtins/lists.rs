@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use lectern_math::{Array, memory};
+use lectern_host::memory;
+use lectern_math::Array;
 
 use super::{Arguments, Builtin, Call, Group};
 use crate::runtime::Referent;

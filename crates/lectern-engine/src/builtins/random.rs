@@ -106,7 +106,7 @@ pub(super) const RANDOM: Group = Group {
     ],
 };
 
-type Draws = fn(&mut Random, usize) -> lectern_math::Result<Vec<f64>>;
+type Draws = fn(&mut Random, usize) -> lectern_host::Result<Vec<f64>>;
 
 const UNIFORM: Draws = |random, count| random.many(count, Random::uniform);
 
@@ -119,7 +119,7 @@ fn count(shape: &[usize]) -> Result<usize> {
     match *shape {
         [] => Ok(1),
         [length] => Ok(length),
-        [rows, columns] => Ok(lectern_math::memory::check(rows, columns, "a random array").map(|()| rows * columns)?),
+        [rows, columns] => Ok(lectern_host::memory::check(rows, columns, "a random array").map(|()| rows * columns)?),
         _ => bail!("an array has one or two dimensions, not {}", shape.len()),
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use lectern_math::memory;
+use lectern_host::memory;
 use lectern_syntax::ast::Literal;
 use lectern_syntax::node::RoutineKind;
 use lectern_syntax::{Lowered, Placement, SITE, Span, Surroundings};

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use lectern_math::{Array, monitor};
+use lectern_host::monitor;
+use lectern_math::Array;
 use lectern_syntax::Comparison;
 use rhai::FnPtr;
 
@@ -48,7 +49,7 @@ fn order(a: &Value, b: &Value) -> Option<Option<Ordering>> {
     let mixed_text = || (is_text(a) && is_text(b)).then(|| a.to_string().cmp(&b.to_string()));
     Number::of(a).zip(Number::of(b)).map(|(a, b)| a.compare(b)).or_else(|| {
         let ordered = both::<rhai::ImmutableString>(a, b).or_else(|| both::<char>(a, b)).or_else(mixed_text);
-        ordered.or_else(|| both::<bool>(a, b)).or_else(|| both::<std::time::Instant>(a, b)).map(Some)
+        ordered.or_else(|| both::<bool>(a, b)).or_else(|| both::<lectern_host::clock::Instant>(a, b)).map(Some)
     })
 }
 

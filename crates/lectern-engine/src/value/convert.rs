@@ -89,7 +89,7 @@ impl<T: FromValue> FromValue for Vec<T> {
             return Err(expected("a list", &value));
         }
         let items = items(value)?;
-        lectern_math::memory::check(items.size_hint().0, size_of::<T>().div_ceil(8), "a list")?;
+        lectern_host::memory::check(items.size_hint().0, size_of::<T>().div_ceil(8), "a list")?;
         let convert = |(position, item): (usize, Result<Value>)| {
             T::from_value(item?).map_err(|error| error.context(format!("item {position}")))
         };

@@ -1,6 +1,6 @@
 //! Copies of values, and what they cost.
 
-use lectern_math::memory;
+use lectern_host::memory;
 use rhai::FnPtr;
 
 use super::Value;

@@ -1,6 +1,7 @@
 //! Python's format specifications, as in `${x:8.3f}`.
 
-use lectern_math::{Array, memory};
+use lectern_host::memory;
+use lectern_math::Array;
 
 use super::text::check_depth;
 use super::{Number, Value, expected, items, join, text, whole_text};

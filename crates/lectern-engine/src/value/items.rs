@@ -1,7 +1,8 @@
 //! What a `for` loop, `zip` and destructuring walk through.
 
+use lectern_host::{memory, monitor};
+use lectern_math::Array;
 use lectern_math::array::{Index, position};
-use lectern_math::{Array, memory, monitor};
 
 use super::{
     IntoValue, Key, Number, Object, Shared, Value, as_object, downcast, expected, range_of, share, text, view,

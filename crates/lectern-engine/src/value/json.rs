@@ -2,8 +2,9 @@
 
 use std::io;
 
-use lectern_math::monitor::{self, Interrupt};
-use lectern_math::{Array, memory};
+use lectern_host::memory;
+use lectern_host::monitor::{self, Interrupt};
+use lectern_math::Array;
 use serde_json::Value as Json;
 
 use super::text::check_depth;

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::{Range, RangeInclusive};
 
-use lectern_math::{Array, Operand, memory, scalar};
+use lectern_host::memory;
+use lectern_math::{Array, Operand, scalar};
 
 use super::{FromValue, IntoValue, Value, as_object, describe, expected};
 use crate::{Error, Result, bail};

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lectern_math::{memory, monitor};
+use lectern_host::{memory, monitor};
 
 use super::copy::{check_nesting, copy};
 use super::{Key, Object, Value, downcast, free};

@@ -1,7 +1,8 @@
 //! Values as text.
 
-use lectern_math::monitor::{self, Interrupt};
-use lectern_math::{Array, memory, scalar};
+use lectern_host::memory;
+use lectern_host::monitor::{self, Interrupt};
+use lectern_math::{Array, scalar};
 use rhai::{FnPtr, ImmutableString};
 
 use super::{NewAxis, Value, array_html, as_object, describe, view};

@@ -5,6 +5,3 @@ mod write;
 
 pub use read::{in_file, open, read, read_all, read_more, read_text, unreadable};
 pub use write::{FLUSH_PRINTED, cannot_write, write};
-
-// Temporary: goes when every crate imports from the host.
-pub use write::replace_contents;

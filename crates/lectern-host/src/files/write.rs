@@ -26,7 +26,7 @@ pub fn cannot_write(path: &Path, cause: io::Error) -> Error {
     Error::of_kind(ErrorKind::File, format!("cannot write {}: {cause}", path.display()))
 }
 
-pub fn replace_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = follow_links(path);
     if is_descriptor(&path) {
         return write_to_descriptor(&path, bytes);

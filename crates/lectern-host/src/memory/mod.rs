@@ -13,9 +13,6 @@ pub use recycler::{Recycler, release_kept};
 pub use room::{Room, room};
 pub use vectors::{reserve, with_capacity};
 
-// Temporary: goes when every crate imports from the host.
-pub use crate::system::page_size;
-
 pub use crate::system::{on_huge_pages, tune_heap};
 use crate::{Error, ErrorKind, Result, system};
 
@@ -24,6 +21,7 @@ pub const HUGE_PAGE: usize = 2 << 20;
 
 /// The most that a thread allocates between two looks at the memory in use.
 const LARGEST_CREDIT: usize = 256 << 20;
+const SMALL_REQUEST: f64 = (1 << 20) as f64;
 
 thread_local! {
     /// Bytes that may be allocated before the next look. Small requests add up, so many of them are caught too.
@@ -69,6 +67,10 @@ fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<usize> {
         release_kept();
         system::return_freed_memory();
         room = room::room();
+        // `ulimit` counts what is mapped, so it would refuse everything once many small values had been freed.
+        if room.set_by == "ulimit" && bytes <= SMALL_REQUEST {
+            room.free += system::reusable_heap().saturating_sub(room.limit / 4).min(8 * SMALL_REQUEST as usize);
+        }
     }
     if bytes > room.free as f64 {
         // Enough of the reserve for the script to look at its variables and free one.

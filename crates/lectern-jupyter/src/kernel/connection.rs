@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use lectern_host::files;
 use serde_json::Value;
 
 use crate::{Error, Result};
@@ -21,7 +22,7 @@ pub struct Connection {
 
 impl Connection {
     pub fn read(path: &Path) -> Result<Self> {
-        let file: Value = std::fs::read(path)
+        let file: Value = files::read(path)
             .and_then(|bytes| Ok(serde_json::from_slice(&bytes)?))
             .map_err(|error| Error::new(format!("cannot read the connection file {}: {error}", path.display())))?;
         match file["signature_scheme"].as_str().unwrap_or("hmac-sha256") {

@@ -14,7 +14,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use lectern_math::monitor::Interrupt;
+use lectern_host::monitor::Interrupt;
 use serde_json::{Value, json};
 
 use crate::kernelspec::PROTOCOL_VERSION;
@@ -107,6 +107,7 @@ fn echo(socket: &zmq::Socket) {
 }
 
 /// Tells whether the process that started this one, or the Jupyter behind a wrapper script, has gone since now.
+#[expect(unsafe_code)]
 fn orphan_test() -> impl Fn() -> bool {
     let exists = |process: libc::pid_t| {
         // SAFETY: signal 0 sends nothing; it only asks whether the process exists.

@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use lectern_engine::{Diagnostic, Interpreter, Output, Settings, Source, value};
+use lectern_host::clock::Instant;
 use serde_json::{Value, json};
 
 use super::connection::retry;

@@ -12,6 +12,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use lectern_engine::{Interpreter, Outcome, Output, Settings, Source};
+use lectern_host::files;
 use lectern_syntax::CellKind;
 use serde_json::{Map, Value};
 
@@ -68,7 +69,7 @@ impl Notebook {
     /// Reads a notebook if the name ends in `.ipynb`, and otherwise a script.
     pub fn read(path: &Path) -> Result<Self> {
         let failed = |why: &str| Error::new(format!("cannot read {}: {why}", path.display()));
-        let text = std::fs::read_to_string(path).map_err(|error| failed(&error.to_string()))?;
+        let text = files::read_text(path).map_err(|error| failed(&error.to_string()))?;
         if !is_notebook(path) {
             return Ok(Self::from_script(&text));
         }

@@ -1,5 +1,7 @@
 //! Room for part of a result, which is written without being cleared first.
 
+#![allow(unsafe_code)]
+
 use std::mem::MaybeUninit;
 
 use super::Element;

@@ -1,5 +1,7 @@
 //! Copies between layouts. These loops are several times quicker than general ones when rows are short.
 
+#![allow(unsafe_code)]
+
 use std::ops::Range;
 
 use ndarray::{ArrayView2, ArrayViewMut2, Axis};

@@ -1,5 +1,7 @@
 //! Products and triangular solves on views of any layout.
 
+#![allow(unsafe_code)]
+
 use cblas_sys::{
     CBLAS_LAYOUT, CBLAS_TRANSPOSE, CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, CblasRowMajor,
     CblasTrans, CblasUpper,

@@ -1,5 +1,7 @@
 //! Eigenvalues and eigenvectors of a symmetric matrix.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_int;
 
 use ndarray::{Array1, ArrayViewMut2, s};

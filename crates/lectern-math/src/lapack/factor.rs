@@ -2,6 +2,8 @@
 //!
 //! Input must be finite: LAPACK's iterations never end on an infinity.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{c_char, c_int};
 
 use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, ShapeBuilder, s};

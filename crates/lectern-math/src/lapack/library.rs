@@ -1,5 +1,7 @@
 //! Which build of OpenBLAS is loaded. One program meets any of them, since a system can swap them after it is built.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::{LazyLock, Mutex};
 

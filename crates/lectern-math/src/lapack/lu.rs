@@ -1,5 +1,7 @@
 //! Gaussian elimination, in pieces short enough to interrupt.
 
+#![allow(unsafe_code)]
+
 use std::ffi::{c_char, c_int};
 use std::ops::Range;
 

@@ -3,6 +3,8 @@
 //! Its thread count rests at one, so small calls and calls from rayon's workers never wake its threads. It is raised
 //! only during a large call that has the machine to itself.
 
+#![allow(unsafe_code)]
+
 use std::ffi::c_int;
 use std::sync::{Mutex, Once, PoisonError};
 

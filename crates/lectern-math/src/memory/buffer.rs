@@ -1,41 +1,23 @@
 //! Checked allocation of buffers, on huge pages when they are large.
 
+#![allow(unsafe_code)]
+
 use std::sync::LazyLock;
 
 use ndarray::Array2;
 
-use super::{check_items, room};
+use super::{HUGE_PAGE, check_items, on_huge_pages, room};
 use crate::array::{Block, Element};
 use crate::{Result, parallel};
 
 /// Loops work on this many values at a time, so that their operands stay in the nearest cache.
 pub(crate) const BLOCK: usize = 2048;
 
-const HUGE_PAGE: usize = 2 << 20;
-
 /// Threads share a large result in about this many parts.
 const TASKS: usize = 24;
 
 /// The most additions in one part, since an interrupt waits for it.
 const LONGEST_TASK: usize = 1 << 24;
-
-/// An empty vector with room for `count` items, if they fit.
-#[inline]
-pub fn with_capacity<T>(count: usize, what: &str) -> Result<Vec<T>> {
-    check_items::<T>(count, 1, what)?;
-    Ok(on_huge_pages(Vec::with_capacity(count)))
-}
-
-/// Makes room for `more` items, if they fit, growing by a quarter at least so that many calls take linear time.
-#[inline]
-pub fn reserve<T>(items: &mut Vec<T>, more: usize, what: &str) -> Result<()> {
-    if items.capacity() - items.len() < more {
-        let extra = more.max(items.len() / 4);
-        check_items::<T>(extra, 1, what)?;
-        items.reserve_exact(extra);
-    }
-    Ok(())
-}
 
 /// A row-major matrix that holds `value` everywhere, if it fits.
 #[inline]
@@ -115,17 +97,4 @@ pub(crate) fn task_length(count: usize) -> usize {
 #[inline]
 fn shaped<T>(shape: (usize, usize), values: Vec<T>) -> Array2<T> {
     Array2::from_shape_vec(shape, values).expect("the buffer was sized from this shape")
-}
-
-/// One fault then maps 2 MiB in place of 4 KiB, which is most of the cost of a fresh buffer.
-#[inline]
-fn on_huge_pages<T>(values: Vec<T>) -> Vec<T> {
-    #[cfg(target_os = "linux")]
-    if values.capacity() * size_of::<T>() >= 2 * HUGE_PAGE {
-        let before = values.as_ptr().addr() % room::page_size();
-        let page = values.as_ptr().wrapping_byte_sub(before).cast_mut().cast();
-        // SAFETY: the pages are mapped, and this advice never changes their contents.
-        unsafe { libc::madvise(page, before + values.capacity() * size_of::<T>(), libc::MADV_HUGEPAGE) };
-    }
-    values
 }

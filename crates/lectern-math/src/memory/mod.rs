@@ -1,21 +1,12 @@
 //! Matrices that are checked against the host's memory before they are made.
 
-#[allow(unsafe_code)]
 mod buffer;
 
 use ndarray::Array2;
 
 pub use buffer::filled;
 pub(crate) use buffer::{BLOCK, blank, build, build_in_blocks, scratch, task_length};
-pub use lectern_host::memory::*;
-
-// Temporary: goes when every crate imports from the host.
-pub use buffer::{reserve, with_capacity};
-
-// Temporary: goes when every crate imports from the host.
-mod room {
-    pub use lectern_host::memory::page_size;
-}
+pub(crate) use lectern_host::memory::*;
 
 use crate::Result;
 

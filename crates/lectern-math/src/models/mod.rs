@@ -8,7 +8,7 @@
 //! let model = Model::new(Ridge { alpha: 2.0, ..Ridge::default() });
 //! model.fit(array![0.0, 1.0, 2.0], array![1.0, 3.0, 5.0])?;
 //! assert_eq!(model.predict(array![3.0])?.view(), array![[5.0]]);
-//! # Ok::<(), lectern_math::Error>(())
+//! # Ok::<(), lectern_host::Error>(())
 //! ```
 
 mod bayesian;

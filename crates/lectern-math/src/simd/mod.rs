@@ -129,6 +129,7 @@ pub(crate) fn longest_sort() -> usize {
     *radix::LENGTHS.end()
 }
 
+#[allow(unsafe_code)]
 pub(crate) fn sort(keys: &mut [u64]) {
     #[cfg(target_arch = "x86_64")]
     if let Arch::V4(_) = *ARCH {
@@ -139,6 +140,7 @@ pub(crate) fn sort(keys: &mut [u64]) {
 }
 
 /// Puts the keys below `pivot` first, and gives their count.
+#[allow(unsafe_code)]
 pub(crate) fn partition(keys: &mut [u64], pivot: u64) -> usize {
     #[cfg(target_arch = "x86_64")]
     if matches!(*ARCH, Arch::V4(_)) && keys.len() > quicksort::SHORT {
@@ -157,6 +159,7 @@ pub(crate) fn partition(keys: &mut [u64], pivot: u64) -> usize {
 /// Writes `x * scale - shift` of some of the first `rows` down the columns of `out`, which are `height` apart.
 /// Gives how many rows that was, and leaves the others to the caller.
 #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+#[allow(unsafe_code)]
 pub(crate) fn to_columns(rows: ArrayView2<f64>, scale_and_shift: [&[f64]; 2], out: &mut [f64], height: usize) -> usize {
     #[cfg(target_arch = "x86_64")]
     if matches!(*ARCH, Arch::V3(_) | Arch::V4(_)) && rows.ncols() >= 4 && rows.strides()[1] == 1 {

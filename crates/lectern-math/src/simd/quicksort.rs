@@ -1,5 +1,7 @@
 //! A quicksort that partitions eight keys at a time, and sorts short runs with a bitonic network in registers.
 
+#![allow(unsafe_code)]
+
 use std::arch::x86_64::*;
 use std::ops::Range;
 

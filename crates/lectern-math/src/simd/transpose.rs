@@ -1,5 +1,7 @@
 //! Turns rows into columns in registers, four by four.
 
+#![allow(unsafe_code)]
+
 use std::arch::x86_64::*;
 
 use ndarray::ArrayView2;

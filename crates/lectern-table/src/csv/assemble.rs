@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use lectern_math::{Array, Result, bail};
+use lectern_host::{Result, bail};
+use lectern_math::Array;
 
 use super::body::Rows;
 use super::cells::{Mark, quantity_in};

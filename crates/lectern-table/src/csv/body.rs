@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use lectern_math::{Error, Result, memory, parallel};
+use lectern_host::files::read_more;
+use lectern_host::{Error, Result, memory, parallel};
 
 use super::input::{Input, not_utf8};
 use super::layout::{Layout, fields_text};
@@ -14,7 +15,6 @@ use super::sample::starts_note;
 use super::store::Cells;
 use super::{BadLines, Options};
 use crate::column::brief;
-use crate::source::read_more;
 
 /// How many bytes a thread takes at a time, and how many of those it tries as one regular grid.
 const PIECE: usize = 1 << 18;

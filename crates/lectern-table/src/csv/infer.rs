@@ -1,6 +1,6 @@
 //! Decides what the columns that were read as text hold: numbers in a local style, dates, truth values or text.
 
-use lectern_math::{Result, bail, memory, monitor};
+use lectern_host::{Result, bail, memory, monitor};
 
 use super::cells::{Mark, is_total_label, proves, quantity_in, truth_in};
 use super::{Kind, Options};

@@ -4,12 +4,12 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use lectern_math::{Error, Result, bail, memory, monitor};
+use lectern_host::files::{open, read_all, read_more, unreadable};
+use lectern_host::{Error, Result, bail, memory, monitor};
 
 use super::records::{Records, Separator, count_lines, whole_lines};
 use super::sample::{SAMPLE_ROWS, WIDE_SAMPLE_ROWS};
 use super::{Options, Skip};
-use crate::source::{open, read_all, read_more, unreadable};
 
 trait Rewindable: Read + Seek + Send {}
 impl<T: Read + Seek + Send> Rewindable for T {}

@@ -1,7 +1,7 @@
 //! The kinds that a caller asks columns to have.
 
+use lectern_host::{Result, bail};
 use lectern_math::array::Comparison;
-use lectern_math::{Result, bail};
 
 use super::cells::{Mark, number_in};
 use super::infer;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lectern_math::{Error, Result};
+use lectern_host::{Error, Result};
 
 use super::cells::{Mark, proves};
 use super::header::{Verdict, judge, names_in_comment};

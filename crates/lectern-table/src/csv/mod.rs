@@ -22,7 +22,8 @@ mod write;
 
 use std::path::Path;
 
-use lectern_math::{Result, bail, monitor};
+use lectern_host::files::in_file;
+use lectern_host::{Result, bail, monitor};
 
 pub use cells::Mark;
 pub(crate) use cells::{is_quantity, number_in};
@@ -36,7 +37,6 @@ use self::input::Input;
 use self::layout::Layout;
 use self::records::Records;
 use self::store::{Cells, Marks};
-use crate::source::in_file;
 use crate::table::Table;
 
 /// How to read a file. Whatever is left at its default is worked out from the file.

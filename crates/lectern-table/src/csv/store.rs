@@ -1,6 +1,6 @@
 //! Where the cells of a column collect while a file is read.
 
-use lectern_math::{Result, memory};
+use lectern_host::{Result, memory};
 
 use super::Options;
 use super::cells::{Mark, plain_number, quantity_in};

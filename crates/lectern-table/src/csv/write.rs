@@ -1,6 +1,6 @@
 //! Writes a table so that it reads back exactly, and so that a spreadsheet runs none of it.
 
-use lectern_math::{Result, bail, memory, parallel};
+use lectern_host::{Result, bail, memory, parallel};
 
 use super::cells::{Mark, can_be_guarded, is_formula, is_quantity, is_total_label, is_usual_missing, is_value, proves};
 use super::records::Separator;

@@ -48,5 +48,5 @@ pub fn remember(script: &Path, cells: &Notebook) {
 }
 
 fn recall(script: &Path) -> Option<String> {
-    fs::read_to_string(note_about(script)?).ok()
+    lectern_host::files::read_text(note_about(script)?).ok()
 }

@@ -68,7 +68,7 @@ impl Repl {
 
     fn save(&mut self, path: &Path, overwrite: bool) -> Result<()> {
         let shown = path.display();
-        let is_as_saved = |saved: &String| std::fs::read_to_string(path).is_ok_and(|found| found == *saved);
+        let is_as_saved = |saved: &String| lectern_host::files::read_text(path).is_ok_and(|found| found == *saved);
         if !overwrite && has_contents(path) && !self.saved.get(path).is_some_and(is_as_saved) {
             return Err(Failure::new(format!("{shown} exists")).hint(format!("write `:save! {shown}` to replace it")));
         }

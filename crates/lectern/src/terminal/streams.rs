@@ -15,7 +15,7 @@ static STDOUT: LazyLock<Mutex<BufWriter<Stdout>>> =
     LazyLock::new(|| Mutex::new(BufWriter::with_capacity(1 << 16, io::stdout())));
 
 static FLUSH_SOON: LazyLock<mpsc::SyncSender<()>> = LazyLock::new(|| {
-    lectern_plot::FLUSH_PRINTED.get_or_init(|| flush);
+    lectern_host::files::FLUSH_PRINTED.get_or_init(|| flush);
     let (sender, requests) = mpsc::sync_channel(1);
     thread::spawn(move || {
         for () in requests {

@@ -50,8 +50,8 @@ impl Parameters {
                 continue;
             }
             let statements = parsed.map_err(|error| Diagnostic {
-                message: error.message,
-                hint: error.hint,
+                message: error.cause.message().to_owned(),
+                hint: error.cause.repair().map(str::to_owned),
                 location: Some(locate(error.span)),
                 ..Diagnostic::default()
             })?;

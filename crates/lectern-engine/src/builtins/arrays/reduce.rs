@@ -172,7 +172,7 @@ fn present(call: &mut Call, reduction: Reduction) -> Result<Value> {
 /// With no axis, a table gives one row, as in pandas.
 fn along(
     call: &mut Call,
-    reduce: impl Fn(&Array, Option<i64>) -> lectern_math::Result<Operand>,
+    reduce: impl Fn(&Array, Option<i64>) -> lectern_host::Result<Operand>,
     finish: impl FnOnce(Operand) -> Value,
 ) -> Result<Value> {
     let (a, axis) = match (call.take("a")?, call.get("axis")?) {

@@ -1,5 +1,6 @@
+use lectern_host::memory;
 use lectern_math::array::{self, Comparison, Function, Unary};
-use lectern_math::{Array, Operand, memory};
+use lectern_math::{Array, Operand};
 use rhai::FnPtr;
 
 use super::tabular::{rearranged, would_mix};
@@ -163,7 +164,7 @@ fn sideways(parts: Vec<Input>) -> Result<Vec<Array>> {
 }
 
 /// Joins parts whose columns meet, so those of tables must match by name.
-fn downwards(parts: Vec<Input>, join: impl FnOnce(&[Array]) -> lectern_math::Result<Array>) -> Result<Value> {
+fn downwards(parts: Vec<Input>, join: impl FnOnce(&[Array]) -> lectern_host::Result<Array>) -> Result<Value> {
     let tables: Vec<_> = parts.iter().filter_map(Input::table).cloned().collect();
     if let Some((first, others)) = tables.split_first().filter(|_| tables.len() == parts.len()) {
         return Ok(first.stacked(others)?.into_value());

@@ -71,7 +71,7 @@ pub(crate) const STATISTICS: Group = Group {
     ],
 };
 
-fn running(call: &mut Call, accumulate: fn(&Array, Option<i64>) -> lectern_math::Result<Array>) -> Result<Value> {
+fn running(call: &mut Call, accumulate: fn(&Array, Option<i64>) -> lectern_host::Result<Array>) -> Result<Value> {
     let a = call.take::<Input>("a")?;
     let axis = call.get::<Option<i64>>("axis")?.or(a.table().map(|_| 0));
     cell_by_cell([a], |[a]| accumulate(&a.into_array(), axis).map(Into::into))

@@ -1,6 +1,7 @@
 //! How array functions take a table: cell by cell, column by column, or by whole rows. None mixes its columns.
 
-use lectern_math::{Array, Operand, monitor};
+use lectern_host::monitor;
+use lectern_math::{Array, Operand};
 use lectern_table::{Column, Table, Values};
 
 use crate::value::{FromValue, IntoValue, downcast};
@@ -82,7 +83,7 @@ pub(in crate::builtins) fn aligned<const N: usize>(inputs: [Input; N]) -> Result
 #[inline]
 pub(in crate::builtins) fn cell_by_cell<const N: usize>(
     inputs: [Input; N],
-    apply: impl FnOnce([Operand; N]) -> lectern_math::Result<Operand>,
+    apply: impl FnOnce([Operand; N]) -> lectern_host::Result<Operand>,
 ) -> Result<Value> {
     // Small arrays would spend longer in being moved through the steps for tables than in the operation.
     if inputs.iter().all(|input| input.table().is_none()) {
@@ -108,20 +109,20 @@ fn named_like(model: &Table, matrix: Array) -> Result<Value> {
 }
 
 /// A table that has `reduce` of each column.
-pub(super) fn by_column(table: &Table, reduce: impl Fn(&Array) -> lectern_math::Result<Operand>) -> Result<Table> {
+pub(super) fn by_column(table: &Table, reduce: impl Fn(&Array) -> lectern_host::Result<Operand>) -> Result<Table> {
     let interrupt = monitor::interrupt();
     let reduced = |column: Column| {
         interrupt.check()?;
         Ok((column.name.clone(), Values::Numbers(reduce(&column.numbers()?)?.into_array())))
     };
-    Ok(Table::new(table.columns().map(reduced).collect::<lectern_math::Result<_>>()?)?)
+    Ok(Table::new(table.columns().map(reduced).collect::<lectern_host::Result<_>>()?)?)
 }
 
 /// Applies an operation that only moves, drops or repeats what lies along `axis`: a table's rows or its columns.
 pub(super) fn rearranged(
     input: Input,
     axis: Option<i64>,
-    apply: impl FnOnce(Array, Option<i64>) -> lectern_math::Result<Array>,
+    apply: impl FnOnce(Array, Option<i64>) -> lectern_host::Result<Array>,
 ) -> Result<Value> {
     let table = match input {
         Input::Plain(operand) => return Ok(apply(operand.into_array(), axis)?.into_value()),

@@ -13,7 +13,7 @@ use crate::{Error, Result, suggest};
 /// A text that names one of a few choices.
 pub(super) struct Named<T>(pub T);
 
-impl<T: FromStr<Err = lectern_plot::Error>> FromValue for Named<T> {
+impl<T: FromStr<Err = lectern_host::Error>> FromValue for Named<T> {
     fn from_value(value: Value) -> Result<Self> {
         Ok(Self(String::from_value(value)?.parse()?))
     }
@@ -101,7 +101,7 @@ impl Positions {
     }
 
     /// The positions as numbers, after telling `axis` of any dates or names.
-    pub fn on(&self, axis: &mut Axis) -> lectern_plot::Result<Vec<f64>> {
+    pub fn on(&self, axis: &mut Axis) -> lectern_host::Result<Vec<f64>> {
         match self {
             Self::Numbers(values) => Ok(values.clone()),
             Self::Dates(days) => {
@@ -124,7 +124,7 @@ impl FromValue for Position {
 }
 
 impl Position {
-    pub fn on(&self, axis: &mut Axis) -> lectern_plot::Result<f64> {
+    pub fn on(&self, axis: &mut Axis) -> lectern_host::Result<f64> {
         Ok(self.0.on(axis)?[0])
     }
 }

@@ -294,7 +294,7 @@ impl FromValue for Rows {
         if matrix.is_standard_layout() {
             return Ok(Self(matrix));
         }
-        lectern_math::memory::check(matrix.nrows(), matrix.ncols(), "a copy of this matrix")?;
+        lectern_host::memory::check(matrix.nrows(), matrix.ncols(), "a copy of this matrix")?;
         Ok(Self(matrix.as_standard_layout().into_owned().into_shared()))
     }
 }
@@ -304,7 +304,7 @@ impl Rows {
         self.0.as_slice().unwrap_or_default()
     }
 
-    fn grid(&self) -> lectern_plot::Result<Grid<'_>> {
+    fn grid(&self) -> lectern_host::Result<Grid<'_>> {
         Grid::new(self.values(), self.0.nrows(), self.0.ncols())
     }
 }

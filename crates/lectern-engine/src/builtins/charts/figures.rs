@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lectern_math::monitor;
-use lectern_plot::{Figure, MAX_STEPS, Share, interruptible};
+use lectern_host::monitor;
+use lectern_plot::{Figure, MAX_STEPS, Share};
 
 use super::arguments::{Exactly, Label, Named};
 use super::on_axes;
@@ -68,7 +68,7 @@ pub(in crate::builtins) const FIGURES: Group = Group {
             |call| {
                 let path = call.session.output_path(&call.get::<String>("path")?);
                 let (figure, dpi) = (target(call).figure, call.get("dpi")?);
-                interruptible(&call.session.settings.interrupt.0, || figure.borrow().save_at(&path, dpi))?;
+                figure.borrow().save_at(&path, dpi)?;
                 Ok(Value::UNIT)
             },
         ),

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use lectern_plot::{Axes, Figure, interruptible};
+use lectern_plot::{Axes, Figure};
 
 use crate::builtins::Call;
 use crate::session::Session;
@@ -136,14 +136,14 @@ pub(super) fn target(call: &Call) -> Panel {
 pub(super) fn draw_on(
     call: &Call,
     panel: &Panel,
-    change: &mut dyn FnMut(&mut Axes) -> lectern_plot::Result<()>,
+    change: &mut dyn FnMut(&mut Axes) -> lectern_host::Result<()>,
 ) -> Result<Value> {
     call.session.charts.borrow_mut().touch(panel);
-    interruptible(&call.session.settings.interrupt.0, || panel.figure.borrow_mut().draw(panel.index, change))?;
+    panel.figure.borrow_mut().draw(panel.index, change)?;
     Ok(Value::UNIT)
 }
 
 /// Changes the call's axes, on every step if the figure has a slider.
-pub(super) fn draw(call: &Call, mut change: impl FnMut(&mut Axes) -> lectern_plot::Result<()>) -> Result<Value> {
+pub(super) fn draw(call: &Call, mut change: impl FnMut(&mut Axes) -> lectern_host::Result<()>) -> Result<Value> {
     draw_on(call, &target(call), &mut change)
 }

@@ -1,5 +1,5 @@
+use lectern_host::monitor;
 use lectern_math::models::*;
-use lectern_math::monitor;
 
 use super::convert::setting_value;
 use super::own::{self, Role};

@@ -96,15 +96,10 @@ impl SharedGenerator for ScriptGenerator {
 }
 
 impl Callable for Function {
-    fn call(&self, arguments: Vec<models::Value>) -> lectern_math::Result<models::Value> {
+    fn call(&self, arguments: Vec<models::Value>) -> lectern_host::Result<models::Value> {
         let result = Self::call(self, arguments.into_iter().map(IntoValue::into_value));
         result.and_then(models::Value::from_value).map_err(Error::into_host)
     }
-}
-
-// Temporary: goes when every crate imports from the host.
-pub(super) fn outcome<T>(result: lectern_math::Result<T>) -> Result<T> {
-    Ok(result?)
 }
 
 impl FromValue for models::Value {

@@ -1,6 +1,6 @@
 use lectern_math::models::{Data, Interval, Model, Sample};
 
-use super::convert::{features, map, outcome, sample, setting_value, vector};
+use super::convert::{features, map, sample, setting_value, vector};
 use super::diagnostics;
 use super::own::{self, Role};
 use crate::builtins::{Builtin, Call, Group, charts};
@@ -17,7 +17,7 @@ pub(crate) const METHODS: Group = Group {
             "let model = LinearRegression();\nmodel.fit([0, 1, 2], [1, 3, 5]);\nmodel.coef_",
             |call| {
                 let (model, sample) = (model(call, Role::Regressor)?, weighted_sample(call)?);
-                outcome(model.fit_sample(&sample))?;
+                model.fit_sample(&sample)?;
                 call.take("model")
             },
         ),
@@ -29,9 +29,9 @@ pub(crate) const METHODS: Group = Group {
             |call| {
                 let (model, x) = model_and_features(call)?;
                 Ok(match (call.get("return_std")?, call.get("return_cov")?) {
-                    (false, false) => outcome(model.predict(x))?.into_value(),
-                    (true, false) => outcome(model.predict_with_std(x))?.into_value(),
-                    (false, true) => outcome(model.predict_with_covariance(x))?.into_value(),
+                    (false, false) => model.predict(x)?.into_value(),
+                    (true, false) => model.predict_with_std(x)?.into_value(),
+                    (false, true) => model.predict_with_covariance(x)?.into_value(),
                     (true, true) => bail!("ask for return_std or return_cov, not both"),
                 })
             },
@@ -42,8 +42,7 @@ pub(crate) const METHODS: Group = Group {
             "LinearRegression().fit([0, 1, 2], [1, 3, 5]).score([3, 4], [7, 10])",
             |call| {
                 let ((model, x), weights) = (model_and_features(call)?, vector(call, "sample_weight")?);
-                Ok(outcome(model.score(x, call.take::<Data>("y")?, weights.as_ref().map(|weights| weights.view())))?
-                    .into())
+                Ok(model.score(x, call.take::<Data>("y")?, weights.as_ref().map(|weights| weights.view()))?.into())
             },
         ),
         Builtin::new(
@@ -52,14 +51,14 @@ pub(crate) const METHODS: Group = Group {
             "StandardScaler().fit([1, 3]).transform([5])",
             |call| {
                 let model = model(call, Role::Transformer)?;
-                Ok(outcome(model.transform(features(call, &model)?))?.into_value())
+                Ok(model.transform(features(call, &model)?)?.into_value())
             },
         ),
         Builtin::new(
             "fit_transform(model, X, y = (), sample_weight = ())",
             "Fits a transformer, and returns the new features of the same rows.",
             "PolynomialFeatures(3).fit_transform([2, 3])",
-            |call| Ok(outcome(model(call, Role::Transformer)?.fit_transform(&weighted_sample(call)?))?.into_value()),
+            |call| Ok(model(call, Role::Transformer)?.fit_transform(&weighted_sample(call)?)?.into_value()),
         ),
         Builtin::new(
             "inverse_transform(model, X)",
@@ -121,7 +120,7 @@ pub(crate) const METHODS: Group = Group {
                     other => return Err(call.blame("kind", expected("\"mean\" or \"observation\"", &other.into()))),
                 };
                 let (model, x) = model_and_features(call)?;
-                Ok(outcome(model.predict_interval(x, call.get("level")?, kind))?.into_value())
+                Ok(model.predict_interval(x, call.get("level")?, kind)?.into_value())
             },
         ),
         Builtin::new(
@@ -137,7 +136,7 @@ pub(crate) const METHODS: Group = Group {
             "seed(0);\nlet x = rand(50);\nlet y = x ** 2 + 0.05 * randn(50);\nplot_diagnostics(LinearRegression().fit(x, y), x, y);",
             |call| {
                 let (model, x) = model_and_features(call)?;
-                let diagnostics = outcome(model.diagnostics(x, call.take::<Data>("y")?))?;
+                let diagnostics = model.diagnostics(x, call.take::<Data>("y")?)?;
                 charts::start_figure(call.session, diagnostics::figure(&diagnostics)?);
                 Ok(().into())
             },

@@ -1,9 +1,10 @@
+use lectern_host::memory;
+use lectern_math::Array;
 use lectern_math::models::{self, Model};
 use lectern_math::selection::{self, GridSearchCV, Scorer, Splitter};
-use lectern_math::{Array, memory};
 use ndarray::Array1;
 
-use super::convert::{outcome, row_numbers, sample, setting, shuffle, vector};
+use super::convert::{row_numbers, sample, setting, shuffle, vector};
 use crate::builtins::{Builtin, Call, Group};
 use crate::value::{self, FromValue, IntoValue, Key, Value, as_object, downcast, expected, object};
 use crate::{Error, Result, bail};
@@ -65,7 +66,7 @@ pub(crate) const SELECTION: Group = Group {
             |call| {
                 let (model, cv) = (call.get("model")?, setting(call, "cv")?);
                 let scorer = scorer(call, &model)?;
-                Ok(outcome(selection::cross_val_score(&model, &sample(call)?, &cv, &scorer))?.into_value())
+                Ok(selection::cross_val_score(&model, &sample(call)?, &cv, &scorer)?.into_value())
             },
         ),
         Builtin::new(
@@ -74,7 +75,7 @@ pub(crate) const SELECTION: Group = Group {
             "cross_val_predict(LinearRegression(), [0, 1, 2, 3], [0, 1, 2, 4], cv = 2)",
             |call| {
                 let (model, cv) = (call.get("model")?, setting(call, "cv")?);
-                Ok(outcome(selection::cross_val_predict(&model, &sample(call)?, &cv))?.into_value())
+                Ok(selection::cross_val_predict(&model, &sample(call)?, &cv)?.into_value())
             },
         ),
         Builtin::new(
@@ -103,8 +104,7 @@ pub(crate) const SELECTION: Group = Group {
                 let (model, cv) = (call.get("model")?, setting(call, "cv")?);
                 let scorer = scorer(call, &model)?;
                 let curve =
-                    selection::learning_curve(&model, &sample(call)?, &sizes, &cv, &scorer, shuffle(call)?.as_ref());
-                let curve = outcome(curve)?;
+                    selection::learning_curve(&model, &sample(call)?, &sizes, &cv, &scorer, shuffle(call)?.as_ref())?;
                 Ok(vec![row_numbers(&curve.sizes), curve.train_scores.into_value(), curve.test_scores.into_value()]
                     .into_value())
             },

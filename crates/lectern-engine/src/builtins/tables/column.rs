@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
+use lectern_host::memory;
 use lectern_math::array::{Arithmetic, Binary, Comparison, Index, position};
-use lectern_math::{Array, Operand, memory};
+use lectern_math::{Array, Operand};
 use lectern_table::{Cell, Column, DatePart, Table, Texts, Values};
 
 use crate::value::{self, FromValue, IntoValue, Key, Object, describe, downcast, html_table, object};

@@ -1,7 +1,8 @@
 //! Reading and writing tables and arrays.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use lectern_host::files;
 use lectern_math::Operand;
 use lectern_table::csv::{self, BadLines, Header, Kind, Kinds, Mark, Options, Separator, Skip};
 use lectern_table::{Table, npy};
@@ -163,12 +164,7 @@ fn to_read(call: &Call) -> Result<PathBuf> {
 
 fn write(call: &Call, path: &str, bytes: &[u8]) -> Result<Value> {
     let path = call.session.output_path(path);
-    write_file(&path, bytes).map(|()| Value::UNIT).map_err(|error| call.blame("path", error))
-}
-
-fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    lectern_plot::write_file(path, bytes)
-        .map_err(|error| Error::new(format!("cannot write {}: {error}", path.display())))
+    files::write(&path, bytes).map(|()| Value::UNIT).map_err(|error| call.blame("path", error))
 }
 
 /// The samples are inside the program, and are put in the user's cache folder when asked for.
@@ -183,11 +179,11 @@ fn sample_path(name: &str) -> Result<PathBuf> {
     let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".cache")));
     let place_in = |folder: PathBuf| {
         let path = folder.join(name);
-        if std::fs::read(&path).is_ok_and(|found| found == contents.as_bytes()) {
+        if files::read(&path).is_ok_and(|found| found == contents.as_bytes()) {
             return Ok(path);
         }
         std::fs::create_dir_all(folder).ok();
-        write_file(&path, contents.as_bytes()).map(|()| path)
+        files::write(&path, contents.as_bytes()).map(|()| path).map_err(Error::from)
     };
     // A container may have no home that can be written to.
     cache.and_then(|cache| place_in(cache.join("lectern")).ok()).map_or_else(

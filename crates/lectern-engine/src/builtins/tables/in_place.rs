@@ -10,7 +10,7 @@ use crate::value::{IntoValue, Key, Object, change_object, downcast, object};
 use crate::{Result, Value};
 
 /// A column of any kind that is about to have items set: where it stands, or why the name does not serve.
-pub(crate) struct ColumnInPlace(lectern_math::Result<usize>);
+pub(crate) struct ColumnInPlace(lectern_host::Result<usize>);
 
 impl ColumnInPlace {
     /// `None` unless `table` is one, and `name` is text.
@@ -55,10 +55,10 @@ impl ColumnInPlace {
 
 /// A text or date column that is out of its table for one assignment, or the error that the assignment must give.
 #[derive(Clone)]
-struct Lent(Rc<RefCell<lectern_math::Result<Column>>>);
+struct Lent(Rc<RefCell<lectern_host::Result<Column>>>);
 
 impl Lent {
-    fn new(column: lectern_math::Result<Column>) -> Self {
+    fn new(column: lectern_host::Result<Column>) -> Self {
         Self(Rc::new(RefCell::new(column)))
     }
 

@@ -249,7 +249,7 @@ fn table_or_column(call: &mut Call) -> Result<Table> {
     if call.given("t").is_some_and(is_table) { call.take("t") } else { Ok(call.take::<Column>("t")?.to_table()) }
 }
 
-fn each_column(call: &mut Call, change: impl Fn(&Values) -> lectern_math::Result<Values>) -> Result<Value> {
+fn each_column(call: &mut Call, change: impl Fn(&Values) -> lectern_host::Result<Values>) -> Result<Value> {
     let was_table = call.given("t").is_some_and(is_table);
     let changed = table_or_column(call)?.map(change)?;
     Ok(if was_table { changed.into_value() } else { changed.columns().next().into_value() })

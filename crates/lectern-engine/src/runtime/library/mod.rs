@@ -7,8 +7,8 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use lectern_host::{memory, monitor};
 use lectern_math::array::position;
-use lectern_math::{memory, monitor};
 use rhai::{Caches, Engine, EvalAltResult, EvalContext, FnPtr, GlobalRuntimeState, Scope};
 pub(super) use rules::{calls_back, changes, gives_text, keeps};
 use smallvec::SmallVec;

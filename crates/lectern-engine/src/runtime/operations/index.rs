@@ -1,7 +1,8 @@
 //! Square brackets, on every kind of value.
 
+use lectern_host::memory;
 use lectern_math::array::{Index, Slice, position};
-use lectern_math::{Array, Operand, memory};
+use lectern_math::{Array, Operand};
 use rhai::ImmutableString;
 use smallvec::SmallVec;
 

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use lectern_math::{Array, memory};
+use lectern_host::memory;
+use lectern_math::Array;
 
 use crate::runtime::library::Library;
 use crate::value::{self, List, Number, Value, as_object, describe};

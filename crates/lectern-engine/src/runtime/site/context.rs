@@ -1,4 +1,4 @@
-use lectern_math::memory;
+use lectern_host::memory;
 use lectern_syntax::Span;
 use lectern_syntax::node::NameId;
 use rhai::Scope;

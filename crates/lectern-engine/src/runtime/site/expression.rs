@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lectern_math::memory;
+use lectern_host::memory;
 use lectern_syntax::node::{Node, NodeKind, TemplatePart, Variable};
 use lectern_syntax::{LogicOp, Placement, Span, UnaryOp};
 

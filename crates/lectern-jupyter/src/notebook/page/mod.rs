@@ -7,6 +7,7 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use lectern_engine::Output;
+use lectern_host::files;
 use lectern_plot::{escape_html, html_page, mathjax_js};
 use lectern_syntax::lexer::{self, Kind};
 use lectern_syntax::{CellKind, Span};
@@ -47,7 +48,7 @@ fn embedded(folder: &Path, name: &str) -> Option<String> {
         "svg" => "svg+xml",
         _ => return None,
     };
-    Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(std::fs::read(folder.join(name)).ok()?)))
+    Some(format!("data:image/{kind};base64,{}", BASE64_STANDARD.encode(files::read(folder.join(name)).ok()?)))
 }
 
 /// A picture that was pasted into a cell, as a URL that holds it.

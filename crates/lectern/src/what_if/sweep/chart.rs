@@ -1,6 +1,7 @@
 //! Lines for one varied parameter, and a heat map for two.
 
-use lectern_plot::{Errors, Figure, Grid, Result, Scale, Style};
+use lectern_host::Result;
+use lectern_plot::{Errors, Figure, Grid, Scale, Style};
 
 use super::plan::{Axis, Plan};
 use super::report::{Report, Row};
