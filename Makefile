@@ -8,7 +8,7 @@ ifneq ($(shell command -v brew),)
 export PKG_CONFIG_PATH := $(shell brew --prefix)/opt/openblas/lib/pkgconfig:$(PKG_CONFIG_PATH)
 endif
 
-.PHONY: run build test lint bench reference
+.PHONY: run build test lint bench bench-numba reference
 
 run: build
 	$(LECTERN) run scripts/01_least_squares_and_kernels.rhai
@@ -26,6 +26,8 @@ build:
 test: build .venv/installed
 	@tools/setup.sh test
 	cargo test --release --workspace --locked
+	LECTERN_COMPILE=off cargo test --release --workspace --locked --test engine
+	LECTERN_COMPILE=always cargo test --release --workspace --locked --test engine
 	$(PYTHON) -m pytest tests
 
 $(VIEWER)/node_modules/.package-lock.json: $(VIEWER)/package-lock.json
@@ -44,6 +46,9 @@ lint: .venv/installed $(VIEWER)/node_modules/.package-lock.json
 bench: build .venv/installed
 	cargo build --release --locked --example timed_fit
 	$(PYTHON) -m bench $(ROWS)
+
+bench-numba: build .venv/installed
+	$(PYTHON) -m bench.beside_numba
 
 reference: build
 	$(LECTERN) reference > docs/reference.md.new
@@ -94,5 +99,5 @@ test-hub: wheel
 # Ten minutes for each parser, then every hostile call in place of the sample that `make test` tries.
 .PHONY: fuzz
 fuzz: build .venv/installed
-	tests/fuzz/run $(or $(FUZZ_SECONDS),600) $(or $(FUZZ_TARGETS),lowering cells csv notebook tex)
+	tests/fuzz/run $(or $(FUZZ_SECONDS),600) $(or $(FUZZ_TARGETS),lowering compiled cells csv notebook tex)
 	LECTERN_HOSTILE=all $(PYTHON) -m pytest tests/test_hostile.py

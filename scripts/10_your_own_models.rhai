@@ -166,4 +166,4 @@ print(tuned.best_params_, round(tuned.cv_results_.mean_test_score, 2));
 // - Weight each neighbour by one over its distance. Does the best `k` change?
 // - Give `Neighbours` a `score` method that returns minus the mean absolute error. The search will use it.
 // - Write a transformer, with `fit` and `transform`, that scales each column to run from 0 to 1. Put it in `cubic`.
-// - Run the lesson with `--set noise=1`. Does more noise call for more neighbours, or fewer?
+// - Set `noise = 1` in the first cell, and run the lesson again. Does more noise call for more neighbours, or fewer?
