@@ -96,7 +96,7 @@ r = history[-1]""",
     Loop(
         "coordinate descent",
         2,
-        """let w = zeros(30); let e = y;
+        """let w = zeros(30); let e = y.copy();
         for sweep in range(300) {
             for j in range(30) {
                 let column = X[:, j];
