@@ -10,7 +10,7 @@ import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
 from numpy.linalg import inv, lstsq
-from numpy.random import rand, randn
+from numpy.random import rand, randn, seed
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
@@ -43,6 +43,7 @@ def descend(step: Callable[[Array], Array]) -> Array:
 
 
 def lines() -> None:
+    seed(1)
     x = rand(100, 1)
     y = 0.7 * x - 0.5 + 0.1 * randn(100, 1)
     X, x_fake = pad(x), np.linspace(0, 1, 101)[:, np.newaxis]
@@ -54,6 +55,7 @@ def lines() -> None:
     P, q = 2 * X.T @ X, 2 * X.T @ y
     print(np.hstack([w_hat, descend(lambda w: 2 * (X.T @ (X @ w - y))), descend(lambda w: P @ w - q)]))
 
+    seed(2)
     pool = rand(4000, 80)
     costs: list[Callable[..., Array]] = [
         lambda A, b, P, q, w: inv(A.T @ A) @ (A.T @ b),
@@ -65,11 +67,13 @@ def lines() -> None:
         operands = A, b, A.T @ A, A.T @ b, np.ones((p, 1))
         print([min(timeit.repeat(partial(cost, *operands), number=1, repeat=3)) for cost in costs])
 
+    seed(3)
     model, x_val = LinearRegression().fit(x, y), rand(100, 1)
     print(model.score(x, y), model.score(x_val, 0.7 * x_val - 0.5 + 0.1 * randn(100, 1)))
 
 
 def curves() -> None:
+    seed(4)
     x = 2 * np.pi * rand(100, 1)
     y = np.sin(x) + 0.2 * randn(100, 1)
     line = np.linspace(x.min(), x.max(), 1001)[:, np.newaxis]
@@ -96,6 +100,7 @@ def curves() -> None:
 
 
 def activity() -> None:
+    seed(5)
     X = pad(rand(10, 3))
     y = X @ rand(4) + randn(10)
     print(f"the fitted weights score {r2_score(y, X @ lstsq(X, y)[0]):.3f}")
@@ -103,7 +108,6 @@ def activity() -> None:
 
 if __name__ == "__main__":
     matplotlib.use("Agg")
-    np.random.seed(1)
     lines()
     curves()
     activity()
