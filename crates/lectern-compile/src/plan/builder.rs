@@ -150,8 +150,8 @@ impl<H: Host> Builder<'_, H> {
 
     /// Lets go of all that was opened after the first `kept`, on one way out.
     pub fn forget_after(&mut self, kept: usize) {
-        for open in self.open[kept..].to_vec().into_iter().rev() {
-            self.control(match open {
+        for at in (kept..self.open.len()).rev() {
+            self.control(match self.open[at] {
                 Open::Register(register) => Op::Forget(register),
                 Open::Walk(looped, walk) => Op::End { looped, walk },
             });
