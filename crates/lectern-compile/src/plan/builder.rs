@@ -151,7 +151,7 @@ impl<H: Host> Builder<'_, H> {
     /// Lets go of all that was opened after the first `kept`, on one way out.
     pub fn forget_after(&mut self, kept: usize) {
         for at in (kept..self.open.len()).rev() {
-            self.control(match self.open[at] {
+            self.control(match self.open[at].clone() {
                 Open::Register(register) => Op::Forget(register),
                 Open::Walk(looped, walk) => Op::End { looped, walk },
             });
