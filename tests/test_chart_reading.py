@@ -1,12 +1,12 @@
 """Charts in a reader's hands: on a phone, zoomed, hovered, by keyboard, in the dark and on paper."""
 
 import io
-import json
 import re
 
 import numpy as np
 import pytest
 from browser import FITS, chromium, offline_page, overlaps, swipe, within
+from chart_gestures import LOG_AXES, SIXTY_BARS, check_log_zoom, check_thinned_names, hovered, ticks, zoom
 from matplotlib import image
 from playwright.sync_api import expect
 
@@ -75,28 +75,6 @@ def columns(page):
     return len({round(frame.bounding_box()["x"]) for frame in frames})
 
 
-def zoom(page, start, end):
-    frame = page.locator(".nsewdrag").first
-    page.mouse.move(*within(frame, *start))
-    page.mouse.down()
-    page.mouse.move(*within(frame, *end), steps=4)
-    page.mouse.up()
-    page.wait_for_function("document.querySelector('.js-plotly-plot').layout.margin.autoexpand")
-
-
-def ticks(page, axis):
-    return page.locator(f"g.{axis}tick").all_text_contents()
-
-
-def hovered(page, point):
-    """The lines that hovering there shows."""
-    page.mouse.move(0, 0)
-    expect(page.locator(".hovertext")).to_have_count(0)
-    page.mouse.move(*point)
-    page.wait_for_selector(".hovertext")
-    return page.locator(".hovertext .line, .hovertext .name").all_text_contents()
-
-
 def test_no_words_overlap_at_any_width(read):
     page = read(*CROWDED)
     for width, across in [(1280, 5), (900, 5), (600, 3), (390, 2)]:
@@ -131,29 +109,11 @@ def test_a_swipe_scrolls_unless_a_tool_was_tapped(read):
 
 
 def test_a_zoomed_log_axis_has_numbers_and_comes_back(read):
-    page = read("loglog(logspace(0, 8, 50), logspace(-6, 6, 50));")
-    before = ticks(page, "y")
-    for _ in range(2):
-        zoom(page, (0.53, 0.40), (0.6, 0.47))
-        for axis in "xy":
-            expect(page.locator(f"g.{axis}tick").nth(1)).to_be_attached()
-            shown = np.array([float(tick.replace("−", "-")) for tick in ticks(page, axis)])
-            low, high = page.evaluate(f"document.querySelector('.js-plotly-plot').layout.{axis}axis.range")
-            assert ((10**low <= shown) & (shown <= 10**high)).all()
-        assert overlaps(page) == []
-    page.locator(".modebar-btn[data-title='Reset axes']").click()
-    expect(page.locator("g.ytick")).to_have_text(before)
+    check_log_zoom(read(LOG_AXES))
 
 
 def test_thinned_names_are_hovered_and_return_in_a_zoom(read):
-    names = [f"name {index}" for index in range(60)]
-    label = "A series whose name is long, %{x}"
-    page = read(f'bar({json.dumps(names)}, ones(60)); bar({json.dumps(names)}, 2, bottom = 1, label = "{label}");')
-    assert "name 31" not in ticks(page, "x")
-    bar = page.locator(".trace.bars").nth(1).locator(".point").nth(31)
-    assert sorted(hovered(page, within(bar, 0.5, 0.5))) == [label, "x: name 31", "y: 2"]
-    zoom(page, (0.45, 0.1), (0.6, 0.9))
-    expect(page.locator("g.xtick").filter(has_text="name 31")).to_have_count(1)
+    check_thinned_names(read(SIXTY_BARS))
 
 
 def test_hovering_a_sweep_reads_its_settings(lectern, browser):

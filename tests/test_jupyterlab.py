@@ -13,9 +13,10 @@ from pathlib import Path
 import nbformat
 import pytest
 from browser import chromium, offline_page, overlaps, swipe, within
+from chart_gestures import LOG_AXES, SIXTY_BARS, check_log_zoom, check_thinned_names
 from conftest import ROOT
 from kernels import private_jupyter
-from nbformat.v4 import new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from playwright.sync_api import expect
 from prose import EXPECTED, FORMULAS, MATHEMATICS
 
@@ -96,13 +97,7 @@ def scroll_to(page, selector):
     return found
 
 
-def run_afresh(page, url, path):
-    """Opens the lesson without its outputs, runs it, and finds the ten-panel chart alive."""
-    notebook = nbformat.read(LESSON, 4)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-    nbformat.write(notebook, path)
+def open_and_run(page, url):
     page.set_default_timeout(PATIENCE_MS)
     page.goto(url)
     # Until it has its kernel, a notebook ignores "Run All Cells".
@@ -110,6 +105,16 @@ def run_afresh(page, url, path):
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
     page.wait_for_function(HAS_RUN)
+
+
+def run_afresh(page, url, path):
+    """Opens the lesson without its outputs, runs it, and finds the ten-panel chart alive."""
+    notebook = nbformat.read(LESSON, 4)
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            cell.outputs, cell.execution_count = [], None
+    nbformat.write(notebook, path)
+    open_and_run(page, url)
     scroll_to(page, TEN_PANELS)
     page.locator(f"{TEN_PANELS} .point").nth(5).hover(force=True)
     page.wait_for_selector(f"{TEN_PANELS} .hovertext")
@@ -174,6 +179,23 @@ def test_a_lesson_is_interactive_in_notebook_7(address, folder, browser):
     with offline_page(browser, has_touch=True) as page:
         run_afresh(page, address("notebooks/classic.ipynb"), folder / "classic.ipynb")
         check_in_a_readers_hands(page)
+
+
+@pytest.mark.parametrize("front_end", ["lab/workspaces/{name}/tree", "notebooks"], ids=["lab", "notebook"])
+@pytest.mark.parametrize(
+    "code, check", [(LOG_AXES, check_log_zoom), (SIXTY_BARS, check_thinned_names)], ids=["log", "names"]
+)
+def test_zoom_and_hover_work_as_in_a_page(address, folder, browser, front_end, code, check):
+    name = secrets.token_hex(4)
+    notebook = new_notebook(
+        cells=[new_code_cell(code)], metadata={"kernelspec": nbformat.read(LESSON, 4).metadata.kernelspec}
+    )
+    nbformat.write(notebook, folder / f"{name}.ipynb")
+    with offline_page(browser) as page:
+        open_and_run(page, address(f"{front_end.format(name=name)}/{name}.ipynb"))
+        page.wait_for_selector(".nsewdrag")
+        assert overlaps(page) == []
+        check(page)
 
 
 def test_jupyterlab_shows_the_formulas_that_a_page_does(address, folder, browser):
