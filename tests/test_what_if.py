@@ -143,7 +143,9 @@ def stopped_sweep(lectern, values, *signals, prefix=()):
     """Sends the signals once the run with `a` = 3 has begun, and gives the exit status and stderr."""
     (lectern.folder / "script.rhai").write_text('let a = 0; if a > 2 { save_npy("here.npy", [a]); loop { } }')
     command = [*prefix, BINARY, "sweep", "script.rhai", "--set", f"a={values}", "--report", "a", "--csv", "out.csv"]
-    with subprocess.Popen(command, cwd=lectern.folder, env={"LECTERN_THREADS": "1"}, stderr=subprocess.PIPE) as process:
+    # The tests may themselves run under nohup, which the sweep would inherit.
+    options = {"stderr": subprocess.PIPE, "preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)}
+    with subprocess.Popen(command, cwd=lectern.folder, env={"LECTERN_THREADS": "1"}, **options) as process:
         while not list(lectern.folder.glob("here-run*.npy")):
             assert process.poll() is None
             time.sleep(0.01)
