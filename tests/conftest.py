@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from browser import chromium
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = Path(os.environ.get("LECTERN", ROOT / "target/release/lectern")).resolve()
@@ -48,3 +49,9 @@ class Lectern:
 @pytest.fixture
 def lectern(tmp_path):
     return Lectern(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as browser:
+        yield browser

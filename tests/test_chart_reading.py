@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from browser import FITS, chromium, offline_page, overlaps, swipe, within
+from browser import FITS, offline_page, overlaps, swipe, within
 from chart_gestures import LOG_AXES, SIXTY_BARS, check_log_zoom, check_thinned_names, hovered, ticks, zoom
 from matplotlib import image
 from playwright.sync_api import expect
@@ -41,12 +41,6 @@ scatter([0, 1], [0, 1], label = "data");
 explore(|k| { plot([0, 1], [0, k], label = `slope ${k}`); if k == 3 { title("Steep"); } }, k = [1, 2, 3], start = 2);
 legend();
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

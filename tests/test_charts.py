@@ -5,7 +5,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
-from browser import chromium, offline_page, within
+from browser import offline_page, within
 from matplotlib import colormaps, colors, image
 from matplotlib.figure import Figure
 
@@ -55,12 +55,6 @@ def drawn_by(lectern, code):
     assert lectern.run(code, "--figures", "out").returncode == 0
     files = sorted((lectern.folder / "out").glob("*.json"))
     return [[trace["y"] for trace in json.loads(file.read_text())["data"]] for file in files]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture

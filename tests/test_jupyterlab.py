@@ -12,7 +12,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from browser import chromium, offline_page, overlaps, swipe, within
+from browser import offline_page, overlaps, swipe, within
 from chart_gestures import LOG_AXES, SIXTY_BARS, check_log_zoom, check_thinned_names
 from conftest import ROOT
 from kernels import private_jupyter
@@ -76,12 +76,6 @@ def address(tmp_path_factory, folder):
                 yield lambda path: f"{url}{path}?token={token}"
             finally:
                 server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def scroll_to(page, selector):

@@ -3,7 +3,7 @@
 import base64
 
 import pytest
-from browser import FITS, chromium, offline_page, overlaps
+from browser import FITS, offline_page, overlaps
 from playwright.sync_api import expect
 from prose import EXPECTED, FORMULAS, MATHEMATICS
 
@@ -35,12 +35,6 @@ def commented(prose):
 
 
 LESSON = commented(PROSE) + CODE + CHARTS + commented("## Last words\nThe end.")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
