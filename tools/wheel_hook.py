@@ -21,7 +21,7 @@ OPENBLAS = "scipy-openblas32"
 LIBRARY = "lectern_openblas"
 NOTICE_FILE = re.compile(r"(licen[cs]e|copying|copyright|notice)(?!.*\.rs$)", re.IGNORECASE)
 CARRIED = """plotly.js, in the plotly crate, is copyright Plotly, Inc., under the MIT licence.
-MathJax, in the plotly and lectern-jupyter crates, is copyright the MathJax Consortium, under the Apache 2.0 licence.
+MathJax, in the plotly and lectern-notebook crates, is copyright the MathJax Consortium, under the Apache 2.0 licence.
 libzmq, in the zeromq-src crate, is under the LGPL 3 with an exception that allows static linking.
 """
 

@@ -4,23 +4,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use lectern_host::files;
+use lectern_notebook::identity::{DISPLAY_NAME, LANGUAGE, NAME};
 use lectern_plot::{Figure, Style, plotly_js};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::{Error, Result};
 
 pub(crate) const PROTOCOL_VERSION: &str = "5.4";
-pub(crate) const NAME: &str = "lectern";
-pub(crate) const DISPLAY_NAME: &str = "Lectern";
-pub(crate) const LANGUAGE: &str = "rhai";
-
-/// No editor in Jupyter knows Rhai, and Rust's highlighting suits it.
-pub(crate) fn language_info() -> Value {
-    json!({
-        "name": LANGUAGE, "version": "1.28", "mimetype": "text/x-rustsrc", "file_extension": ".rhai",
-        "codemirror_mode": "rust", "pygments_lexer": "rust",
-    })
-}
 
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)

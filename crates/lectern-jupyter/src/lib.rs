@@ -1,11 +1,6 @@
-//! Lectern's Jupyter kernel, its kernelspec, and notebook files.
+//! Lectern's Jupyter kernel, and its kernelspec.
 
-#[cfg(feature = "kernel")]
 pub mod kernel;
 pub mod kernelspec;
-mod notebook;
-mod output;
 
 pub use lectern_host::{Error, Result};
-pub use notebook::{Metadata, Notebook, Step, is_notebook, outputs_html};
-pub use output::{Bundle, bundle};

@@ -1,6 +1,7 @@
 //! Arrays, linear algebra, random numbers and regression models.
 
 pub mod array;
+pub mod datasets;
 mod exact;
 pub mod kernels;
 mod lapack;
@@ -8,12 +9,15 @@ pub mod least_squares;
 pub mod linalg;
 pub mod memory;
 pub mod models;
+pub mod optimize;
 pub mod random;
 pub mod scalar;
 pub mod scores;
 pub mod selection;
 pub mod simd;
 pub mod solvers;
+pub mod splines;
+pub mod stats;
 #[cfg(test)]
 mod testing;
 mod text;

@@ -5,6 +5,7 @@ mod columns;
 pub mod csv;
 mod dates;
 mod edit;
+pub mod formula;
 pub mod npy;
 mod show;
 mod strptime;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anstyle::Style;
 use lectern_engine::{Diagnostic, Interpreter, Interrupt, Outcome, Seed, Settings, Source};
-use lectern_jupyter::Step;
+use lectern_notebook::Step;
 use lectern_syntax::{Cell, CellKind, Span};
 use rustyline::error::ReadlineError;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use lectern_jupyter::Notebook;
+use lectern_notebook::Notebook;
 use lectern_syntax::split_cells;
 
 use crate::failure::{Failure, Result};

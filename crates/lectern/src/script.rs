@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lectern_engine::Source;
-use lectern_jupyter::{Notebook, is_notebook};
+use lectern_notebook::{Notebook, is_notebook};
 
 use crate::failure::{Failure, Result};
 

@@ -1,7 +1,7 @@
 //! Any file gives a notebook or an error, and its script comes back from a notebook byte for byte.
 #![no_main]
 
-use lectern_jupyter::Notebook;
+use lectern_notebook::Notebook;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let script = Notebook::from_ipynb(text).map_or_else(|_| text.to_owned(), |notebook| notebook.to_script());

@@ -4,13 +4,19 @@
 mod arrays;
 mod call;
 pub(crate) mod charts;
+mod datasets;
 mod declaration;
+mod distributions;
+pub(crate) mod exercises;
+mod formulas;
 mod language;
 mod linalg;
 mod lists;
 mod models;
 mod numbers;
+mod optimize;
 mod random;
+pub(crate) mod sliders;
 mod tables;
 
 use std::collections::HashMap;
@@ -32,20 +38,28 @@ pub(crate) const GROUPS: &[Group] = &[
     arrays::STATISTICS,
     linalg::LINEAR_ALGEBRA,
     random::RANDOM,
+    distributions::DISTRIBUTIONS,
+    datasets::DATASETS,
     models::REGRESSORS,
     models::TRANSFORMERS,
     models::METHODS,
     models::KERNELS,
     models::SOLVERS,
+    optimize::OPTIMIZE,
     models::SCORES,
     models::SELECTION,
+    formulas::FORMULAS,
     charts::DRAWING,
+    charts::STATISTICAL,
     charts::LABELS,
     charts::FIGURES,
     tables::FILES,
     tables::TABLES,
+    tables::GROUPING,
     language::LANGUAGE,
     lists::LISTS,
+    sliders::SLIDERS,
+    exercises::EXERCISES,
 ];
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Declared>>> = LazyLock::new(|| {

@@ -15,6 +15,7 @@ use std::thread;
 use std::time::Duration;
 
 use lectern_host::monitor::Interrupt;
+use lectern_notebook::identity;
 use serde_json::{Value, json};
 
 use crate::kernelspec::PROTOCOL_VERSION;
@@ -71,8 +72,8 @@ impl Kernel {
         match request.kind() {
             "kernel_info_request" => json!({
                 "status": "ok", "protocol_version": PROTOCOL_VERSION,
-                "implementation": crate::kernelspec::NAME, "implementation_version": version,
-                "language_info": crate::kernelspec::language_info(),
+                "implementation": identity::NAME, "implementation_version": version,
+                "language_info": identity::language_info(),
                 "banner": format!("Lectern {version}: Rhai with matrices, regression and charts. Try help()."),
                 "help_links": [], "debugger": false,
             }),

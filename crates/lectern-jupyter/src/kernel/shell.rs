@@ -14,8 +14,8 @@ use super::history::History;
 use super::message::Request;
 use super::publisher::Publisher;
 use super::{Kernel, refusal};
-use crate::Step;
-use crate::output::{Allowance, CellOutput, INTERRUPTED, bundle, error_fields};
+use lectern_notebook::Step;
+use lectern_notebook::output::{Allowance, CellOutput, INTERRUPTED, bundle, error_fields};
 
 /// "Run all" sends its cells one by one, and a cell can fail before the next has arrived. So an error is held back
 /// until the channel has been quiet for this long, and whatever came meanwhile was queued behind it.

@@ -5,7 +5,7 @@ mod target;
 use std::path::{Path, PathBuf};
 
 use lectern_engine::{Diagnostic, Interrupt, Output, Settings};
-use lectern_jupyter::{Notebook, is_notebook};
+use lectern_notebook::{Notebook, is_notebook};
 
 use crate::failure::{Failure, Result};
 use crate::files::{is_same_file, save};

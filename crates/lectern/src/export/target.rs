@@ -4,14 +4,14 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use lectern_jupyter::{Notebook, is_notebook};
+use lectern_notebook::{Notebook, is_notebook};
 
 use super::Options;
 use crate::failure::{Failure, Result};
 use crate::files::{has_contents, state_folder};
 
 /// The cells in the file that an export would replace. `None` if it has no contents.
-pub fn read(path: &Path) -> Option<lectern_jupyter::Result<Notebook>> {
+pub fn read(path: &Path) -> Option<lectern_notebook::Result<Notebook>> {
     has_contents(path).then(|| Notebook::read(path))
 }
 

@@ -2,9 +2,9 @@
 
 use lectern_engine::value::{self, IntoValue, Value};
 use lectern_engine::{Shown, Transcript};
-use lectern_jupyter::{Bundle, bundle, outputs_html};
 use lectern_math::Array;
 use lectern_math::models::{Data, Model, Summary};
+use lectern_notebook::{Bundle, bundle, outputs_html};
 use lectern_plot::Figure;
 use lectern_table::Table;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};

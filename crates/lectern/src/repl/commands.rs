@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lectern_engine::Outcome;
-use lectern_jupyter::{Notebook, is_notebook};
+use lectern_notebook::{Notebook, is_notebook};
 
 use super::{Repl, Transcript};
 use crate::console::Showing;

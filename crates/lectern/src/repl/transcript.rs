@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, RandomState};
 
 use lectern_engine::{Diagnostic, Interpreter, Outcome, Seed};
-use lectern_jupyter::Metadata;
+use lectern_notebook::Metadata;
 use lectern_syntax::lexer::{self, Kind, Token};
 use lectern_syntax::{Cell, CellKind, Span};
 

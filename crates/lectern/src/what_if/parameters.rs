@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lectern_engine::{Diagnostic, Location, Source};
-use lectern_jupyter::Step;
+use lectern_notebook::Step;
 use lectern_syntax::ast::{ExprKind, Pattern, StatementKind};
 use lectern_syntax::{Span, parse};
 

@@ -5,12 +5,14 @@ mod drawing;
 mod figures;
 mod labels;
 mod state;
+mod statistical;
 
 pub(super) use drawing::DRAWING;
 pub(super) use figures::FIGURES;
 pub(super) use labels::LABELS;
 pub(crate) use state::Charts;
 pub(crate) use state::start_figure;
+pub(super) use statistical::STATISTICAL;
 
 use super::{Builtin, Call};
 use crate::{Result, Value};

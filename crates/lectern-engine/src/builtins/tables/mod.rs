@@ -2,10 +2,12 @@
 
 mod column;
 mod files;
+mod grouping;
 mod in_place;
 mod objects;
 
 pub(super) use files::FILES;
+pub(super) use grouping::GROUPING;
 pub(crate) use in_place::ColumnInPlace;
 
 use lectern_math::Array;

@@ -8,9 +8,9 @@ use std::thread;
 use lectern_engine::value::{self, FromValue};
 use lectern_engine::{Diagnostic, Interpreter, Interrupt, Outcome, Output, STACK_SIZE, Settings, Value};
 use lectern_host::parallel;
-use lectern_jupyter::Step;
 use lectern_math::Operand;
 use lectern_math::linalg::OneThread;
+use lectern_notebook::Step;
 
 use super::Options;
 use super::plan::Plan;

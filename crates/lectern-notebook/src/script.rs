@@ -6,7 +6,7 @@ use super::{Cell, Metadata, Notebook, Step};
 use crate::{Error, Result};
 
 /// The cells of a script, each with its header line and its whole text.
-pub(super) fn parse(whole: &str) -> Vec<(Cell, &str, &str)> {
+pub(crate) fn parse(whole: &str) -> Vec<(Cell, &str, &str)> {
     let script = whole.trim_start_matches('\u{feff}');
     let mark = whole.len() - script.len();
     let steps = Step::all(script);
@@ -66,7 +66,7 @@ impl Cell {
     }
 
     /// What a script and a notebook both hold of a cell. Blank lines around its text do not count.
-    pub(super) fn substance(&self) -> (CellKind, &str, Metadata) {
+    pub(crate) fn substance(&self) -> (CellKind, &str, Metadata) {
         (self.kind, self.source.trim_end().trim_start_matches('\n'), self.metadata.authored())
     }
 }
@@ -85,7 +85,7 @@ impl Notebook {
     }
 
     /// Each cell's part of the script.
-    pub(super) fn texts(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn texts(&self) -> impl Iterator<Item = String> {
         self.cells.iter().enumerate().map(|(index, cell)| cell.text(index == 0, index + 1 == self.cells.len()))
     }
 

@@ -7,7 +7,7 @@ use serde_json::ser::{Formatter, PrettyFormatter};
 use serde_json::{Map, Value, json};
 
 use super::{Cell, Metadata, Notebook, script};
-use crate::kernelspec::{DISPLAY_NAME, LANGUAGE, NAME, language_info};
+use crate::identity::{DISPLAY_NAME, LANGUAGE, NAME, language_info};
 use crate::output::CellOutput;
 use crate::{Error, Result};
 
@@ -15,7 +15,7 @@ const KINDS: [(&str, CellKind); 3] =
     [("code", CellKind::Code), ("markdown", CellKind::Markdown), ("raw", CellKind::Raw)];
 
 /// The format keeps a text either whole or as a list of its lines.
-pub(super) fn joined(text: &Value) -> Option<String> {
+pub(crate) fn joined(text: &Value) -> Option<String> {
     match text {
         Value::Array(lines) => lines.iter().map(Value::as_str).collect(),
         _ => text.as_str().map(String::from),
@@ -38,7 +38,7 @@ fn stored(output: &CellOutput, count: u64) -> Value {
     content
 }
 
-pub(super) fn json(value: &Value, formatter: impl Formatter) -> String {
+pub(crate) fn json(value: &Value, formatter: impl Formatter) -> String {
     let mut bytes = Vec::new();
     serde::Serialize::serialize(value, &mut serde_json::Serializer::with_formatter(&mut bytes, formatter))
         .expect("JSON values can be written to memory");

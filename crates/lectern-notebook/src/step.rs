@@ -33,7 +33,7 @@ impl Step {
     }
 
     /// The same step in a longer script, where its own starts at byte `start`.
-    pub(super) fn moved_to(mut self, start: usize) -> Self {
+    pub(crate) fn moved_to(mut self, start: usize) -> Self {
         for span in [&mut self.place.header, &mut self.place.body] {
             *span = Span::new(start + span.start, start + span.end);
         }

@@ -22,7 +22,7 @@ pub fn bundle(shown: Shown) -> Bundle {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum CellOutput {
+pub enum CellOutput {
     /// `stdout` or `stderr`, and the text.
     Stream(&'static str, String),
     Display(Bundle),
@@ -84,7 +84,7 @@ fn notice(what: &str, way_out: &str) -> CellOutput {
 
 impl Allowance {
     /// What to show for `output`. A cell's value and its error are always shown.
-    pub(crate) fn admit(&mut self, output: Output) -> Vec<CellOutput> {
+    pub fn admit(&mut self, output: Output) -> Vec<CellOutput> {
         match output {
             Output::Text(text) => self.printed.admit("stdout", "text is", text),
             Output::Warning(warning) => self.warned.admit("stderr", "warnings are", rendered(&warning) + "\n"),

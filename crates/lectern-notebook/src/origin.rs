@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use super::{Cell, Notebook, script};
 
 impl Cell {
-    pub(super) fn id_from_text(&self) -> String {
+    pub(crate) fn id_from_text(&self) -> String {
         hex::encode(&Sha256::digest(&self.source)[..4])
     }
 }
@@ -36,7 +36,7 @@ impl Notebook {
     }
 
     /// Lectern 0.1.0 recorded no origin, but made each cell's id from its text, and wrote nothing else in a cell.
-    pub(super) fn has_only_exported_cells(&self) -> bool {
+    pub(crate) fn has_only_exported_cells(&self) -> bool {
         self.cells.iter().all(|cell| {
             let spelt = cell.spelling.as_deref().and_then(|text| script::parse(text).pop());
             cell.id.as_ref().is_some_and(|id| id.starts_with(&cell.id_from_text()))

@@ -5,7 +5,7 @@ use std::io;
 use lectern_syntax::CellKind;
 use serde_json::{Map, Value};
 
-use crate::kernelspec::NAME;
+use crate::identity::NAME;
 
 const TITLE: &str = "title";
 /// What editors and Lectern note down by themselves. A notebook keeps these, and a script does without.
@@ -13,7 +13,7 @@ const INCIDENTAL: [&str; 7] = ["autoscroll", "collapsed", "scrolled", "trusted",
 
 /// What a cell says about itself. It keeps every key, whether or not Lectern has a use for it.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Metadata(pub(super) Map<String, Value>);
+pub struct Metadata(pub(crate) Map<String, Value>);
 
 impl Metadata {
     pub fn get(&self, key: &str) -> Option<&Value> {
@@ -39,16 +39,16 @@ impl Metadata {
     }
 
     /// The part that somebody wrote.
-    pub(super) fn authored(&self) -> Self {
+    pub(crate) fn authored(&self) -> Self {
         Self(self.0.clone().into_iter().filter(|(key, _)| !INCIDENTAL.contains(&key.as_str())).collect())
     }
 
-    pub(super) fn incidental(self) -> impl Iterator<Item = (String, Value)> {
+    pub(crate) fn incidental(self) -> impl Iterator<Item = (String, Value)> {
         self.0.into_iter().filter(|(key, _)| INCIDENTAL.contains(&key.as_str()))
     }
 
     /// Reads a header's options. Whatever cannot be read as metadata is a title.
-    pub(super) fn parse(options: &str) -> Self {
+    pub(crate) fn parse(options: &str) -> Self {
         let split = options.find(['=', '{']).and_then(|at| {
             if options[at..].starts_with('{') {
                 let (object, _) = literal(&options[at..]).filter(|(_, rest)| rest.is_empty())?;

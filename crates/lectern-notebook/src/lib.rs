@@ -1,8 +1,11 @@
 //! A lesson as a list of cells: read from a script or a notebook, run, and written as either or as a page.
 
+pub mod exercise;
 mod file;
+pub mod identity;
 mod metadata;
 mod origin;
+pub mod output;
 mod page;
 mod script;
 mod step;
@@ -17,8 +20,9 @@ use lectern_syntax::CellKind;
 use serde_json::{Map, Value};
 
 use crate::output::{CellOutput, Collected};
-use crate::{Error, Result};
+pub use lectern_host::{Error, Result};
 pub use metadata::Metadata;
+pub use output::{Bundle, bundle};
 pub use page::outputs_html;
 pub use step::Step;
 

@@ -1,0 +1,5 @@
+//! Made-up data.
+
+use crate::builtins::Group;
+
+pub(in crate::builtins) const DATASETS: Group = Group { title: "Made-up data", builtins: &[] };

@@ -1,0 +1,5 @@
+//! Live controls.
+
+use crate::builtins::Group;
+
+pub(in crate::builtins) const SLIDERS: Group = Group { title: "Live controls", builtins: &[] };

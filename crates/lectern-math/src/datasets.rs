@@ -1,0 +1,1 @@
+//! Made-up data, with scikit-learn's numbers.
