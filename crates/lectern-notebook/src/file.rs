@@ -72,6 +72,10 @@ impl Notebook {
     pub fn from_ipynb(text: &str) -> Result<Self> {
         let file: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
             .map_err(|error| Error::new(format!("it is not valid JSON: {error}")))?;
+        Self::from_json(&file)
+    }
+
+    pub(crate) fn from_json(file: &Value) -> Result<Self> {
         let cells = file["cells"].as_array().filter(|_| file["nbformat"] == 4).ok_or_else(|| {
             Error::new("it is not a notebook of format 4").hint("if it is an older one, open and save it in JupyterLab")
         })?;
@@ -117,6 +121,11 @@ impl Notebook {
     }
 
     pub fn to_ipynb(&self) -> String {
+        // Jupyter indents by one space; doing the same keeps a saved notebook's diff small.
+        json(&self.to_json(), PrettyFormatter::with_indent(b" ")) + "\n"
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
         let mut count = 0;
         let cells = self.cells.iter().zip(self.ids()).map(|(cell, id)| {
             let mut json = json!({
@@ -146,8 +155,7 @@ impl Notebook {
         metadata.insert(NAME.into(), json!({"origin": self.origin}));
         let mut file = json!({"metadata": metadata, "nbformat": 4, "nbformat_minor": 5});
         file["cells"] = cells.collect();
-        // Jupyter indents by one space; doing the same keeps a saved notebook's diff small.
-        json(&file, PrettyFormatter::with_indent(b" ")) + "\n"
+        file
     }
 
     /// The keys of the notebook's own metadata, for which a script has no place.

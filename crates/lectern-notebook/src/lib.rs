@@ -3,23 +3,22 @@
 pub mod exercise;
 mod file;
 pub mod identity;
+pub mod live;
 mod metadata;
 mod origin;
 pub mod output;
 mod page;
+mod run;
 mod script;
 mod step;
 
-use std::cell::RefCell;
 use std::path::Path;
-use std::rc::Rc;
 
-use lectern_engine::{Interpreter, Outcome, Output, Settings, Source};
 use lectern_host::files;
 use lectern_syntax::CellKind;
 use serde_json::{Map, Value};
 
-use crate::output::{CellOutput, Collected};
+use crate::output::CellOutput;
 pub use lectern_host::{Error, Result};
 pub use metadata::Metadata;
 pub use output::{Bundle, bundle};
@@ -69,59 +68,27 @@ pub fn is_notebook(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ipynb"))
 }
 
+/// Whether the file's name says that it is a web page.
+pub fn is_page(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["html", "htm"].iter().any(|page| extension.eq_ignore_ascii_case(page)))
+}
+
 impl Notebook {
-    /// Reads a notebook if the name ends in `.ipynb`, and otherwise a script.
+    /// Reads a notebook if the name ends in `.ipynb`, a live page if in `.html`, and otherwise a script.
     pub fn read(path: &Path) -> Result<Self> {
         let failed = |why: &str| Error::new(format!("cannot read {}: {why}", path.display()));
         let text = files::read_text(path).map_err(|error| failed(&error.to_string()))?;
-        if !is_notebook(path) {
-            return Ok(Self::from_script(&text));
-        }
-        Self::from_ipynb(&text).map_err(|error| error.repair().into_iter().fold(failed(error.message()), Error::hint))
+        Self::from_text(path, &text)
+            .map_err(|error| error.repair().into_iter().fold(failed(error.message()), Error::hint))
     }
 
-    /// Runs the cells as the script at `path`, and keeps what they show. `observe` sees each output as it is made, but
-    /// for an error that its cell expects. With `allow_errors` the cells after any failed one run too.
-    pub fn run(
-        &mut self,
-        path: &Path,
-        settings: Settings,
-        allow_errors: bool,
-        mut observe: impl FnMut(&Output) + 'static,
-    ) -> Outcome {
-        let texts: Vec<_> = self.texts().map(|text| text.trim_start_matches('\u{feff}').to_owned()).collect();
-        let source = Source::at(path, texts.concat());
-        for warning in Step::all(&source.text).iter().filter_map(|step| step.stray_code(&source)) {
-            observe(&Output::Warning(warning));
+    /// Like [`Notebook::read`], for a file whose text is at hand.
+    pub fn from_text(path: &Path, text: &str) -> Result<Self> {
+        match (is_notebook(path), is_page(path)) {
+            (true, _) => Self::from_ipynb(text),
+            (_, true) => Self::from_live_page(text),
+            _ => Ok(Self::from_script(text)),
         }
-        let (shown, may_fail) = (Rc::new(RefCell::new(Collected::default())), Rc::new(std::cell::Cell::new(false)));
-        let (sink, is_error_expected, interrupt) = (shown.clone(), may_fail.clone(), settings.interrupt.clone());
-        let interpreter = Interpreter::new(Settings { html: true, ..settings }, move |output| {
-            if !(is_error_expected.get() && matches!(output, Output::Error(_))) {
-                observe(&output);
-            }
-            sink.borrow_mut().add(output);
-        });
-        let mut end = 0;
-        // Each cell is split by itself, so that a string left open in one does not swallow the next.
-        for (cell, text) in self.cells.iter_mut().zip(&texts) {
-            let start = end;
-            end += text.len();
-            if cell.kind != CellKind::Code || cell.source.is_empty() {
-                continue;
-            }
-            may_fail.set(cell.metadata.may_fail());
-            let mut outcomes = Step::code(text).map(|step| step.moved_to(start).run(&interpreter, &source));
-            let outcome = outcomes.find(|outcome| *outcome != Outcome::Finished);
-            cell.outputs = Some(shown.take().outputs);
-            match outcome {
-                _ if interrupt.is_raised() => return Outcome::Interrupted,
-                Some(Outcome::Failed) if allow_errors || may_fail.get() => {}
-                Some(outcome) => return outcome,
-                None => {}
-            }
-        }
-        Outcome::Finished
     }
 }
 

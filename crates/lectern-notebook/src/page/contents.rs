@@ -13,7 +13,7 @@ struct Heading {
 }
 
 #[derive(Default)]
-pub(super) struct Contents(Vec<Heading>);
+pub(crate) struct Contents(Vec<Heading>);
 
 impl Contents {
     /// Notes the headings, and gives each the id that it has in Jupyter, so that links to it hold in both.
@@ -40,7 +40,7 @@ impl Contents {
         }
     }
 
-    pub(super) fn title(&self) -> Option<&str> {
+    pub(crate) fn title(&self) -> Option<&str> {
         self.0.first().map(|heading| heading.text.as_str())
     }
 

@@ -14,7 +14,7 @@ use lectern_syntax::{CellKind, Span};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CowStr, Event, Tag, TagEnd};
 
-use self::contents::Contents;
+pub(crate) use self::contents::Contents;
 use self::formulas::{Markdown, for_mathjax};
 use super::file::joined;
 use super::{Cell, Notebook};
@@ -31,11 +31,19 @@ const MATHJAX_SETTINGS: &str = r#"window.MathJax = {
   options: { enableMenu: false, ignoreHtmlClass: "lesson", processHtmlClass: "math" },
 };"#;
 
-fn mathjax() -> String {
-    let parts =
-        [MATHJAX_SETTINGS, mathjax_js(), include_str!("mathjax/all-packages.js"), include_str!("mathjax/safe.js")];
-    // One element, since MathJax starts as soon as its own has run.
-    format!("<script>{}</script>\n", parts.join("\n"))
+/// One script, since MathJax starts as soon as its own has run.
+pub(crate) fn mathjax() -> String {
+    [MATHJAX_SETTINGS, mathjax_js(), include_str!("mathjax/all-packages.js"), include_str!("mathjax/safe.js")]
+        .join("\n")
+}
+
+pub(crate) fn has_formulas(html: &str) -> bool {
+    html.contains("class=\"math")
+}
+
+/// What a picture's address may stand for.
+fn file_names(address: &str) -> [String; 2] {
+    [address.to_owned(), percent_decode_str(address).decode_utf8_lossy().into_owned()]
 }
 
 /// A picture beside the lesson, as a URL that holds it.
@@ -78,7 +86,7 @@ fn prose(cell: &Cell, folder: &Path, contents: &mut Contents) -> String {
             Event::End(TagEnd::Table) => return vec![event, Event::Html("</div>\n".into())],
             Event::Start(Tag::Link { dest_url, .. }) if !is_plain_link(dest_url) => *dest_url = CowStr::Borrowed("#"),
             Event::Start(Tag::Image { dest_url, .. }) => {
-                let names = [dest_url.to_string(), percent_decode_str(dest_url).decode_utf8_lossy().into_owned()];
+                let names = file_names(dest_url);
                 let url = names.iter().find_map(|name| match name.strip_prefix("attachment:") {
                     Some(name) => attached(cell, name).inspect(|_| shown.push(name.to_owned())),
                     None => embedded(folder, name),
@@ -118,11 +126,11 @@ fn highlighted(code: &str) -> String {
     html + &escape_html(&code[done..])
 }
 
-fn preformatted(class: &str, text: &str) -> String {
+pub(crate) fn preformatted(class: &str, text: &str) -> String {
     format!("<pre class=\"{class}\">\n{}</pre>\n", escape_html(&anstream::adapter::strip_str(text).to_string()))
 }
 
-fn output(output: &CellOutput) -> String {
+pub(crate) fn output(output: &CellOutput) -> String {
     match output {
         CellOutput::Stream(name, text) => preformatted(name, text),
         CellOutput::Error(error) => preformatted("error", &error.render(false)),
@@ -142,23 +150,67 @@ pub fn outputs_html(outputs: impl IntoIterator<Item = Output>) -> String {
     shown.outputs.iter().map(output).collect()
 }
 
+impl Cell {
+    /// Its prose or code, without its outputs. Pictures are found from `folder`.
+    pub(crate) fn to_html(&self, folder: &Path, contents: &mut Contents) -> String {
+        match self.kind {
+            CellKind::Markdown => prose(self, folder, contents),
+            CellKind::Raw => preformatted("raw", &self.source),
+            CellKind::Code => format!("<pre class=\"code\">{}</pre>\n", highlighted(&self.source)),
+        }
+    }
+
+    /// The possible names of the pictures that its prose shows, but for those pasted into it.
+    pub(crate) fn pictures(&self) -> Vec<[String; 2]> {
+        let markdown = Markdown::new(if self.kind == CellKind::Markdown { &self.source } else { "" });
+        let addresses = markdown.events().into_iter().filter_map(|event| match event {
+            Event::Start(Tag::Image { dest_url, .. }) => Some(dest_url.into_string()),
+            _ => None,
+        });
+        addresses
+            .filter(|address| !address.starts_with("attachment:") && !address.starts_with("data:"))
+            .map(|address| file_names(&address))
+            .collect()
+    }
+
+    pub(crate) fn is_hidden_check(&self) -> bool {
+        self.metadata.get("check").is_some() && self.metadata.get("hidden").is_some_and(|hidden| hidden == true)
+    }
+}
+
 impl Notebook {
     /// The prose, code and outputs as a page. `path` is the lesson's: its pictures are found from there.
     pub fn to_html(&self, path: &Path) -> String {
         let (mut body, mut contents) = (String::new(), Contents::default());
         for cell in self.cells.iter().filter(|cell| !cell.source.is_empty()) {
-            body += &match cell.kind {
-                CellKind::Markdown => prose(cell, path.parent().unwrap_or(path), &mut contents),
-                CellKind::Raw => preformatted("raw", &cell.source),
-                CellKind::Code => format!("<pre class=\"code\">{}</pre>\n", highlighted(&cell.source)),
-            };
+            body += &cell.to_html(path.parent().unwrap_or(path), &mut contents);
             body.extend(cell.outputs.iter().flatten().map(output));
         }
+        let mathjax = if has_formulas(&body) { format!("<script>{}</script>\n", mathjax()) } else { String::new() };
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        page(contents.title().unwrap_or(&name), &mathjax, &self.main_element("lesson", body, &contents))
+    }
+
+    /// Puts the contents under the title, and says so if the page gives answers away.
+    pub(crate) fn main_element(&self, class: &str, mut body: String, contents: &Contents) -> String {
         let title_end = body.find("</h1>\n").filter(|_| contents.starts_with_title()).map(|at| at + "</h1>\n".len());
         body.insert_str(title_end.unwrap_or(0), &contents.to_html());
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let mathjax = if body.contains("class=\"math") { mathjax() } else { String::new() };
-        let head = format!("<style>\n{}</style>\n{mathjax}", include_str!("lesson.css"));
-        html_page(contents.title().unwrap_or(&name), &head, &format!("<main class=\"lesson\">\n{body}</main>"))
+        let notice = if self.is_teachers_copy() { TEACHERS_COPY } else { "" };
+        format!("<main class=\"{class}\">\n{notice}{body}</main>")
     }
+
+    pub fn is_teachers_copy(&self) -> bool {
+        let starts_solution = |line: &str| {
+            line.trim().strip_prefix("//").is_some_and(|comment| comment.trim().eq_ignore_ascii_case("begin solution"))
+        };
+        self.cells.iter().any(|cell| cell.is_hidden_check() || cell.source.lines().any(starts_solution))
+    }
+}
+
+const TEACHERS_COPY: &str = "<p class=\"teachers-copy\" role=\"note\"><b>Teacher’s copy.</b> It holds the solutions and any \
+    hidden checks. <code>lectern assign</code> writes the students’.</p>\n";
+
+/// A whole page in the style of a lesson.
+pub(crate) fn page(title: &str, head: &str, body: &str) -> String {
+    html_page(title, &format!("<style>\n{}</style>\n{head}", include_str!("lesson.css")), body)
 }

@@ -13,7 +13,14 @@ use crate::text::escape_html;
 /// A notebook shows a larger figure as a picture only: its data would add tens of megabytes to the file.
 const MAX_NOTEBOOK_POINTS: usize = 300_000;
 
+/// A live page has the libraries already, and puts them in the place of these marks when a chart is downloaded.
+#[cfg(target_arch = "wasm32")]
+fn bundled_script(index: usize) -> &'static str {
+    ["/* plotly */", "/* mathjax */"][index]
+}
+
 /// The plotly crate gives its two libraries only as one piece of HTML.
+#[cfg(not(target_arch = "wasm32"))]
 fn bundled_script(index: usize) -> &'static str {
     static SOURCES: LazyLock<String> = LazyLock::new(plotly::Plot::offline_js_sources);
     let element = SOURCES.split("</script>").nth(index).and_then(|element| element.split_once('>'));
@@ -47,7 +54,7 @@ static VIEWER: LazyLock<String> = LazyLock::new(|| {
 /// A whole page that works offline, fits a phone and follows the reader's dark or light setting. `head` and `body` are
 /// HTML, and [`Figure::to_html_fragment`] may stand in the body.
 pub fn html_page(title: &str, head: &str, body: &str) -> String {
-    let plotly = if body.contains("class=\"lectern-chart") { plotly_js() } else { "" };
+    let plotly = if body.contains(&*VIEWER) { plotly_js() } else { "" };
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>{}</title>\n\
@@ -58,6 +65,11 @@ pub fn html_page(title: &str, head: &str, body: &str) -> String {
 }
 
 impl Figure {
+    /// The script that turns each [`Figure::to_bare_html`] of a page into an interactive chart. It needs [`plotly_js`].
+    pub fn viewer_js() -> &'static str {
+        &VIEWER
+    }
+
     /// A whole page that works offline.
     pub fn to_html(&self) -> String {
         html_page(&self.description(), "", &self.to_html_fragment())
@@ -67,20 +79,34 @@ impl Figure {
     pub fn to_html_fragment(&self) -> String {
         // The picture stands in where a browser has no WebGL.
         let png = self.needs_webgl().then(|| BASE64_STANDARD.encode(self.to_png()));
-        self.element(png.as_deref(), Some(&Chart::of(self)))
+        with_viewer(self.element(png.as_deref(), Some(&Chart::of(self))))
+    }
+
+    /// The chart as an element that waits for [`Figure::viewer_js`]. With a picture, it also shows where no script runs.
+    pub fn to_bare_html(&self, has_picture: bool) -> String {
+        let png = (has_picture || self.needs_webgl()).then(|| self.small_picture());
+        self.element(png.as_deref(), self.chart_if_light().as_ref())
     }
 
     /// The chart by MIME type, for a notebook. Its HTML is a picture that turns interactive where scripts may run.
     pub fn to_mime_bundle(&self) -> Map<String, Value> {
-        // At the size it has on the page, which keeps a notebook small.
-        let png = BASE64_STANDARD.encode(raster::render(&self.still(), 1.0));
-        let chart = (self.points() <= MAX_NOTEBOOK_POINTS).then(|| Chart::of(self));
+        let (png, chart) = (self.small_picture(), self.chart_if_light());
+        let html = self.element(Some(&png), chart.as_ref());
         let mut bundle = Map::new();
-        bundle.insert("text/html".into(), self.element(Some(&png), chart.as_ref()).into());
+        bundle.insert("text/html".into(), if chart.is_some() { with_viewer(html) } else { html }.into());
         bundle.extend(chart.map(|chart| ("application/vnd.plotly.v1+json".into(), chart.into_plotly())));
         bundle.insert("image/png".into(), png.into());
         bundle.insert("text/plain".into(), self.description().into());
         bundle
+    }
+
+    /// A PNG in base64, at the size it has on the page, which keeps a notebook small.
+    fn small_picture(&self) -> String {
+        BASE64_STANDARD.encode(raster::render(&self.still(), 1.0))
+    }
+
+    fn chart_if_light(&self) -> Option<Chart<'_>> {
+        (self.points() <= MAX_NOTEBOOK_POINTS).then(|| Chart::of(self))
     }
 
     fn element(&self, png: Option<&str>, chart: Option<&Chart<'_>>) -> String {
@@ -92,14 +118,15 @@ impl Figure {
                 "<img alt=\"{alt}\" width=\"{width}\" style=\"max-width:100%\" src=\"data:image/png;base64,{png}\">"
             );
         }
-        match chart {
+        if let Some(chart) = chart {
             // With no `<` in it, nothing in the data can end its element.
-            Some(chart) => format!(
-                "{html}<script type=\"application/vnd.lectern.chart+json\">{}</script></div>\n<script>\n{}</script>",
-                chart.for_viewer().replace('<', "\\u003c"),
-                *VIEWER
-            ),
-            None => html + "</div>",
+            let data = chart.for_viewer().replace('<', "\\u003c");
+            html += &format!("<script type=\"application/vnd.lectern.chart+json\">{data}</script>");
         }
+        html + "</div>"
     }
+}
+
+fn with_viewer(element: String) -> String {
+    format!("{element}\n<script>\n{}</script>", *VIEWER)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lectern_engine::{Diagnostic, Location, Source};
 use lectern_notebook::Step;
-use lectern_syntax::ast::{ExprKind, Pattern, StatementKind};
+use lectern_syntax::ast::{Expr, ExprKind, Pattern, StatementKind};
 use lectern_syntax::{Span, parse};
 
 use super::setting::{Assignment, Setting, expression};
@@ -40,6 +40,16 @@ pub fn with_values(source: &Arc<Source>, assignments: &[Assignment]) -> Result<A
     Ok(parameters.replace(chosen.into_iter().zip(&values)))
 }
 
+/// Outside a live page, a slider is its first argument.
+fn without_slider<'a, 'b>(value: &'a Expr<'b>) -> &'a Expr<'b> {
+    match &value.kind {
+        ExprKind::Call { callee, arguments, .. } if callee.as_name().is_some_and(|name| name.text == "slider") => {
+            arguments.first().filter(|first| first.name.is_none()).map_or(value, |first| &first.value)
+        }
+        _ => value,
+    }
+}
+
 impl Parameters {
     pub fn of(source: &Arc<Source>) -> Result<Self> {
         let locate = |span| Location { source: source.clone(), span };
@@ -61,7 +71,7 @@ impl Parameters {
                     name: name.text.to_owned(),
                     line: locate(name.span).line(),
                     slot: matches!(pattern, Pattern::Name(_)).then(|| Span::new(name.span.end, statement.span.end)),
-                    written: value.as_ref().and_then(Setting::of),
+                    written: value.as_ref().map(without_slider).and_then(Setting::of),
                     is_list: value.as_ref().is_some_and(|value| matches!(value.kind, ExprKind::List(_))),
                 }));
             }
