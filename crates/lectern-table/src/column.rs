@@ -60,6 +60,17 @@ pub(crate) fn take_lines(lines: &Lines, rows: &[usize]) -> Lines {
     lines.as_ref().map(|lines| Arc::new(rows.iter().map(|&row| lines[row]).collect()))
 }
 
+/// Stands for a row that is not there, whose cells are missing.
+pub(crate) const ABSENT: usize = usize::MAX;
+
+/// A vector's numbers, copied only if they are a mask or lie apart.
+pub(crate) fn numbers_of(array: &Array) -> Result<Cow<'_, [f64]>> {
+    array
+        .numbers()
+        .and_then(|view| view.to_slice())
+        .map_or_else(|| array.to_vec().map(Cow::Owned), |all| Ok(all.into()))
+}
+
 impl From<Texts> for Values {
     fn from(texts: Texts) -> Self {
         Self::Text(Arc::new(texts))
@@ -129,9 +140,37 @@ impl Values {
     pub(crate) fn take(&self, rows: &[usize]) -> Result<Self> {
         Ok(match self {
             Self::Numbers(array) => Self::Numbers(array.take(rows)?),
-            Self::Text(texts) => Texts::collect(rows.iter().map(|&row| texts.get(row)))?.into(),
+            Self::Text(texts) => texts.take(rows)?.into(),
             Self::Dates(dates) => Self::Dates(Dates { micros: dates.micros.take(rows)?, utc: dates.utc }),
         })
+    }
+
+    /// Like [`Self::take`], with a missing cell for a row that does not exist. A mask with one becomes numbers.
+    pub fn take_with_gaps(&self, rows: &[usize]) -> Result<Self> {
+        let take = |array: &Array| {
+            let (numbers, mut taken) = (numbers_of(array)?, memory::with_capacity(rows.len(), "a column")?);
+            taken.extend(rows.iter().map(|&row| numbers.get(row).copied().unwrap_or(f64::NAN)));
+            Ok::<_, Error>(Array::from(taken))
+        };
+        Ok(match self {
+            Self::Numbers(mask) if mask.is_mask() && rows.iter().all(|&row| row < mask.len()) => self.take(rows)?,
+            Self::Numbers(array) => Self::Numbers(take(array)?),
+            Self::Text(texts) => texts.take(rows)?.into(),
+            Self::Dates(dates) => Self::Dates(Dates { micros: take(&dates.micros)?, utc: dates.utc }),
+        })
+    }
+
+    /// On average.
+    pub(crate) fn bytes_per_row(&self) -> usize {
+        8 + if let Self::Text(texts) = self { texts.mean_length() } else { 0 }
+    }
+
+    /// Numbers that are NaN just where a cell is missing.
+    pub(crate) fn presence(&self) -> Result<Array> {
+        let Self::Text(texts) = self else { return self.ranks() };
+        let mut numbers = memory::with_capacity(texts.len(), "a column")?;
+        numbers.extend(texts.iter().map(|text| if text.is_empty() { f64::NAN } else { 0.0 }));
+        Ok(numbers.into())
     }
 
     /// A mask of the missing cells.
@@ -153,7 +192,9 @@ impl Values {
                 Self::Numbers(array)
             }
             (Self::Text(texts), Cell::Text(filler)) => {
-                Texts::collect(texts.iter().map(|text| if text.is_empty() { filler } else { text }))?.into()
+                Texts::collect(texts.iter().map(|text| if text.is_empty() { filler } else { text }))?
+                    .ordered_like(texts)
+                    .into()
             }
             _ => self.clone(),
         })
@@ -376,7 +417,10 @@ fn compare(comparison: Comparison, array: &Array, other: Operand) -> Result<Arra
 fn compare_texts<'a>(comparison: Comparison, texts: &Texts, other: impl Fn(usize) -> &'a str) -> Array {
     let holds = |(row, text): (usize, &str)| match other(row) {
         other if text.is_empty() || other.is_empty() => comparison == Comparison::NotEqual,
-        other => comparison.holds(text, other),
+        other => match texts.level(text).zip(texts.level(other)) {
+            Some((own, other)) => comparison.holds(&own, &other),
+            None => comparison.holds(text, other),
+        },
     };
     texts.iter().enumerate().map(holds).collect::<Vec<_>>().into()
 }

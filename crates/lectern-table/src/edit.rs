@@ -34,7 +34,7 @@ impl Values {
     }
 
     /// The columns called `name` in several tables, end to end.
-    fn chained(name: &str, parts: &[&Self]) -> Result<Self> {
+    pub(crate) fn chained(name: &str, parts: &[&Self]) -> Result<Self> {
         let (mut arrays, mut texts) = (Vec::new(), Vec::new());
         for &part in parts {
             match (parts[0], part) {
@@ -50,7 +50,7 @@ impl Values {
         }
         Ok(match parts[0] {
             Self::Numbers(_) => Self::Numbers(concatenate(&arrays, None)?),
-            Self::Text(_) => Texts::collect(texts.iter().flat_map(|part| part.iter()))?.into(),
+            Self::Text(first) => Texts::collect(texts.iter().flat_map(|part| part.iter()))?.ordered_like(first).into(),
             Self::Dates(first) => Self::Dates(Dates { micros: concatenate(&arrays, None)?, utc: first.utc }),
         })
     }

@@ -1,59 +1,17 @@
 //! Tables computed from tables: statistics, categories and dummy variables.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use lectern_host::{Result, bail, memory, monitor};
+use lectern_host::{Result, bail, monitor};
 use lectern_math::array::{self, Reduction, Unary};
 use lectern_math::{Array, Operand};
 
+use crate::codes::Codes;
 use crate::column::{Cell, Column, Values};
 use crate::columns::Columns;
 use crate::dates::Dates;
 use crate::table::Table;
 use crate::texts::Texts;
-
-/// The distinct values of a column, ascending, with missing cells left out.
-struct Categories {
-    /// The row where each first occurs.
-    first: Vec<usize>,
-    counts: Vec<usize>,
-    /// Each row's category, and `None` if it is missing.
-    of_row: Vec<Option<u32>>,
-}
-
-impl Categories {
-    fn of(values: &Values) -> Result<Self> {
-        memory::check(values.len(), 2, "the categories of a column")?;
-        let texts = match values {
-            Values::Text(texts) => texts,
-            Values::Numbers(array) | Values::Dates(Dates { micros: array, .. }) => {
-                let mut unique = array.unique_in_full()?;
-                let present = unique.values.to_vec()?.partition_point(|x| !x.is_nan());
-                unique.first.truncate(present);
-                unique.counts.truncate(present);
-                let of_row = unique.inverse.iter().map(|&code| (code < present).then_some(code as u32)).collect();
-                return Ok(Self { first: unique.first, counts: unique.counts, of_row });
-            }
-        };
-        let (mut codes, mut first, mut of_row) = (HashMap::new(), Vec::new(), vec![None; texts.len()]);
-        let interrupt = monitor::interrupt();
-        for (row, text) in texts.present() {
-            interrupt.check()?;
-            of_row[row] = Some(*codes.entry(text).or_insert_with(|| {
-                first.push(row);
-                first.len() as u32 - 1
-            }));
-        }
-        first.sort_unstable_by_key(|&row| texts.get(row));
-        let (mut ranks, mut counts) = (vec![0; first.len()], vec![0; first.len()]);
-        first.iter().zip(0..).for_each(|(&row, rank)| ranks[of_row[row].unwrap_or(0) as usize] = rank);
-        for code in of_row.iter_mut().flatten() {
-            *code = ranks[*code as usize];
-            counts[*code as usize] += 1;
-        }
-        Ok(Self { first, counts, of_row })
-    }
-}
 
 impl Values {
     /// Numbers in the order of the values, and NaN where they are missing.
@@ -61,7 +19,8 @@ impl Values {
         match self {
             Self::Numbers(array) | Self::Dates(Dates { micros: array, .. }) => array.clone().into_numbers(),
             Self::Text(_) => {
-                let ranks = Categories::of(self)?.of_row.into_iter().map(|rank| rank.map_or(f64::NAN, f64::from));
+                let rank = |code| if code == Codes::MISSING { f64::NAN } else { f64::from(code) };
+                let ranks = Codes::of(self)?.of_row.into_iter().map(rank);
                 Ok(ranks.collect::<Vec<_>>().into())
             }
         }
@@ -71,12 +30,13 @@ impl Values {
 impl Column {
     /// The distinct values, ascending, with missing cells left out.
     pub fn unique(&self) -> Result<Self> {
-        self.take(&Categories::of(&self.values)?.first)
+        self.take(&Codes::of(&self.values)?.first)
     }
 
     /// Each distinct value with its count, the commonest first.
     pub fn value_counts(&self) -> Result<Table> {
-        let Categories { first, counts, .. } = Categories::of(&self.values)?;
+        let codes = Codes::of(&self.values)?;
+        let (counts, first) = (codes.counts()?, codes.first);
         // The commonest first, and ties as they first appear. An array's sort can be interrupted.
         let rows = self.values.len() as f64;
         let keys: Vec<_> = first.iter().zip(&counts).map(|(&row, &count)| row as f64 - count as f64 * rows).collect();
@@ -94,7 +54,7 @@ impl Table {
         let numeric = self.number_columns();
         if numeric.is_empty() {
             let counts = self.columns.iter().map(|(name, values)| {
-                let counts = Categories::of(values)?.counts;
+                let counts = Codes::of(values)?.counts()?;
                 let summary = vec![counts.iter().sum(), counts.len(), counts.iter().copied().max().unwrap_or(0)];
                 Ok((name.clone(), Values::Numbers(Array::from_counts(summary))))
             });
@@ -141,7 +101,7 @@ impl Table {
         let mut columns: Vec<_> = kept.map(|(_, column)| column.clone()).collect();
         for position in encoded {
             let (name, values) = &self.columns[position];
-            let Categories { first, of_row, .. } = Categories::of(values)?;
+            let Codes { first, of_row } = Codes::of(values)?;
             if names.is_none() {
                 self.refuse_spoilt_numbers(name, values, &first)?;
             }
@@ -149,10 +109,10 @@ impl Table {
                 lectern_math::memory::zeros(first.len(), self.rows, &format!("encoding column {name:?} as a table"))?;
             for (row, code) in of_row.into_iter().enumerate() {
                 match code {
-                    Some(code) => table[[code as usize, row]] = 1.0,
                     // All zeros would pass for the category that is dropped.
-                    None if drop_first => table.column_mut(row).fill(f64::NAN),
-                    None => {}
+                    Codes::MISSING if drop_first => table.column_mut(row).fill(f64::NAN),
+                    Codes::MISSING => {}
+                    code => table[[code as usize, row]] = 1.0,
                 }
             }
             let (table, read) = (Array::from(table), values.reader());
@@ -179,7 +139,7 @@ impl Table {
 
 impl Cell<'_> {
     /// The shortest text that reads back, with no `.0` on a whole number. Empty if missing.
-    pub(crate) fn plain_text(&self) -> std::borrow::Cow<'_, str> {
+    pub fn plain_text(&self) -> std::borrow::Cow<'_, str> {
         match self {
             Self::Missing => "".into(),
             Self::Number(number) => {

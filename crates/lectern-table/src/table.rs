@@ -25,6 +25,11 @@ impl Table {
         Self { columns: Columns::default(), rows, labels: None, lines: None }.with_columns(columns)
     }
 
+    /// A table of columns of one length, under their own names.
+    pub fn of(columns: impl IntoIterator<Item = Column>) -> Result<Self> {
+        Self::new(columns.into_iter().map(|column| (column.name, column.values)).collect())
+    }
+
     /// Other columns for the same rows.
     pub fn with_columns(&self, named: Vec<(String, Values)>) -> Result<Self> {
         let (mut columns, interrupt) = (Columns::default(), monitor::interrupt());

@@ -1,4 +1,5 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use lectern_host::{Result, memory, monitor};
 
@@ -9,6 +10,8 @@ pub struct Texts {
     ends: Vec<usize>,
     /// Texts that have replaced those in the buffer, until there are enough to be worth a new one.
     changed: BTreeMap<usize, Box<str>>,
+    /// The place of each text, where they do not sort as the alphabet does: the names of bins.
+    levels: Option<Arc<HashMap<String, usize>>>,
 }
 
 impl PartialEq for Texts {
@@ -38,6 +41,93 @@ impl Texts {
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         (0..self.len()).map(|row| self.get(row))
+    }
+
+    /// These texts sort in the order in which they now stand, and so does whatever is taken from them.
+    pub(crate) fn in_own_order(self) -> Self {
+        let levels = (0..self.len()).rev().map(|row| (self.get(row).to_owned(), row)).collect();
+        Self { levels: Some(Arc::new(levels)), ..self }
+    }
+
+    pub(crate) fn ordered_like(self, model: &Self) -> Self {
+        Self { levels: model.levels.clone(), ..self }
+    }
+
+    pub(crate) fn has_levels(&self) -> bool {
+        self.levels.is_some()
+    }
+
+    /// The place of a text in an order of this column's own.
+    #[inline]
+    pub(crate) fn level(&self, text: &str) -> Option<usize> {
+        self.levels.as_ref()?.get(text).copied()
+    }
+
+    pub(crate) fn mean_length(&self) -> usize {
+        self.text.len().div_ceil(self.len().max(1))
+    }
+
+    /// No text has more bytes than this.
+    pub(crate) fn longest(&self) -> usize {
+        let later = self.ends.iter().zip(self.ends.iter().skip(1)).map(|(start, end)| end - start);
+        let changed = self.changed.values().map(|text| text.len());
+        later.chain(self.ends.first().copied()).chain(changed).max().unwrap_or(0)
+    }
+
+    /// A text's length, and the bytes from its start on. To copy a fixed number of them is quicker than to copy it alone.
+    #[inline]
+    fn onwards(&self, row: usize) -> (usize, &[u8]) {
+        if !self.changed.is_empty()
+            && let Some(text) = self.changed.get(&row)
+        {
+            return (text.len(), text.as_bytes());
+        }
+        let Some(end) = self.ends.get(row) else { return (0, &[]) };
+        let start = row.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (end - start, &self.text.as_bytes()[start..])
+    }
+
+    /// Texts of under 16 bytes as integers in the same order: the bytes from the top, and the length at the bottom.
+    #[inline]
+    pub(crate) fn packed(&self) -> impl Iterator<Item = u128> {
+        const KEPT: [u128; 16] = {
+            let (mut masks, mut length) = ([0; 16], 0);
+            while length < 16 {
+                masks[length] = !(u128::MAX >> (8 * length));
+                length += 1;
+            }
+            masks
+        };
+        (0..self.len()).map(|row| {
+            let (length, bytes) = self.onwards(row);
+            let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0));
+            u128::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded)) & KEPT[length % 16]
+                | length as u128
+        })
+    }
+
+    /// The texts at `rows`. A row that does not exist is missing.
+    pub(crate) fn take(&self, rows: &[usize]) -> Result<Self> {
+        const STRIDE: usize = 16;
+        let (mut ends, mut total) = (memory::with_capacity(rows.len(), "a text column")?, 0usize);
+        ends.extend(rows.iter().map(|&row| {
+            total = total.saturating_add(self.onwards(row).0);
+            total
+        }));
+        let mut bytes = memory::with_capacity(total.saturating_add(STRIDE), "a text column")?;
+        for block in rows.chunks(1 << 16) {
+            monitor::interrupt().check()?;
+            for &row in block {
+                let ((length, source), start) = (self.onwards(row), bytes.len());
+                match source.first_chunk::<STRIDE>() {
+                    Some(stride) if length <= STRIDE => bytes.extend_from_slice(stride),
+                    _ => bytes.extend_from_slice(&source[..length]),
+                }
+                bytes.truncate(start + length);
+            }
+        }
+        let text = String::from_utf8(bytes).expect("whole texts were copied");
+        Ok(Self { text, ends, ..Self::default() }.ordered_like(self))
     }
 
     /// The rows that are not missing, with their text.
@@ -85,7 +175,7 @@ impl Texts {
         memory::check(self.len(), 2, "a text column")?;
         let mut all: Vec<_> = self.iter().collect();
         cells.for_each(|(row, text)| all[row] = text);
-        *self = Self::collect(all.into_iter())?;
+        *self = Self::collect(all.into_iter())?.ordered_like(self);
         Ok(())
     }
 
@@ -111,6 +201,6 @@ impl Texts {
             pieces.iter().for_each(|piece| text.push_str(piece.as_ref()));
             ends.push(text.len());
         }
-        Ok(Self { text, ends, changed: BTreeMap::new() })
+        Ok(Self { text, ends, ..Self::default() })
     }
 }

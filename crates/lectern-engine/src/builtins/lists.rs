@@ -16,9 +16,13 @@ pub(super) const LISTS: Group = Group {
         Builtin::new(
             "map(items, f)",
             "The list of `f(item)` for each item of a list, range, array, text or table. An `f` of two parameters also \
-             gets the position.",
+             gets the position. Given a map for `f`, each cell of a column is looked up in it, and is missing if not found.",
             "range(4).map(|i| i * i)",
             |call| {
+                if call.given("f").is_some_and(|f| value::view(f).is_map()) {
+                    let (column, map) = (value::plain(call.take("items")?)?, value::plain(call.take("f")?)?);
+                    return super::tables::looked_up(FromValue::from_value(column)?, &FromValue::from_value(map)?);
+                }
                 let mut results = List::new();
                 walk(call, 0, |_, result| {
                     memory::reserve(&mut results, 1, "a list")?;
@@ -44,6 +48,20 @@ pub(super) const LISTS: Group = Group {
             },
         )
         .passes_items_on(),
+        Builtin::new(
+            "count(items, item)",
+            "How often an item occurs in a list, or a piece in a text.",
+            "[1, 2, 2].count(2)",
+            |call| {
+                if call.given("items").is_some_and(Value::is_string) {
+                    return Ok(call.get::<String>("items")?.matches(&call.get::<String>("item")?).count().into_value());
+                }
+                let wanted = call.take::<Value>("item")?;
+                let mut items = value::items(call.take("items")?)?;
+                items.try_fold(0, |count, item| Ok(count + usize::from(value::same(&item?, &wanted)?))).map(usize::into_value)
+            },
+        )
+        .on(|value| value.is_string() || value::view(value).is_array()),
         Builtin::new(
             "reduce(items, f, initial = ())",
             "Starts from `initial`, and replaces it by `f(so_far, item)` for each item. Python's `reduce(f, items)` starts \

@@ -109,7 +109,6 @@ pub(super) const LIBRARIES: &[Habit] = &[
     ("DataFrame", "write `table([\"a\", \"b\"], [x, y])`"),
     ("Series", "a column is a vector or a list: write `array([1, 2])`"),
     ("read_excel", "save the sheet as CSV, and write `read_csv(\"data.csv\")`"),
-    ("concat", "add a column with `t[\"extra\"] = y;`, and join arrays with `vstack([X, X])`"),
     ("Pipeline", "write `make_pipeline(StandardScaler(), Ridge())`"),
     (
         "BaseEstimator RegressorMixin TransformerMixin FunctionTransformer",

@@ -46,12 +46,9 @@ pub(crate) fn usage(name: &str, arguments: &[&Value]) -> String {
         ("push" | "insert", Some(Family::Array), _) => {
             Some("an array has a fixed size: collect items in a list, `[]`, or use `append(a, b)`")
         }
-        ("shift", Some(Family::Array), 2) => {
-            Some("write `roll(x, 1)`, which wraps round, or `concatenate([[nan], x[:-1]])`")
-        }
-        ("trim" | "replace" | "to_upper" | "to_lower" | "contains" | "split", Some(Family::Column), _) => {
-            Some("it takes one text: write `t.kind.tolist().map(|s| s.to_upper())`")
-        }
+        ("trim" | "to_upper" | "to_lower" | "split", Some(Family::Column), _) => Some(
+            "it takes one text: write `t.kind.strip()` or `t.kind.upper()`, or `t.kind.tolist().map(|s| s.split(\" \"))`",
+        ),
         _ => None,
     };
     let of_python = || {

@@ -47,15 +47,14 @@ fn a_member_gets_the_repair_for_its_kind_of_value() {
         ("t", "to_numpy", "to_matrix()"),
         ("t.price", "to_numpy", "a vector already"),
         ("t.price", "values", "a vector already"),
-        ("items", "count", "filter"),
-        ("s", "count", "split"),
+        ("items", "index", "index_of"),
         ("m", "items", "m.keys()"),
     ] {
         assert_repairs(&member(&value(owner), name).unwrap(), wanted);
     }
     assert_eq!(member(&value("t"), "prise").unwrap(), "did you mean `price`?");
     assert_eq!(member(&value("model"), "predcit").unwrap(), "did you mean `predict`?");
-    assert_eq!(habit("count"), None);
+    assert_eq!(habit("index"), None);
 }
 
 #[test]
@@ -82,7 +81,6 @@ fn a_wrong_call_of_rhais_shows_a_right_one() {
         ("map", "[sqrt, items]", "items.map"),
         ("set", "[items]", "unique"),
         ("push", "[x, 1]", "fixed size"),
-        ("shift", "[x, 1]", "roll"),
         ("trim", "[t.kind]", "tolist"),
         ("reverse", "[x]", "tolist"),
         ("insert", "[items]", "list.insert(position, item)"),

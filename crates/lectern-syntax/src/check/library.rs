@@ -30,7 +30,8 @@ const NAMES: [(Kind, &str); 6] = [
         nanmin nanstd nansum nonzero norm normal notna outer parse_float parse_int percentile pinv polyfit
         polynomial_kernel polyval predict prod ptp qr quantile r2_score rand randint randn range rbf_kernel reduce
         root_mean_squared_error score searchsorted shape solve starts_with std sum svd tail to_chars to_string trace
-        type_of uniform value_counts values var where zip",
+        type_of uniform value_counts values var where zip
+        count crosstab cut duplicated endswith first get_group groupby last nunique qcut rolling size startswith",
     ),
     (Kind::Makes, "arange array eye full full_like linspace logspace ones ones_like zeros zeros_like"),
     (
@@ -39,7 +40,8 @@ const NAMES: [(Kind, &str); 6] = [
         dropna exp expm1 extract fillna filter flatten flip floor get_dummies hstack inverse_transform ln log log10 log1p
         log2 map maximum minimum order order_by order_desc permutation pow power ravel rename repeat reshape roll round
         sign sin sinh sort_values sorted sqrt square squeeze sub_string tan tanh tile to_datetime to_float to_int
-        to_lower to_matrix to_numeric to_upper tolist transform transpose tril triu trunc unique vstack",
+        to_lower to_matrix to_numeric to_upper tolist transform transpose tril triu trunc unique vstack
+        concat drop_duplicates lower melt merge strip upper",
     ),
     (
         Kind::Changes,
@@ -59,7 +61,8 @@ pub(super) fn kind(name: &str) -> Option<Kind> {
 
 /// Whether the built-in of this name, or Rhai's function, may do no more than give a changed copy of an argument.
 pub fn gives_changed_copy(name: &str) -> bool {
-    matches!(kind(name), Some(Kind::Copies | Kind::ChangesOrCopies))
+    // `shift` takes from a list, but moves a copy of a column.
+    name == "shift" || matches!(kind(name), Some(Kind::Copies | Kind::ChangesOrCopies))
 }
 
 /// Whether its arguments after the first may be functions, which it calls.

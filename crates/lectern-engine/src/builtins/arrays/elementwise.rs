@@ -111,14 +111,19 @@ pub(crate) const ELEMENTWISE: Group = Group {
         ),
         Builtin::new(
             "where(condition, x = (), y = ())",
-            "`x` where the condition holds and `y` elsewhere. With the condition alone, the same as `nonzero`.",
+            "`x` where the condition holds and `y` elsewhere, be they numbers or texts. With the condition alone, the same as `nonzero`.",
             "let v = array([-1, 2, -3]);\nwhere(v > 0, v, 0)",
-            |call| match (call.take::<Input>("condition")?, call.take("x")?, call.take("y")?) {
-                (condition, Some(x), Some(y)) => {
-                    cell_by_cell([condition, x, y], |[condition, x, y]| array::choose(condition, x, y))
+            |call| {
+                if let Some(cells) = crate::builtins::tables::choose_cells(call)? {
+                    return Ok(cells);
                 }
-                (condition, None, None) => Ok(condition.aligned_with(None)?.into_array().nonzero()?.into_value()),
-                _ => Err(Error::new("`where` needs both `x` and `y`, or neither")),
+                match (call.take::<Input>("condition")?, call.take("x")?, call.take("y")?) {
+                    (condition, Some(x), Some(y)) => {
+                        cell_by_cell([condition, x, y], |[condition, x, y]| array::choose(condition, x, y))
+                    }
+                    (condition, None, None) => Ok(condition.aligned_with(None)?.into_array().nonzero()?.into_value()),
+                    _ => Err(Error::new("`where` needs both `x` and `y`, or neither")),
+                }
             },
         ),
         of_x!("isnan", "Whether each value is NaN, which is how a missing number is kept.", "[1, nan]", = Unary::IsNan),

@@ -70,6 +70,14 @@ pub(super) fn cell(values: &Values, row: usize) -> Result<Value> {
     })
 }
 
+/// A column of one cell.
+pub(super) fn single_cell(value: Value) -> Result<Column> {
+    if value.is_array() || value.is_variant() {
+        return Err(value::expected("a single value", &value));
+    }
+    Column::from_value(vec![if value.is_char() { value.to_string().into() } else { value }].into())
+}
+
 /// The rows that a key selects.
 pub(super) enum Rows {
     One(usize),

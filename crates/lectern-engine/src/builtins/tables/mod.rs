@@ -1,14 +1,19 @@
 //! Tables: choosing, cleaning, summing up and encoding.
 
+mod aggregate;
 mod column;
 mod files;
 mod grouping;
 mod in_place;
 mod objects;
+mod reshaping;
+mod text;
 
 pub(super) use files::FILES;
 pub(super) use grouping::GROUPING;
 pub(crate) use in_place::ColumnInPlace;
+pub(super) use reshaping::RESHAPING;
+pub(super) use text::{TEXT, choose_cells, looked_up};
 
 use lectern_math::Array;
 use lectern_math::array::Unary;
@@ -25,6 +30,7 @@ macro_rules! on_sample {
         concat!("let t = read_csv(sample_path(\"bike_hire.csv\"));\n", $code)
     };
 }
+use on_sample;
 
 pub(super) const TABLES: Group = Group {
     title: "Tables",
@@ -59,7 +65,7 @@ pub(super) const TABLES: Group = Group {
             "describe(t)",
             "The count, mean, sample standard deviation, extremes and quartiles of each number column, without its missing values.",
             on_sample!("t.describe()"),
-            |call| Ok(table_or_column(call)?.describe()?.into_value()),
+            |call| Ok(table_or_column(call, "t")?.describe()?.into_value()),
         ),
         Builtin::new(
             "corr(t)",
@@ -109,8 +115,8 @@ pub(super) const TABLES: Group = Group {
             on_sample!("[t.shape, t.dropna().shape]"),
             |call| {
                 let (was_table, subset) = (call.given("t").is_some_and(is_table), names(call, "subset")?);
-                let complete = table_or_column(call)?.complete_rows(subset.as_deref())?;
-                Ok(if was_table { complete.into_value() } else { complete.columns().next().into_value() })
+                let complete = table_or_column(call, "t")?.complete_rows(subset.as_deref())?;
+                Ok(like_argument(complete, was_table))
             },
         ),
         Builtin::new(
@@ -166,7 +172,7 @@ pub(super) const TABLES: Group = Group {
             on_sample!("get_dummies(t[[\"wind\", \"weather\"]], drop_first = true).head(3)"),
             |call| {
                 let is_lone = !call.given("t").is_some_and(is_table);
-                let table = table_or_column(call)?;
+                let table = table_or_column(call, "t")?;
                 let columns =
                     names(call, "columns")?.or_else(|| is_lone.then(|| table.names().map(str::to_owned).collect()));
                 Ok(table.dummies(columns.as_deref(), call.get("drop_first")?)?.into_value())
@@ -246,15 +252,20 @@ fn names(call: &mut Call, parameter: &str) -> Result<Option<Vec<String>>> {
     Ok(call.take::<Option<OneOrMore<String>>>(parameter)?.map(|names| names.0))
 }
 
-/// The argument `t`, where a column serves as a table of one.
-fn table_or_column(call: &mut Call) -> Result<Table> {
-    if call.given("t").is_some_and(is_table) { call.take("t") } else { Ok(call.take::<Column>("t")?.to_table()) }
+/// An argument where a column serves as a table of one.
+fn table_or_column(call: &mut Call, name: &str) -> Result<Table> {
+    if call.given(name).is_some_and(is_table) { call.take(name) } else { Ok(call.take::<Column>(name)?.to_table()) }
+}
+
+/// The table, or its only column if it was made of one.
+fn like_argument(table: Table, was_table: bool) -> Value {
+    if was_table { table.into_value() } else { table.columns().next().into_value() }
 }
 
 fn each_column(call: &mut Call, change: impl Fn(&Values) -> lectern_host::Result<Values>) -> Result<Value> {
     let was_table = call.given("t").is_some_and(is_table);
-    let changed = table_or_column(call)?.map(change)?;
-    Ok(if was_table { changed.into_value() } else { changed.columns().next().into_value() })
+    let changed = table_or_column(call, "t")?.map(change)?;
+    Ok(like_argument(changed, was_table))
 }
 
 fn coerces(call: &Call) -> Result<bool> {

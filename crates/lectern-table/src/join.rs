@@ -1,0 +1,177 @@
+//! Joins two tables on their keys.
+
+use lectern_host::{Error, Result, bail, memory, monitor, parallel};
+
+use crate::codes::{Codes, Members, Numbering};
+use crate::column::{ABSENT, Column, Values, brief};
+use crate::table::Table;
+
+/// Which rows a join keeps, besides those that match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum How {
+    Inner,
+    Left,
+    Right,
+    Outer,
+    /// Every pair of rows.
+    Cross,
+}
+
+#[derive(Clone, Debug)]
+pub struct Join {
+    pub how: How,
+    /// Each key's name in the left table and in the right.
+    pub keys: Vec<[String; 2]>,
+    /// What is added to a name that both tables have.
+    pub suffixes: [String; 2],
+    /// Whether a key must occur only once, on each side.
+    pub unique: [bool; 2],
+    /// Whether a last column, `_merge`, says which tables each row comes from.
+    pub indicator: bool,
+}
+
+const SIDES: [&str; 2] = ["left", "right"];
+
+/// For each row of the result, its row in each table, or [`ABSENT`].
+type Pairs = [Vec<usize>; 2];
+
+impl Join {
+    /// The rows are in pandas' order. A missing key matches nothing.
+    pub fn of(&self, tables: [&Table; 2]) -> Result<Table> {
+        let keys = self.keys.iter().map(|names| key_columns(tables, names)).collect::<Result<Vec<_>>>()?;
+        let rows = self.pairs(tables, &keys)?;
+        let shared = |name: &str| keys.iter().find(|[left, right]| left.name == name && right.name == name);
+        let is_kept = |side: usize, column: &Column| side == 0 || shared(&column.name).is_none();
+        let sources: Vec<_> = (0..2)
+            .flat_map(|side| tables[side].columns().map(move |column| (side, column)))
+            .filter(|(side, column)| is_kept(*side, column))
+            .collect();
+        // Where each row stays in its place, as in most look-ups, the columns are shared.
+        let is_whole = [0, 1].map(|side| rows[side].iter().copied().eq(0..tables[side].rows));
+        let take = |side: usize, values: &Values| {
+            if is_whole[side] { Ok(values.clone()) } else { values.take_with_gaps(&rows[side]) }
+        };
+        let column = |(side, column): &(usize, Column)| {
+            let values = match (shared(&column.name), self.how) {
+                (Some([_, right]), How::Right) => take(1, &right.values)?,
+                (Some([left, right]), How::Outer) => {
+                    let either = |(&a, &b): (&usize, &usize)| if a == ABSENT { tables[0].rows + b } else { a };
+                    let both = Values::chained(&left.name, &[&left.values, &right.values])?;
+                    both.take(&rows[0].iter().zip(&rows[1]).map(either).collect::<Vec<_>>())?
+                }
+                _ => take(*side, &column.values)?,
+            };
+            let clashes = tables[1 - side].has_column(&column.name) && shared(&column.name).is_none();
+            Ok(Column::new(column.name.clone() + if clashes { &self.suffixes[*side] } else { "" }, values))
+        };
+        let columns = parallel::map(4 * rows[0].len() * sources.len(), sources.len(), |at| column(&sources[at]))?;
+        let mut columns = columns.into_iter().collect::<Result<Vec<_>>>()?;
+        if self.indicator {
+            let source = |pair| match pair {
+                (_, &ABSENT) => "left_only",
+                (&ABSENT, _) => "right_only",
+                _ => "both",
+            };
+            columns
+                .push(Column::new("_merge", crate::Texts::collect(rows[0].iter().zip(&rows[1]).map(source))?.into()));
+        }
+        Table::of(columns)
+    }
+
+    fn pairs(&self, tables: [&Table; 2], keys: &[[Column; 2]]) -> Result<Pairs> {
+        let codes = match self.how {
+            How::Cross => Codes { of_row: crate::codes::filled(tables[0].rows + tables[1].rows, 0)?, first: vec![0] },
+            how => Codes::of_keys(
+                keys.iter().map(|[left, right]| [&left.values, &right.values]),
+                Numbering { sorted: how == How::Outer, keeps_missing: false },
+            )?,
+        };
+        let of_row: [_; 2] = codes.of_row.split_at(tables[0].rows).into();
+        let members = |side: usize| Members::new(of_row[side], codes.len());
+        for side in (0..2).filter(|&side| self.unique[side]) {
+            refuse_repeats(side, of_row[side], &members(side)?, keys)?;
+        }
+        let lead = usize::from(self.how == How::Right);
+        let (matches, keeps_lone) = (members(1 - lead)?, !matches!(self.how, How::Inner | How::Cross));
+        let size = |&code: &u32| matches.of(code).len().max(usize::from(keeps_lone)) as u64;
+        let count: u64 = of_row[lead].iter().map(size).sum();
+        let interrupt = monitor::interrupt();
+        let follow = |pairs: &mut Pairs, row: usize, code: u32| {
+            match matches.of(code) {
+                [] if keeps_lone => push(pairs, row, ABSENT),
+                &[only] => push(pairs, row, only as usize),
+                others => {
+                    interrupt.check()?;
+                    others.iter().for_each(|&other| push(pairs, row, other as usize));
+                }
+            }
+            Ok::<_, Error>(())
+        };
+        if self.how != How::Outer {
+            let mut pairs = self.room_for(count, tables)?;
+            of_row[lead].iter().enumerate().try_for_each(|(row, &code)| follow(&mut pairs, row, code))?;
+            pairs.rotate_left(lead);
+            return Ok(pairs);
+        }
+        let own = members(0)?;
+        let lone = of_row[1].iter().filter(|&&code| own.of(code).is_empty()).count();
+        let mut pairs = self.room_for(count + lone as u64, tables)?;
+        for code in 0..codes.len() as u32 {
+            match own.of(code) {
+                [] => matches.of(code).iter().for_each(|&row| push(&mut pairs, ABSENT, row as usize)),
+                rows => rows.iter().try_for_each(|&row| follow(&mut pairs, row as usize, code))?,
+            }
+        }
+        let keyless = |side: usize| (0..of_row[side].len()).filter(move |&row| of_row[side][row] == Codes::MISSING);
+        keyless(0).for_each(|row| push(&mut pairs, row, ABSENT));
+        keyless(1).for_each(|row| push(&mut pairs, ABSENT, row));
+        Ok(pairs)
+    }
+
+    /// Fails unless the whole result will fit.
+    fn room_for(&self, count: u64, tables: [&Table; 2]) -> Result<Pairs> {
+        let cells = tables.iter().flat_map(|table| table.columns.iter()).map(|(_, values)| values.bytes_per_row());
+        let count = usize::try_from(count).unwrap_or(usize::MAX);
+        let what = format!("a join of {count} rows");
+        memory::check_bytes(count.saturating_mul(size_of::<[usize; 2]>() + cells.sum::<usize>()), &what).map_err(
+            |error| match self.how != How::Cross && count > tables[0].rows + tables[1].rows {
+                true => error.hint(
+                    "a key that repeats in both tables gives every pair of its rows: join on more columns, or first \
+                     use drop_duplicates or groupby on one table",
+                ),
+                false => error,
+            },
+        )?;
+        Ok([memory::with_capacity(count, &what)?, memory::with_capacity(count, &what)?])
+    }
+}
+
+#[inline]
+fn push(pairs: &mut Pairs, first: usize, second: usize) {
+    pairs[0].push(first);
+    pairs[1].push(second);
+}
+
+fn key_columns(tables: [&Table; 2], names: &[String; 2]) -> Result<[Column; 2]> {
+    let column = |side: usize| {
+        tables[side].column(&names[side]).map_err(|error| error.context(format!("on the {}", SIDES[side])))
+    };
+    let (left, right) = (column(0)?, column(1)?);
+    let kinds = [&left, &right].map(|key| match &key.values {
+        Values::Dates(dates) if dates.utc => "date and time zone",
+        values => values.kind(),
+    });
+    if kinds[0] != kinds[1] {
+        bail!("the key {:?} is a {} column on the left, but {:?} is a {} column on the right", left.name, kinds[0], right.name, kinds[1];
+            "give both one kind, with read_csv's dtype, to_numeric or to_datetime");
+    }
+    Ok([left, right])
+}
+
+fn refuse_repeats(side: usize, of_row: &[u32], members: &Members, keys: &[[Column; 2]]) -> Result<()> {
+    let Some(rows) = of_row.iter().map(|&code| members.of(code)).find(|rows| rows.len() > 1) else { return Ok(()) };
+    let cell = |key: &[Column; 2]| Ok(brief(&key[side].values.cell(rows[0] as usize)?.plain_text()).into_owned());
+    bail!("the {} table has the key {:?} more than once, in rows {} and {}",
+        SIDES[side], keys.iter().map(cell).collect::<Result<Vec<_>>>()?.join(", "), rows[0], rows[1];
+        "`validate` asks for each key once there: use drop_duplicates or groupby first, or join on more columns")
+}
