@@ -1,6 +1,10 @@
-LECTERN := $(abspath $(or $(CARGO_TARGET_DIR),target)/release/lectern)
+TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
+LECTERN := $(TARGET)/release/lectern
 PYTHON := .venv/bin/python
 VIEWER := crates/lectern-plot
+PAGE := crates/lectern-web/page
+# Where the program looks for the browser's files: ../share from its own folder, as in a wheel.
+WEB := $(TARGET)/share/lectern/web
 export LECTERN
 
 # Homebrew keeps OpenBLAS off pkg-config's path.
@@ -8,7 +12,7 @@ ifneq ($(shell command -v brew),)
 export PKG_CONFIG_PATH := $(shell brew --prefix)/opt/openblas/lib/pkgconfig:$(PKG_CONFIG_PATH)
 endif
 
-.PHONY: run build test lint bench bench-numba reference
+.PHONY: run build web site test test-faer lint bench bench-numba bench-nbgrader reference
 
 run: build
 	$(LECTERN) run scripts/01_least_squares_and_kernels.rhai
@@ -17,38 +21,66 @@ build:
 	@tools/setup.sh
 	cargo build --release --locked
 
+web: $(PAGE)/node_modules/.package-lock.json
+	@tools/setup.sh web
+	cargo build --release --locked --package lectern-web --lib --target wasm32-unknown-unknown
+	cargo run --release --locked --package lectern-web --features pack -- \
+	    $(TARGET)/wasm32-unknown-unknown/release/lectern_web.wasm $(WEB)
+	npm run --silent --prefix $(PAGE) build
+	cp $(PAGE)/dist/*.js $(WEB)
+
+site: build web
+	$(LECTERN) site scripts -o $(TARGET)/site
+
 .venv/installed: tests/requirements.txt
 	@tools/setup.sh python
 	python3 -m venv .venv
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-test: build .venv/installed
+test: build web .venv/installed
 	@tools/setup.sh test
 	cargo test --release --workspace --locked
 	LECTERN_COMPILE=off cargo test --release --workspace --locked --test engine
 	LECTERN_COMPILE=always cargo test --release --workspace --locked --test engine
 	$(PYTHON) -m pytest tests
 
-$(VIEWER)/node_modules/.package-lock.json: $(VIEWER)/package-lock.json
-	@tools/setup.sh lint
-	npm ci --prefix $(VIEWER) --no-audit --no-fund
+# The same tests on the other back end, but for those about OpenBLAS itself. It has a folder of its own.
+test-faer: web .venv/installed
+	@tools/setup.sh test
+	cargo test --release --workspace --locked --features lectern-math/faer --target-dir $(TARGET)/faer
+	LECTERN=$(TARGET)/faer/release/lectern LECTERN_WEB=$(WEB) $(PYTHON) -m pytest tests --ignore tests/test_openblas.py
 
-lint: .venv/installed $(VIEWER)/node_modules/.package-lock.json
-	@tools/setup.sh lint
+%/node_modules/.package-lock.json: %/package-lock.json
+	@tools/setup.sh npm
+	npm ci --prefix $* --no-audit --no-fund
+
+lint: .venv/installed $(VIEWER)/node_modules/.package-lock.json $(PAGE)/node_modules/.package-lock.json
+	@tools/setup.sh web
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --package lectern-web --features pack --locked -- -D warnings
+	cargo clippy --package lectern-web --lib --target wasm32-unknown-unknown --locked -- -D warnings
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
 	$(PYTHON) -m mypy --strict --ignore-missing-imports bench tools
 	npm run --silent --prefix $(VIEWER) lint
+	npm run --silent --prefix $(PAGE) lint
 
-bench: build .venv/installed
+bench: build web .venv/installed
 	cargo build --release --locked --example timed_fit
 	$(PYTHON) -m bench $(ROWS)
 
 bench-numba: build .venv/installed
 	$(PYTHON) -m bench.beside_numba
+
+$(TARGET)/nbgrader/bin/nbgrader:
+	@tools/setup.sh python
+	python3 -m venv $(TARGET)/nbgrader
+	$(TARGET)/nbgrader/bin/pip install --quiet --disable-pip-version-check nbgrader==0.9.5 numpy ipykernel
+
+bench-nbgrader: build .venv/installed $(TARGET)/nbgrader/bin/nbgrader
+	$(PYTHON) -m bench.beside_nbgrader $(TARGET)/nbgrader
 
 reference: build
 	$(LECTERN) reference > docs/reference.md.new
@@ -82,7 +114,7 @@ test-evcxr: .venv/installed
 .PHONY: wheel test-install test-hub
 
 # auditwheel refuses a wheel that needs more than the base system, and tags it with the oldest glibc that will do.
-wheel: .venv/installed
+wheel: web .venv/installed
 	@tools/setup.sh
 	rm -rf dist
 	$(PYTHON) -m pip wheel --verbose --disable-pip-version-check --no-deps --wheel-dir dist/unchecked .

@@ -1,12 +1,16 @@
 //! Links OpenBLAS, which provides both BLAS and LAPACK: the system's, or the file that `LECTERN_OPENBLAS` names.
+//! With the feature `faer`, and for a browser, it chooses the other back end and links nothing.
 
 use std::path::Path;
 use std::process::Command;
 
 fn main() {
+    println!("cargo::rustc-check-cfg=cfg(faer)");
     println!("cargo::rerun-if-changed=build.rs");
     println!("cargo::rerun-if-env-changed=LECTERN_OPENBLAS");
-    if let Some(file) = std::env::var_os("LECTERN_OPENBLAS") {
+    if cfg!(feature = "faer") || std::env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|target| target == "wasm32") {
+        println!("cargo::rustc-cfg=faer");
+    } else if let Some(file) = std::env::var_os("LECTERN_OPENBLAS") {
         let file = Path::new(&file);
         let (folder, name) = file.parent().zip(file.file_name()).expect("LECTERN_OPENBLAS names a shared library");
         println!("cargo::rustc-link-search=native={}", folder.display());
@@ -21,7 +25,8 @@ fn main() {
             "{cause}\n\nLectern needs OpenBLAS and pkg-config. Install them with one of:\n\n    \
              sudo apt-get install libopenblas-dev pkg-config\n    \
              sudo dnf install openblas-devel pkgconf-pkg-config\n    \
-             brew install openblas pkgconf && export PKG_CONFIG_PATH=\"$(brew --prefix openblas)/lib/pkgconfig\"\n"
+             brew install openblas pkgconf && export PKG_CONFIG_PATH=\"$(brew --prefix openblas)/lib/pkgconfig\"\n\n\
+             Or build with `--features faer`, which needs neither.\n"
         );
         std::process::exit(1);
     }

@@ -7,8 +7,8 @@ use std::rc::{Rc, Weak};
 use std::time::Duration;
 
 use lectern_host::clock::Instant;
-use lectern_host::memory;
 use lectern_host::monitor::{self, Interrupt, Monitor, Warned};
+use lectern_host::{files, memory, stack};
 use lectern_math::random::Random;
 
 use crate::builtins::charts::Charts;
@@ -16,7 +16,7 @@ use crate::runtime::Runtime;
 use crate::{Diagnostic, Error, Location, Output, Result};
 
 /// Room for the deepest recursion that is allowed. On a thread with less, each cell maps a stack of its own.
-pub const STACK_SIZE: usize = 256 << 20;
+pub const STACK_SIZE: usize = stack::SIZE;
 /// Large and odd, so that the seeds of neighbouring runs do not meet.
 const SEED_STRIDE: u32 = 0x9E37_79B9;
 const PROGRESS_AFTER: Duration = Duration::from_secs(1);
@@ -98,7 +98,7 @@ impl Session {
     pub fn enter<T>(self: &Rc<Self>, work: impl FnOnce() -> T) -> T {
         let outer = CURRENT.replace(Rc::downgrade(self));
         memory::forgive();
-        let result = stacker::maybe_grow(STACK_SIZE / 2, STACK_SIZE, || {
+        let result = stack::with_room(|| {
             self.runtime.measure_stack();
             monitor::with_monitor(self.clone(), work)
         });
@@ -145,7 +145,7 @@ impl Session {
 
     /// Where to read the file that the script calls `path`: this run's own copy, if it has written one.
     pub fn input_path(&self, path: impl AsRef<Path>) -> PathBuf {
-        let own = path.as_ref().to_str().map(|path| self.output_path(path)).filter(|own| own.exists());
+        let own = path.as_ref().to_str().map(|path| self.output_path(path)).filter(|own| files::exists(own));
         let path = own.unwrap_or_else(|| path.as_ref().to_owned());
         self.files_read.borrow_mut().insert(path.clone());
         path

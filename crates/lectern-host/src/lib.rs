@@ -8,8 +8,11 @@ pub mod interrupt;
 pub mod memory;
 pub mod monitor;
 pub mod parallel;
-#[expect(unsafe_code)]
+pub mod stack;
+#[cfg_attr(not(target_arch = "wasm32"), expect(unsafe_code))]
+#[cfg_attr(target_arch = "wasm32", path = "no_system.rs")]
 mod system;
 pub mod ulimit;
 
+pub use clock::entropy;
 pub use error::{Error, ErrorKind, Result};

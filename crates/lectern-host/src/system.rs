@@ -23,6 +23,11 @@ impl Ulimit {
     }
 }
 
+/// The lower of `ulimit -v` and `ulimit -d`, in bytes. They count what is mapped, touched or not.
+pub fn address_space() -> Option<usize> {
+    [Ulimit::AddressSpace, Ulimit::Data].into_iter().filter_map(Ulimit::bytes).min()
+}
+
 pub fn page_size() -> usize {
     setting(libc::_SC_PAGESIZE)
 }

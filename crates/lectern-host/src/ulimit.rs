@@ -6,19 +6,15 @@ use std::sync::{LazyLock, RwLock};
 use std::thread;
 
 use crate::parallel;
-use crate::system::Ulimit;
+pub use crate::system::address_space;
 
 /// What a further thread may map: an OpenBLAS buffer of 128 MiB and a stack, in its pool and again in rayon's.
+#[cfg(not(target_arch = "wasm32"))]
 const MAPPED_BY_THREAD: usize = 280 << 20;
 /// So that threads leave most of a limit to the data.
 const LIMIT_PER_THREAD: usize = 2 << 30;
 /// OpenBLAS, rayon and a sweep each start their own.
 const POOLS: usize = 3;
-
-/// The lower of `ulimit -v` and `ulimit -d`, in bytes. They count what is mapped, touched or not.
-pub fn address_space() -> Option<usize> {
-    [Ulimit::AddressSpace, Ulimit::Data].into_iter().filter_map(Ulimit::bytes).min()
-}
 
 /// How many of `count` more threads can run at once. Other processes share the limits, so only a trial tells.
 pub fn startable_threads(count: usize) -> usize {
@@ -45,6 +41,7 @@ pub(crate) fn affordable_threads(wanted: usize) -> usize {
 }
 
 /// The address space that data must leave for the buffers of threads yet to start.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn held_for_threads() -> usize {
     address_space().map_or(0, |_| (parallel::threads() - 1) * MAPPED_BY_THREAD)
 }

@@ -1,7 +1,5 @@
 //! Random numbers that equal those of NumPy's `RandomState`, draw for draw.
 
-use std::hash::{BuildHasher, RandomState};
-
 use rand_mt::Mt;
 
 use crate::scalar::float_text;
@@ -26,7 +24,7 @@ impl Random {
 
     /// A generator that differs from run to run.
     pub fn from_entropy() -> Self {
-        let key = RandomState::new().hash_one(0);
+        let key = lectern_host::entropy();
         Self { twister: Mt::new_with_key([key as u32, (key >> 32) as u32]), spare_normal: None }
     }
 

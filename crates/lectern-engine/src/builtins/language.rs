@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use lectern_host::clock::Instant;
+use lectern_host::clock::{self, Instant};
 use lectern_host::memory;
 use lectern_math::array::{Binary, Comparison};
 use lectern_math::{Operand, scalar};
@@ -147,7 +147,7 @@ pub(super) const LANGUAGE: Group = Group {
             let (start, seconds) = (Instant::now(), call.get::<f64>("seconds")?);
             while start.elapsed().as_secs_f64() < seconds {
                 call.session.settings.interrupt.check()?;
-                std::thread::sleep(Duration::from_secs_f64((seconds - start.elapsed().as_secs_f64()).clamp(0.0, 0.02)));
+                clock::sleep(Duration::from_secs_f64((seconds - start.elapsed().as_secs_f64()).clamp(0.0, 0.02)));
             }
             Ok(Value::UNIT)
         }),

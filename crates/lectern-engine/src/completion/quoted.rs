@@ -1,8 +1,8 @@
 //! What may stand inside a string: a column, a key or a path.
 
-use std::fs;
 use std::path::Path;
 
+use lectern_host::files;
 use lectern_syntax::lexer::{Kind, Token};
 
 use super::brackets::{ends_in_value, open_bracket};
@@ -83,11 +83,7 @@ fn keys(value: &Value) -> Option<Vec<String>> {
 /// The entries of the folder that `typed` has reached. A hidden one is offered once its dot is typed.
 fn paths(typed: &str) -> Vec<String> {
     let (folder, start) = typed.split_at(typed.rfind('/').map_or(0, |slash| slash + 1));
-    let entries = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    let path = |entry: fs::DirEntry| {
-        let name =
-            entry.file_name().into_string().ok().filter(|name| !name.starts_with('.') || start.starts_with('.'))?;
-        Some(format!("{folder}{name}{}", if entry.path().is_dir() { "/" } else { "" }))
-    };
-    super::sorted(entries.filter_map(path).collect())
+    let names =
+        files::names_in(Path::new(folder)).into_iter().filter(|name| !name.starts_with('.') || start.starts_with('.'));
+    super::sorted(names.map(|name| format!("{folder}{name}")).collect())
 }

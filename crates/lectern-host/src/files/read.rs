@@ -1,33 +1,36 @@
 //! Reads files, with errors that say where they were looked for.
 
-use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::{File, policy};
 use crate::{Error, ErrorKind, Result, interrupt, memory};
 
 /// All of a small file. Data goes through [`open`] and [`read_more`], which heed interrupts and the memory limit.
 pub fn read(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
-    fs::read(path)
+    let mut bytes = Vec::new();
+    policy::current().open(path.as_ref())?.read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// Like [`read`], for UTF-8.
 pub fn read_text(path: impl AsRef<Path>) -> io::Result<String> {
-    fs::read_to_string(path)
+    io::read_to_string(policy::current().open(path.as_ref())?)
 }
 
 /// Opens a file of data. Its errors leave the file's name to [`in_file`].
 pub fn open(path: &Path) -> Result<File> {
-    File::open(path).map_err(|error| {
+    let policy = policy::current();
+    policy.open(path).map_err(|error| {
         if error.kind() != io::ErrorKind::NotFound {
             return unreadable(error);
         }
         let error = Error::of_kind(ErrorKind::File, "the file does not exist");
-        match std::env::current_dir() {
+        match policy.hint_if_missing() {
             _ if path.to_string_lossy().contains("://") => {
                 error.hint("download it first, and give the path of the copy")
             }
-            Ok(folder) if path.is_relative() => error.hint(format!("paths start from {}", folder.display())),
+            Some(hint) if path.is_relative() => error.hint(hint),
             _ => error,
         }
     })

@@ -1,5 +1,7 @@
 //! Checks the size of an allocation before making it.
 
+#[cfg_attr(target_arch = "wasm32", path = "browser.rs")]
+mod limits;
 mod meter;
 #[expect(unsafe_code)]
 mod recycler;
@@ -8,9 +10,10 @@ mod vectors;
 
 use std::cell::Cell;
 
+pub use limits::room;
 pub use meter::{forgive, poll};
 pub use recycler::{Recycler, release_kept};
-pub use room::{Room, room};
+pub use room::Room;
 pub use vectors::{reserve, with_capacity};
 
 pub use crate::system::{on_huge_pages, tune_heap};
@@ -66,7 +69,7 @@ fn look(bytes: f64, what: &dyn Fn() -> String) -> Result<usize> {
     if bytes > room.free as f64 {
         release_kept();
         system::return_freed_memory();
-        room = room::room();
+        room = limits::room();
         // `ulimit` counts what is mapped, so it would refuse everything once many small values had been freed.
         if room.set_by == "ulimit" && bytes <= SMALL_REQUEST {
             room.free += system::reusable_heap().saturating_sub(room.limit / 4).min(8 * SMALL_REQUEST as usize);

@@ -3,8 +3,13 @@
 //! The system clears every fresh page, which costs as much as an arithmetic pass over it. A formula on large arrays,
 //! or a loop, frees and asks for the same size again and again.
 
-use std::alloc::{GlobalAlloc, Layout, System};
+#[cfg(not(target_arch = "wasm32"))]
+use std::alloc::System;
+use std::alloc::{GlobalAlloc, Layout};
 use std::sync::{Mutex, PoisonError};
+
+#[cfg(target_arch = "wasm32")]
+use super::limits::Counted as System;
 
 const LARGE: usize = 1 << 20;
 const MOST_KEPT: usize = 4;

@@ -2,20 +2,16 @@
 
 #![allow(unsafe_code)]
 
-use cblas_sys::{
-    CBLAS_LAYOUT, CBLAS_TRANSPOSE, CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, CblasRowMajor,
-    CblasTrans, CblasUpper,
-};
 use ndarray::{ArrayView1, ArrayView2, ArrayViewMut1, ArrayViewMut2, Axis, CowArray, Ix2, s};
 
-use super::{LONGEST_CALL, int, threads};
+use super::{LONGEST_CALL, back_end, int};
 use crate::linalg::blocks::RowBlocks;
 use crate::{Result, memory, monitor};
 
 /// Up to this width, OpenBLAS's general product beats its symmetric one.
 pub const NARROW: usize = 24;
 
-/// Up to this size, a plain loop beats a call into OpenBLAS.
+/// Up to this size, a plain loop beats a call into the back end.
 const TINY: usize = 12;
 
 /// How BLAS can address a matrix where it lies, if it can: whether by rows, and the distance between them.
@@ -30,10 +26,11 @@ pub(super) fn addressing((rows, columns): (usize, usize), strides: &[isize]) -> 
 }
 
 /// A matrix that BLAS reads, copied only if it is reversed or strided both ways.
-struct Input<'a> {
-    values: CowArray<'a, f64, Ix2>,
-    by_rows: bool,
-    leading: i32,
+#[cfg_attr(faer, expect(dead_code, reason = "faer reads a view's own strides"))]
+pub(super) struct Input<'a> {
+    pub values: CowArray<'a, f64, Ix2>,
+    pub by_rows: bool,
+    pub leading: i32,
 }
 
 impl<'a> Input<'a> {
@@ -46,29 +43,6 @@ impl<'a> Input<'a> {
         copy.assign(&matrix);
         Ok(Self { values: copy.into(), by_rows: true, leading: int(matrix.ncols().max(1))? })
     }
-
-    fn flag(&self, output: &Output) -> CBLAS_TRANSPOSE {
-        if self.by_rows == output.by_rows { CblasNoTrans } else { CblasTrans }
-    }
-}
-
-/// A matrix that BLAS writes.
-struct Output {
-    by_rows: bool,
-    leading: i32,
-}
-
-impl Output {
-    #[inline]
-    fn new(matrix: &ArrayViewMut2<f64>) -> Result<Self> {
-        let (by_rows, leading) =
-            addressing(matrix.dim(), matrix.strides()).expect("outputs have whole rows or columns");
-        Ok(Self { by_rows, leading: int(leading)? })
-    }
-}
-
-fn layout(by_rows: bool) -> CBLAS_LAYOUT {
-    if by_rows { CblasRowMajor } else { CblasColMajor }
 }
 
 /// `c = alpha a b + beta c`.
@@ -85,28 +59,7 @@ pub fn gemm(alpha: f64, a: ArrayView2<f64>, b: ArrayView2<f64>, beta: f64, mut c
     if flops > LONGEST_CALL {
         return gemm_by_halves(alpha, a, b, beta, c);
     }
-    let (m, n, k) = (int(a.nrows())?, int(b.ncols())?, int(a.ncols())?);
-    let (a, b, out) = (Input::new(a)?, Input::new(b)?, Output::new(&c)?);
-    // SAFETY: the shapes agree, and each pointer comes with its own view's addressing.
-    threads::run(flops, || unsafe {
-        cblas_sys::cblas_dgemm(
-            layout(out.by_rows),
-            a.flag(&out),
-            b.flag(&out),
-            m,
-            n,
-            k,
-            alpha,
-            a.values.as_ptr(),
-            a.leading,
-            b.values.as_ptr(),
-            b.leading,
-            beta,
-            c.as_mut_ptr(),
-            out.leading,
-        );
-    });
-    Ok(())
+    back_end::gemm(alpha, &Input::new(a)?, &Input::new(b)?, beta, c, flops)
 }
 
 /// Where to cut a long call in two, so that OpenBLAS's tiles stay whole.
@@ -162,14 +115,7 @@ pub fn add_gram_upper(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>)
     if flops > LONGEST_CALL {
         return add_gram_by_halves(alpha, a, c);
     }
-    let (n, k) = (int(a.ncols())?, int(a.nrows())?);
-    let (a, out) = (Input::new(a.reversed_axes())?, Output::new(&c)?);
-    // SAFETY: the shapes agree, and each pointer comes with its own view's addressing.
-    threads::run(flops, || unsafe {
-        let (order, from, to) = (layout(out.by_rows), a.values.as_ptr(), c.as_mut_ptr());
-        cblas_sys::cblas_dsyrk(order, CblasUpper, a.flag(&out), n, k, alpha, from, a.leading, 1.0, to, out.leading);
-    });
-    Ok(())
+    back_end::add_outer_upper(alpha, &Input::new(a.reversed_axes())?, c, flops)
 }
 
 fn add_gram_by_halves(alpha: f64, a: ArrayView2<f64>, mut c: ArrayViewMut2<f64>) -> Result<()> {
@@ -202,24 +148,15 @@ pub fn add_matvec(a: ArrayView2<f64>, x: ArrayView1<f64>, mut y: ArrayViewMut1<f
         }
         return Ok(());
     }
-    let (m, n) = (int(a.nrows())?, int(a.ncols())?);
-    let (a, x) = (Input::new(a)?, x.as_standard_layout());
-    let step = if m == 1 { 1 } else { int(usize::try_from(y.strides()[0]).expect("outputs run forwards"))? };
     // Memory bounds this product, so each element counts for many operations.
-    // SAFETY: the shapes agree, `x` is contiguous, and the others come with their own addressing.
-    threads::run(16.0 * f64::from(m) * f64::from(n), || unsafe {
-        let (order, from, to) = (layout(a.by_rows), a.values.as_ptr(), y.as_mut_ptr());
-        cblas_sys::cblas_dgemv(order, CblasNoTrans, m, n, 1.0, from, a.leading, x.as_ptr(), 1, 1.0, to, step);
-    });
-    Ok(())
+    let flops = 16.0 * a.len() as f64;
+    back_end::add_matvec(&Input::new(a)?, x.as_standard_layout().as_slice().expect("contiguous"), y, flops)
 }
 
 #[inline]
 pub fn dot(a: &[f64], b: &[f64]) -> Result<f64> {
     assert!(a.len() == b.len());
-    let n = int(a.len())?;
-    // SAFETY: both slices hold `n` numbers.
-    Ok(threads::run(16.0 * f64::from(n), || unsafe { cblas_sys::cblas_ddot(n, a.as_ptr(), 1, b.as_ptr(), 1) }))
+    back_end::dot(a, b)
 }
 
 /// Replaces `b` by `r⁻¹ b`, reading only the upper triangle of `r`.
@@ -232,7 +169,7 @@ pub fn solve_upper_transposed(r: ArrayView2<f64>, b: ArrayViewMut2<f64>) -> Resu
     solve_triangle(r.reversed_axes(), false, b)
 }
 
-fn solve_triangle(t: ArrayView2<f64>, upper: bool, mut b: ArrayViewMut2<f64>) -> Result<()> {
+fn solve_triangle(t: ArrayView2<f64>, upper: bool, b: ArrayViewMut2<f64>) -> Result<()> {
     assert!(t.is_square() && t.nrows() == b.nrows());
     if b.is_empty() {
         return Ok(());
@@ -240,36 +177,8 @@ fn solve_triangle(t: ArrayView2<f64>, upper: bool, mut b: ArrayViewMut2<f64>) ->
     if t.nrows() > 48 && b.ncols() >= 24 {
         return solve_by_halves(t, upper, b);
     }
-    let (m, n) = (int(b.nrows())?, int(b.ncols())?);
-    let (t, out) = (Input::new(t)?, Output::new(&b)?);
-    let triangle = |upper| if upper { CblasUpper } else { CblasLower };
-    let (from, to) = (t.values.as_ptr(), b.as_mut_ptr());
-    // SAFETY: the shapes agree, and each pointer comes with its own view's addressing.
-    threads::run(f64::from(m) * f64::from(m) * f64::from(n), || unsafe {
-        if n == 1 {
-            let (order, step) = (layout(t.by_rows), if out.by_rows { out.leading } else { 1 });
-            cblas_sys::cblas_dtrsv(order, triangle(upper), CblasNoTrans, CblasNonUnit, m, from, t.leading, to, step);
-        } else {
-            // Read in the other order, an upper triangle is a lower one.
-            let (order, stored, flag) =
-                (layout(out.by_rows), triangle(upper == (t.by_rows == out.by_rows)), t.flag(&out));
-            cblas_sys::cblas_dtrsm(
-                order,
-                CblasLeft,
-                stored,
-                flag,
-                CblasNonUnit,
-                m,
-                n,
-                1.0,
-                from,
-                t.leading,
-                to,
-                out.leading,
-            );
-        }
-    });
-    Ok(())
+    let flops = t.len() as f64 * b.ncols() as f64;
+    back_end::solve_triangle(&Input::new(t)?, upper, b, flops)
 }
 
 /// Most of a large triangular solve is a product, which runs faster. Each thread takes some of the columns.

@@ -1,23 +1,36 @@
-//! The only module that calls BLAS and LAPACK. Its functions are safe for any layout and for empty input.
+//! The only module that calls BLAS and LAPACK, or faer in their place. Its functions are safe for any layout and for
+//! empty input. The guards are here, and each back end has only the bare routines.
 
+#[cfg_attr(faer, path = "faer/mod.rs")]
+#[cfg_attr(not(faer), path = "openblas/mod.rs")]
+mod back_end;
 mod blas;
-mod eigen;
 mod factor;
-mod library;
 mod lu;
-mod threads;
+mod matrix;
 
+pub use back_end::{OneThread, blas_environment, blas_info};
 pub use blas::*;
-pub use eigen::eigh;
 pub use factor::*;
-pub use library::{BlasInfo, blas_environment, blas_info};
 pub use lu::Lu;
-pub use threads::OneThread;
+pub use matrix::{ColumnMajor, copy_tiled};
 
 use crate::{Result, bail};
 
 /// The most operations in one call that could be cut shorter: a fraction of a second, since Ctrl-C waits for it.
 const LONGEST_CALL: f64 = 2e10;
+
+/// Below this many operations, waking a thread costs more than it saves.
+const THREADED_FLOPS: f64 = 4e6;
+
+/// Which library does the linear algebra.
+#[derive(Clone, Debug)]
+pub struct BlasInfo {
+    /// Its version and build options.
+    pub config: String,
+    /// The processor family whose routines it chose.
+    pub core: String,
+}
 
 /// A size as OpenBLAS takes it.
 #[inline]

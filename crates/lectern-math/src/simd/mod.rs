@@ -77,6 +77,8 @@ const fn odd_series<const N: usize>(sign: f64) -> [f64; N] {
 }
 
 pub(crate) static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("LECTERN_SIMD").as_deref() {
+    // A browser has no fused multiply-add, and its vectors are chosen when the engine is compiled.
+    _ if cfg!(target_arch = "wasm32") => Arch::Scalar,
     Ok("off") => Arch::Scalar,
     #[cfg(target_arch = "x86_64")]
     Ok("avx2") => pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),

@@ -20,7 +20,7 @@ pub(super) struct Input(Box<dyn Rewindable>);
 impl Input {
     pub fn open(path: &Path, options: &Options) -> Result<Self> {
         let mut file = open(path)?;
-        if file.metadata().map_err(unreadable)?.is_file() && options.encoding.is_none() && !blanks_lines(options) {
+        if file.can_rewind() && options.encoding.is_none() && !blanks_lines(options) {
             return Ok(Self(Box::new(file)));
         }
         Self::from_bytes(read_all(&mut file)?, options)

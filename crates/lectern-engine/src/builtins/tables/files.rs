@@ -167,7 +167,6 @@ fn write(call: &Call, path: &str, bytes: &[u8]) -> Result<Value> {
     files::write(&path, bytes).map(|()| Value::UNIT).map_err(|error| call.blame("path", error))
 }
 
-/// The samples are inside the program, and are put in the user's cache folder when asked for.
 fn sample_path(name: &str) -> Result<PathBuf> {
     let Some((name, contents)) = SAMPLES.into_iter().find(|sample| sample.0 == name) else {
         let names = SAMPLES.map(|sample| sample.0.to_owned());
@@ -175,25 +174,5 @@ fn sample_path(name: &str) -> Result<PathBuf> {
             Error::new(format!("there is no sample called {name:?}")).maybe_hint(suggest::choices(name, &names))
         );
     };
-    let cache = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".cache")));
-    let place_in = |folder: PathBuf| {
-        let path = folder.join(name);
-        if files::read(&path).is_ok_and(|found| found == contents.as_bytes()) {
-            return Ok(path);
-        }
-        std::fs::create_dir_all(folder).ok();
-        files::write(&path, contents.as_bytes()).map(|()| path).map_err(Error::from)
-    };
-    // A container may have no home that can be written to.
-    cache.and_then(|cache| place_in(cache.join("lectern")).ok()).map_or_else(
-        || {
-            place_in(
-                tempfile::tempdir()
-                    .map_err(|error| Error::new(format!("cannot make a folder for {name}: {error}")))?
-                    .keep(),
-            )
-        },
-        Ok,
-    )
+    Ok(files::sample(name, contents)?)
 }

@@ -6,8 +6,10 @@ use std::ffi::c_int;
 
 use ndarray::{Array1, ArrayViewMut2, s};
 
-use super::factor::{LOWER, NO, check_workspace, failed, with_workspace};
-use super::{ColumnMajor, threads};
+use super::factors::{LOWER, NO, with_workspace};
+use super::threads;
+use crate::lapack::ColumnMajor;
+use crate::lapack::factor::failed;
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::checks::largest_magnitude;
 use crate::{Result, monitor, parallel};
@@ -18,16 +20,9 @@ const STAGED: usize = 200;
 /// So many reflections are applied as one.
 const PANEL: usize = 48;
 
-/// The eigenvalues of a symmetric matrix, ascending. With `vectors`, `a` becomes the eigenvectors.
-/// Reads the lower triangle.
 pub fn eigh(a: &mut ColumnMajor, vectors: bool) -> Result<Array1<f64>> {
-    assert!(a.0.is_square());
     let n = a.size().0;
     let mut values = Array1::zeros(n as usize);
-    if n == 0 {
-        return Ok(values);
-    }
-    check_workspace(n as usize, if vectors { 3 } else { 0 })?;
     let (job, integer_count) = (if vectors { c"V".as_ptr() } else { NO }, 3 + 5 * n);
     let mut integers = vec![0; integer_count as usize];
     // Only the whole routine scales a matrix whose squares could overflow or vanish.

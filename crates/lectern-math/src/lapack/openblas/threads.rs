@@ -9,13 +9,11 @@ use std::ffi::c_int;
 use std::sync::{Mutex, Once, PoisonError};
 
 use super::library::{THREADING, Threading};
+use crate::lapack::THREADED_FLOPS;
 
 unsafe extern "C" {
     safe fn openblas_set_num_threads(count: c_int);
 }
-
-/// Below this many operations, waking a thread costs more than it saves.
-const THREADED_FLOPS: f64 = 4e6;
 
 struct Claims {
     large_calls: usize,

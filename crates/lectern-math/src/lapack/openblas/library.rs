@@ -5,6 +5,8 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::sync::{LazyLock, Mutex};
 
+use crate::lapack::BlasInfo;
+
 unsafe extern "C" {
     safe fn openblas_get_config() -> *const c_char;
     safe fn openblas_get_corename() -> *const c_char;
@@ -47,15 +49,6 @@ pub fn blas_environment() -> &'static [(&'static str, &'static str)] {
         Threading::Pool => &[("OPENBLAS_NUM_THREADS", "1"), ("OPENBLAS_THREAD_TIMEOUT", "21")],
         Threading::OpenMp(_) => &[("OMP_NUM_THREADS", "1"), ("KMP_BLOCKTIME", "1")],
     }
-}
-
-/// Which OpenBLAS is loaded.
-#[derive(Clone, Debug)]
-pub struct BlasInfo {
-    /// Its version and build options.
-    pub config: String,
-    /// The processor family whose routines it chose.
-    pub core: String,
 }
 
 pub fn blas_info() -> BlasInfo {

@@ -9,24 +9,13 @@ use std::sync::OnceLock;
 use tempfile::NamedTempFile;
 use xattr::FileExt as _;
 
-use crate::{Error, ErrorKind, Result};
-
 /// As many links as Linux follows.
 const MAX_LINKS: usize = 40;
 
 /// Set by a front end that holds printed text back, so that a write to /dev/stdout cannot overtake it.
 pub static FLUSH_PRINTED: OnceLock<fn()> = OnceLock::new();
 
-/// Gives the file at `path` these contents. Its permissions, owner and links stay, and a read-only file is refused.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace_contents(path, bytes).map_err(|cause| cannot_write(path, cause))
-}
-
-pub fn cannot_write(path: &Path, cause: io::Error) -> Error {
-    Error::of_kind(ErrorKind::File, format!("cannot write {}: {cause}", path.display()))
-}
-
-fn replace_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn replace_contents(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = follow_links(path);
     if is_descriptor(&path) {
         return write_to_descriptor(&path, bytes);
