@@ -5,6 +5,8 @@ use rand_mt::Mt;
 use crate::scalar::float_text;
 use crate::{Result, bail, memory, monitor, parallel};
 
+mod distributions;
+
 /// How many numbers are drawn between two looks at the interrupt flag.
 const BATCH: usize = 1 << 16;
 

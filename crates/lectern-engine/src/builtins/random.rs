@@ -2,12 +2,13 @@
 
 use lectern_math::array::{Arithmetic, Comparison, Reduction};
 use lectern_math::random::Random;
+use lectern_math::scalar::float_text;
 use lectern_math::{Array, Operand};
 
 use super::arrays::{OneOrMore, Sequence, aligned, sizes};
 use super::{Builtin, Call, Group};
 use crate::value::{self, FromValue, IntoValue, Key, Number, as_object};
-use crate::{Result, Value, bail};
+use crate::{Error, Result, Value, bail};
 
 pub(super) const RANDOM: Group = Group {
     title: "Random numbers",
@@ -72,6 +73,45 @@ pub(super) const RANDOM: Group = Group {
                 let scale = call.take("scale")?;
                 let scale = checked_scale(call, scale)?;
                 stretched(call, 0.0.into(), scale, Random::exponentials)
+            },
+        ),
+        Builtin::new(
+            "binomial(n, p, size = ())",
+            "How many of `n` trials succeed, each with probability `p`. Both may be arrays.",
+            "seed(0);\nbinomial(1, [0.1, 0.5, 0.9])",
+            |call| {
+                let [n, p] = aligned([call.take("n")?, call.take("p")?])?.0;
+                let is_count = |n: f64| (0.0..=MOST_COUNTED).contains(&n) && n.fract() == 0.0;
+                let n = Parameter { name: "n", values: n, allows: is_count, wanted: "a whole number from 0 to 1e15" };
+                let p = Parameter { name: "p", values: p, allows: |p| (0.0..=1.0).contains(&p), wanted: "from 0 to 1" };
+                counts(call, [n, p], |random, [n, p]| random.binomial(n as u64, p))
+            },
+        ),
+        Builtin::new(
+            "poisson(lam = 1, size = ())",
+            "Counts of events whose mean is `lam`, which may be an array.",
+            "seed(0);\npoisson(4, 5)",
+            |call| {
+                let [values] = aligned([call.take("lam")?])?.0;
+                let allows = |mean| (0.0..=MOST_COUNTED).contains(&mean);
+                let mean = Parameter { name: "lam", values, allows, wanted: "from 0 to 1e15" };
+                counts(call, [mean], |random, [mean]| random.poisson(mean))
+            },
+        ),
+        Builtin::new(
+            "multivariate_normal(mean, cov, size = ())",
+            "A normal vector with this mean and covariance matrix, or `size` of them as rows.",
+            "seed(0);\nmultivariate_normal([0, 10], [[1, 0.9], [0.9, 1]], 3)",
+            |call| {
+                let (mean, cov) = (call.take::<Sequence>("mean")?.0.to_vec()?, call.take::<Array>("cov")?.into_numbers()?);
+                let count = match size(call)?.as_deref() {
+                    None => None,
+                    Some(&[count]) => Some(count),
+                    Some(_) => return Err(call.blame("size", Error::new("size is one number here: how many rows to draw"))),
+                };
+                let mut random = call.session.random.borrow_mut();
+                let rows = random.multivariate_normal(ndarray::aview1(&mean), cov.as_matrix()?, count.unwrap_or(1))?;
+                Ok(if count.is_some() { rows.into_value() } else { rows.into_flat().into_value() })
             },
         ),
         Builtin::new(
@@ -144,7 +184,7 @@ fn checked_scale(call: &Call, scale: Operand) -> Result<Operand> {
             Comparison::Less.apply(scale.clone(), 0.0.into())?.into_array().reduce(Reduction::Any, None)? == true.into()
         }
     };
-    if negative { Err(call.blame("scale", crate::Error::new("a scale cannot be negative"))) } else { Ok(scale) }
+    if negative { Err(call.blame("scale", Error::new("a scale cannot be negative"))) } else { Ok(scale) }
 }
 
 /// `offset + scale * draws`, in the shape of `size`, or else of the two.
@@ -154,10 +194,52 @@ fn stretched(call: &mut Call, offset: Operand, scale: Operand, draws: Draws) -> 
         None => Arithmetic::Add.apply(offset.clone(), scale.clone())?.shape().to_vec(),
     };
     let result = Arithmetic::Add.apply(Arithmetic::Multiply.apply(draw(call, &shape, draws)?, scale)?, offset)?;
-    if result.shape() != shape {
-        bail!("the parameters give shape {:?}, but size is {shape:?}", result.shape(); "leave size out");
-    }
+    check_size(result.shape(), &shape)?;
     Ok(result.into_value())
+}
+
+/// Counts are kept as floats, which hold every whole number to a little beyond this.
+const MOST_COUNTED: f64 = 1e15;
+
+struct Parameter {
+    name: &'static str,
+    values: Operand,
+    allows: fn(f64) -> bool,
+    wanted: &'static str,
+}
+
+/// A count for each cell of `size`, or else of the parameters, drawn with that cell's parameters.
+fn counts<const N: usize>(
+    call: &mut Call,
+    parameters: [Parameter; N],
+    draw: impl Fn(&mut Random, [f64; N]) -> u64,
+) -> Result<Value> {
+    let mut together = parameters.iter().map(|parameter| parameter.values.clone());
+    let together = together.try_fold(0.0.into(), |sum, values| Arithmetic::Add.apply(sum, values))?;
+    let shape = size(call)?.unwrap_or_else(|| together.shape().to_vec());
+    let mut lists = [const { Vec::new() }; N];
+    for (list, Parameter { name, mut values, allows, wanted }) in lists.iter_mut().zip(parameters) {
+        if !values.shape().is_empty() {
+            let blank = if shape.is_empty() { 0.0.into() } else { Array::full(&shape, 0.0)?.into() };
+            values = Arithmetic::Add.apply(blank, values)?;
+            check_size(values.shape(), &shape)?;
+        }
+        *list = values.into_array().into_numbers()?.to_vec()?;
+        if let Some(&bad) = list.iter().find(|&&value| !allows(value)) {
+            return Err(call.blame(name, Error::new(format!("{name} must be {wanted}, not {}", float_text(bad)))));
+        }
+    }
+    let mut cells = (0..).map(|at: usize| lists.each_ref().map(|list| list[at.min(list.len() - 1)]));
+    let next = |random: &mut Random| draw(random, cells.next().expect("it has no end")) as f64;
+    let drawn = call.session.random.borrow_mut().many(count(&shape)?, next)?;
+    Ok(if shape.is_empty() { (drawn[0] as i64).into() } else { shaped(drawn.into(), &shape)?.into_value() })
+}
+
+fn check_size(of_parameters: &[usize], size: &[usize]) -> Result<()> {
+    if of_parameters != size {
+        bail!("the parameters give shape {of_parameters:?}, but size is {size:?}"; "leave size out");
+    }
+    Ok(())
 }
 
 fn randint(call: &mut Call) -> Result<Value> {

@@ -32,6 +32,8 @@ pub enum Function {
     Sinh,
     Cosh,
     Tanh,
+    /// `1 / (1 + exp(-x))`.
+    Expit,
 }
 
 /// Writes `$fast` of each value of `$from`, or if that is `None`, of `$out` itself, to `$out`.
@@ -86,6 +88,7 @@ impl Function {
             Self::Sinh => x.sinh(),
             Self::Cosh => x.cosh(),
             Self::Tanh => x.tanh(),
+            Self::Expit => 1.0 / (1.0 + (-x).exp()),
         }
     }
 
@@ -118,6 +121,7 @@ impl Function {
             Self::Sqrt => replace_each!(from, values, |_, x| x.sqrt()),
             Self::Exp => replace_each!(from, values, |math, x| math.exp(x)),
             Self::Tanh => replace_each!(from, values, |math, x| math.tanh(x)),
+            Self::Expit => replace_each!(from, values, |math, x| 1.0 / (1.0 + math.exp(-x))),
             Self::Expm1 => within!(-700.0, 700.0, |math, x| math.exp_m1(x)),
             Self::Sinh => within!(-700.0, 700.0, |math, x| math.sinh(x)),
             Self::Cosh => within!(-700.0, 700.0, |math, x| math.cosh(x)),
@@ -273,7 +277,7 @@ mod tests {
         let allowed = [
             (1, &[Exp, Log, Log2, Sin, Cos][..]),
             (2, &[Expm1, Log1p, Log10, Cosh, Tan, Arctan, Arcsin, Arccos]),
-            (4, &[Sinh, Tanh]),
+            (4, &[Sinh, Tanh, Expit]),
         ];
         for (units, &function) in allowed.iter().flat_map(|(units, all)| all.iter().map(move |one| (*units, one))) {
             let mut values = arguments.clone();

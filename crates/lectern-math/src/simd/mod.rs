@@ -5,6 +5,7 @@ mod functions;
 #[cfg(target_arch = "x86_64")]
 mod quicksort;
 mod radix;
+mod softmax;
 #[cfg(target_arch = "x86_64")]
 mod transpose;
 mod trigonometric;
@@ -16,6 +17,7 @@ use pulp::{Arch, Simd, WithSimd};
 
 pub use functions::Function;
 pub(crate) use functions::{angles, count, hypotenuses, powers, quotients, remainders, replace_each};
+pub use softmax::{logsumexp, softmax};
 
 /// Adding this rounds a small number to a whole one, which then sits in the low bits of the sum.
 const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;

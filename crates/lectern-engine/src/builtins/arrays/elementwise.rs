@@ -1,5 +1,5 @@
 use lectern_math::array::{self, Arithmetic, Function, Logic, Reduction, Tolerance, Unary};
-use lectern_math::scalar;
+use lectern_math::{scalar, simd};
 
 use super::{Input, aligned, cell_by_cell, integer};
 use crate::builtins::{Builtin, Call, Group, OnNumbers};
@@ -50,6 +50,18 @@ pub(crate) const ELEMENTWISE: Group = Group {
         of_x!("sinh", "The hyperbolic sine.", "[0, 1]", Sinh),
         of_x!("cosh", "The hyperbolic cosine.", "[0, 1]", Cosh),
         of_x!("tanh", "The hyperbolic tangent.", "[0, 1]", Tanh),
+        of_x!("expit", "The logistic function, `1 / (1 + exp(-x))`.", "[-1000, 0, 2]", Expit),
+        Builtin::new(
+            "softmax(x, axis = ())",
+            "`exp(x) / sum(exp(x))`, without overflow. With `axis = 1`, each row adds up to 1.",
+            "softmax([[1000, 1000], [0, log(3)]], axis = 1)",
+            |call| match (call.take::<Input>("x")?, call.get("axis")?) {
+                (Input::Table(_), None) => {
+                    Err(Error::new("a table needs an axis here").hint("with axis = 1, each row adds up to 1"))
+                }
+                (x, axis) => cell_by_cell([x], |[x]| simd::softmax(x.into_array(), axis)),
+            },
+        ),
         of_x!("floor", "The whole number at or below.", "[-1.5, 1.5]", Floor),
         of_x!("ceil", "The whole number at or above.", "[-1.5, 1.5]", Ceil),
         of_x!("trunc", "The number without its fraction.", "[-1.5, 1.5]", Trunc),

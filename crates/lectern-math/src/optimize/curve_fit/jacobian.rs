@@ -1,0 +1,152 @@
+//! The weighted curve, and its derivatives by differences over steps that suit each parameter.
+
+use super::tangent::Tangent;
+use super::{Curve, Guess};
+use crate::lapack::ColumnMajor;
+use crate::optimize::differences::{CENTRAL_STEP, FORWARD_STEP, Stencil, value_with};
+use crate::optimize::{Bounds, all_finite, norm};
+use crate::text::brief;
+use crate::{Result, bail, memory, monitor};
+
+pub(super) struct Problem<'a> {
+    curve: &'a mut dyn Curve,
+    sigma: Option<&'a [f64]>,
+    bounds: &'a Bounds,
+    /// Divided by `sigma`, as all values here are.
+    y: Vec<f64>,
+    /// The length of `y`.
+    pub size: f64,
+    pub evaluations: usize,
+    /// Whether differences are taken on one side only, which is enough while the minimum is far off.
+    is_rough: bool,
+    /// The Jacobian, with the residual as one more column.
+    columns: ColumnMajor,
+    scratch: Vec<f64>,
+}
+
+impl<'a> Problem<'a> {
+    pub fn new(curve: &'a mut dyn Curve, y: &[f64], sigma: Option<&'a [f64]>, bounds: &'a Bounds) -> Result<Self> {
+        let count = bounds.lower.len();
+        memory::check(y.len() + 4 * count, count + 7, "curve_fit's Jacobian")?;
+        let (columns, scratch, mut y) = (ColumnMajor::zeros(y.len(), count + 1)?, vec![0.0; y.len()], y.to_vec());
+        weigh(&mut y, sigma);
+        Ok(Self { curve, sigma, bounds, size: norm(&y), y, evaluations: 0, is_rough: true, columns, scratch })
+    }
+
+    pub fn sharpen(&mut self) {
+        self.is_rough = false;
+    }
+
+    fn values(&mut self, parameters: &[f64]) -> Result<Vec<f64>> {
+        monitor::interrupt().check()?;
+        self.evaluations += 1;
+        let mut values = self.curve.values(parameters)?;
+        if values.len() != self.y.len() {
+            bail!("the function gives {} values, but ydata has {}", values.len(), self.y.len());
+        }
+        weigh(&mut values, self.sigma);
+        Ok(values)
+    }
+
+    pub fn guess(&mut self, parameters: Vec<f64>) -> Result<Guess> {
+        let values = self.values(&parameters)?;
+        subtract(&mut self.scratch, &self.y, &values);
+        Ok(Guess { parameters, misfit: norm(&self.scratch), values })
+    }
+
+    pub fn tangent(&mut self, guess: &Guess) -> Result<Tangent> {
+        let (rows, count) = (self.y.len(), guess.parameters.len());
+        let is_exact =
+            self.curve.jacobian(&guess.parameters, self.columns.view_mut().slice_mut(ndarray::s![.., ..count]))?;
+        let size = norm(&guess.values);
+        for at in 0..count {
+            if is_exact {
+                weigh(&mut self.columns.as_mut_slice()[at * rows..][..rows], self.sigma);
+            } else {
+                self.difference(guess, size, at)?;
+            }
+            if !all_finite(self.column(at)) {
+                bail!("the function has no finite slope in p[{at}] at {}", brief(guess.parameters[at]);
+                    "try another p0, or give bounds that keep the parameter where the function is defined");
+            }
+        }
+        subtract(&mut self.columns.as_mut_slice()[count * rows..], &self.y, &guess.values);
+        Ok(Tangent::new(&mut self.columns, is_exact, self.is_rough && !is_exact))
+    }
+
+    fn column(&mut self, at: usize) -> &mut [f64] {
+        &mut self.columns.as_mut_slice()[at * self.y.len()..][..self.y.len()]
+    }
+
+    /// Writes one column. A step is too short if rounding hides its effect, and too long if the curve bends within it.
+    fn difference(&mut self, guess: &Guess, size: f64, at: usize) -> Result<()> {
+        let (mut parameters, value) = (guess.parameters.clone(), guess.parameters[at]);
+        let share = if self.is_rough { FORWARD_STEP } else { CENTRAL_STEP };
+        let mut step = share * if value == 0.0 { 1.0 } else { value.abs() };
+        let (mut too_short, mut too_long) = (0.0, f64::INFINITY);
+        self.column(at).fill(0.0);
+        for _ in 0..10 {
+            let Some(stencil) = Stencil::within(self.bounds, at, value, step) else { break };
+            let mut values_at =
+                |place| value_with(&mut |parameters| self.values(parameters), &mut parameters, at, place);
+            let first = values_at(stencil.places[0])?;
+            let (slopes, bend) = if self.is_rough && all_finite(&first) {
+                (secants(stencil, 0, first, &guess.values), 0.0)
+            } else {
+                let second =
+                    value_with(&mut |parameters| self.values(parameters), &mut parameters, at, stencil.places[1])?;
+                central(stencil, [first, second], &guess.values)
+            };
+            let change = norm(&slopes) * stencil.step();
+            let is_felt = change > 1e-3 * share * size && change != 0.0;
+            let is_straight =
+                bend <= 1e-3 * change + 100.0 * f64::EPSILON * size && change <= 1e4 * share * size.max(self.size);
+            if is_straight || too_short == 0.0 {
+                self.column(at).copy_from_slice(&slopes);
+            }
+            if !is_straight && step > 1e-14 * value.abs() {
+                too_long = step;
+            } else if !is_felt && stencil.step() > step / 2.0 {
+                too_short = step;
+            } else {
+                break;
+            }
+            step = match (too_short > 0.0, too_long.is_finite()) {
+                (true, true) if too_long < 10.0 * too_short => break,
+                (true, true) => too_short.sqrt() * too_long.sqrt(),
+                (true, false) => step * (0.1 * share * size / change).clamp(100.0, 1e6).max(100.0),
+                (false, _) => step / 100.0,
+            };
+        }
+        Ok(())
+    }
+}
+
+fn secants(stencil: Stencil, place: usize, mut moved: Vec<f64>, values: &[f64]) -> Vec<f64> {
+    moved.iter_mut().zip(values).for_each(|(moved, value)| *moved = stencil.secant(place, *moved - value));
+    moved
+}
+
+/// The slopes, and how far the curve leaves its tangent within the step. It uses one side if the other has no value.
+fn central(stencil: Stencil, [mut first, mut second]: [Vec<f64>; 2], values: &[f64]) -> (Vec<f64>, f64) {
+    match (all_finite(&first), all_finite(&second)) {
+        (true, false) => return (secants(stencil, 0, first, values), 0.0),
+        (false, _) => return (secants(stencil, 1, second, values), 0.0),
+        (true, true) => {}
+    }
+    // The parabola is linear in the rises.
+    let ([slope_a, bend_a], [slope_b, bend_b]) = (stencil.parabola([1.0, 0.0]), stencil.parabola([0.0, 1.0]));
+    for ((first, second), value) in first.iter_mut().zip(&mut second).zip(values) {
+        let (a, b) = (*first - value, *second - value);
+        (*first, *second) = (slope_a * a + slope_b * b, bend_a * a + bend_b * b);
+    }
+    (first, norm(&second) * stencil.step() * stencil.step())
+}
+
+fn weigh(values: &mut [f64], sigma: Option<&[f64]>) {
+    values.iter_mut().zip(sigma.unwrap_or_default()).for_each(|(value, sigma)| *value /= sigma);
+}
+
+fn subtract(out: &mut [f64], a: &[f64], b: &[f64]) {
+    out.iter_mut().zip(a.iter().zip(b)).for_each(|(out, (a, b))| *out = a - b);
+}

@@ -1,0 +1,268 @@
+//! The minimum of a function about which nothing is known: descend, survey, and descend again in better units.
+
+use super::curvature::{Curvature, Dense, Limited};
+use super::descent::{Descent, Path, check_start};
+use super::differences::{CENTRAL_STEP, FORWARD_STEP, Stencil, slope};
+use super::line_search::{Objective, Point};
+use super::survey::{Axis, survey};
+use super::{Bounds, Lbfgsb, Minimum, Stop};
+use crate::{Result, bail};
+
+/// A function to minimise.
+pub trait Loss {
+    fn value(&mut self, x: &[f64]) -> Result<f64>;
+    /// Whether [`Loss::gradient`] may be called. If not, differences take its place.
+    fn has_gradient(&self) -> bool;
+    fn gradient(&mut self, x: &[f64], gradient: &mut [f64]) -> Result<()>;
+    /// Hears of each step taken.
+    fn arrive(&mut self, _x: &[f64]) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Bfgs,
+    Lbfgsb,
+}
+
+/// SciPy's `minimize`. With no tolerance it goes on until rounding stops it, whatever the units.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Minimizer {
+    /// By default BFGS, unless there are bounds or many parameters.
+    pub method: Option<Method>,
+    pub max_iter: Option<usize>,
+    /// See [`Lbfgsb`].
+    pub gtol: Option<f64>,
+    pub ftol: Option<f64>,
+}
+
+/// Up to this many parameters, a matrix of them is cheap, and so is a look along each.
+const FEW: usize = 200;
+const MOST_SURVEYS: usize = 30;
+
+impl Minimizer {
+    pub fn minimize(&self, loss: &mut dyn Loss, x0: &[f64], bounds: &Bounds) -> Result<Minimum> {
+        let x0 = bounds.admit(x0, "x0")?;
+        let (count, rule) = (x0.len(), self.rule()?);
+        let mut curvature: Box<dyn Curvature> = match (self.method, bounds.any_finite()) {
+            (Some(Method::Bfgs), true) => {
+                bail!("BFGS takes no bounds"; "leave method out, or write method = \"L-BFGS-B\"")
+            }
+            (Some(Method::Bfgs), false) => Box::new(Dense::new(count)?),
+            (None, false) if count <= FEW => Box::new(Dense::new(count)?),
+            _ => Box::new(Limited::new(count)?),
+        };
+        let mut search = Search {
+            is_rough: !loss.has_gradient(),
+            loss,
+            bounds,
+            units: vec![1.0; count],
+            lengths: None,
+            reach: vec![0.0; count],
+            evaluations: 0,
+            path: Path::starting(&x0),
+        };
+        let mut point = Point::at(&mut search, x0.clone())?;
+        check_start(point.value, &point.gradient)?;
+        let first_value = point.value;
+
+        let mut stop = search.descend(rule, &mut *curvature, &mut point)?;
+        let is_as_asked = stop == Stop::Gradient && self.gtol.is_some() || stop == Stop::Settled && self.ftol.is_some();
+        if !is_as_asked && (count <= FEW.max(search.evaluations) || stop == Stop::Stalled) {
+            stop = search.confirm(stop, Lbfgsb { gtol: 0.0, ..rule }, &mut *curvature, &mut point)?;
+        }
+        let has_fallen = first_value - point.value > 1e-6 * point.value.abs();
+        if !is_as_asked && stop != Stop::Unbounded && has_fallen && search.levels_off(&x0, &point)? {
+            stop = Stop::Flat;
+        }
+        let (Point { x, value, gradient }, Search { evaluations, path, .. }) = (point, search);
+        Ok(Minimum { x, value, gradient, iterations: path.steps(), evaluations, stop, path: path.into_rows() })
+    }
+
+    fn rule(&self) -> Result<Lbfgsb> {
+        if [self.gtol, self.ftol].into_iter().flatten().any(|tolerance| tolerance < 0.0 || tolerance.is_nan()) {
+            bail!("a tolerance must be 0 or more");
+        }
+        let Lbfgsb { max_iter, gtol, ftol } = Lbfgsb::default();
+        Ok(Lbfgsb {
+            max_iter: self.max_iter.unwrap_or(max_iter),
+            gtol: self.gtol.unwrap_or(gtol),
+            ftol: self.ftol.unwrap_or(ftol),
+        })
+    }
+}
+
+/// As an [`Objective`], it measures each parameter in its unit. Everything else is in the caller's terms.
+struct Search<'a> {
+    loss: &'a mut dyn Loss,
+    bounds: &'a Bounds,
+    /// Powers of two, so that no conversion rounds.
+    units: Vec<f64>,
+    /// How far each parameter moves to change the function by its own size, once a survey has found that.
+    lengths: Option<Vec<f64>>,
+    reach: Vec<f64>,
+    is_rough: bool,
+    evaluations: usize,
+    path: Path,
+}
+
+impl Search<'_> {
+    fn evaluate(&mut self, x: &[f64]) -> Result<f64> {
+        self.evaluations += 1;
+        self.loss.value(x)
+    }
+
+    fn times_units(&self, values: &[f64]) -> Vec<f64> {
+        values.iter().zip(&self.units).map(|(value, unit)| value * unit).collect()
+    }
+
+    fn over_units(&self, values: &[f64]) -> Vec<f64> {
+        values.iter().zip(&self.units).map(|(value, unit)| value / unit).collect()
+    }
+
+    fn descend(&mut self, rule: Lbfgsb, curvature: &mut dyn Curvature, point: &mut Point) -> Result<Stop> {
+        let (bounds, mut reach) = (self.bounds.in_units(&self.units), self.over_units(&self.reach));
+        let rule = Lbfgsb { max_iter: rule.max_iter.saturating_sub(self.path.steps()), ..rule };
+        (point.x, point.gradient) = (self.over_units(&point.x), self.times_units(&point.gradient));
+        let descent = Descent { rule, bounds: &bounds, reach: &mut reach, is_scaled: self.lengths.is_some() };
+        let stop = descent.run(self, curvature, point)?;
+        (point.x, point.gradient) = (self.times_units(&point.x), self.over_units(&point.gradient));
+        self.reach = self.times_units(&reach);
+        Ok(stop)
+    }
+
+    /// Surveys and descends by turns, until neither gains anything.
+    fn confirm(
+        &mut self,
+        mut stop: Stop,
+        rule: Lbfgsb,
+        curvature: &mut dyn Curvature,
+        point: &mut Point,
+    ) -> Result<Stop> {
+        for _ in 0..MOST_SURVEYS {
+            if matches!(stop, Stop::Iterations | Stop::Unbounded) {
+                return Ok(stop);
+            }
+            let last = point.clone();
+            let axes = self.survey(point)?;
+            if self.loss.has_gradient() && contradict(&axes, point) {
+                return Ok(Stop::WrongGradient);
+            }
+            let (at, axis) =
+                axes.iter().enumerate().min_by(|a, b| a.1.lowest.1.total_cmp(&b.1.lowest.1)).expect("x0 is not empty");
+            if axis.lowest.1 < point.value - 1e-12 * point.value.abs() {
+                if self.path.steps() >= rule.max_iter {
+                    return Ok(Stop::Iterations);
+                }
+                (point.x[at], point.value) = axis.lowest;
+                self.arrive(&self.over_units(&point.x))?;
+            } else if axes.iter().all(|axis| axis.curvature == 0.0) && self.bounds.lower != self.bounds.upper {
+                return Ok(Stop::Flat);
+            }
+            if point.value == f64::NEG_INFINITY {
+                return Ok(Stop::Unbounded);
+            }
+            self.adopt(&axes, point);
+            self.slopes(&point.x, point.value, &mut point.gradient)?;
+            stop = self.descend(rule, curvature, point)?;
+            let has_moved = (0..axes.len())
+                .any(|at| (point.x[at] - last.x[at]).abs() > 1e-9 * point.x[at].abs() + f64::EPSILON * self.reach[at]);
+            if !has_moved || last.value - point.value <= 1e-11 * point.value.abs() {
+                return Ok(stop);
+            }
+        }
+        Ok(if stop.converged() { Stop::Stalled } else { stop })
+    }
+
+    fn survey(&mut self, point: &mut Point) -> Result<Vec<Axis>> {
+        let bounds = self.bounds;
+        let look = |at: usize| {
+            let size = point.x[at].abs();
+            let least = (1e-12 * size).max(f64::EPSILON * self.reach[at]).max(1e-30);
+            let steps = [(1e-4 * self.length(at, size)).max(least), least];
+            survey(&mut |x| self.evaluate(x), &mut point.x, point.value, at, steps, bounds)
+        };
+        (0..bounds.lower.len()).map(look).collect()
+    }
+
+    fn length(&self, at: usize, value: f64) -> f64 {
+        self.lengths.as_ref().map_or(value.abs().max(1.0), |lengths| lengths[at].max(1e-6 * value.abs()))
+    }
+
+    /// Takes the units in which the curvature along each axis is near 1.
+    fn adopt(&mut self, axes: &[Axis], point: &Point) {
+        let mut lengths = Vec::new();
+        for (at, axis) in axes.iter().enumerate() {
+            let unit = (-0.5 * axis.curvature.log2()).round().exp2();
+            if unit.is_normal() && (point.x[at] / unit).is_finite() {
+                self.units[at] = unit;
+                lengths.push((unit * point.value.abs().sqrt()).clamp(axis.step, 1e5 * axis.step));
+            } else {
+                lengths.push(self.length(at, point.x[at]));
+            }
+        }
+        self.lengths = Some(lengths);
+    }
+
+    fn slopes(&mut self, x: &[f64], value: f64, gradient: &mut [f64]) -> Result<()> {
+        if self.loss.has_gradient() {
+            return self.loss.gradient(x, gradient);
+        }
+        let (mut x, is_rough) = (x.to_vec(), self.is_rough);
+        for (at, entry) in gradient.iter_mut().enumerate() {
+            let step = self.length(at, x[at]) * if is_rough { FORWARD_STEP } else { CENTRAL_STEP };
+            *entry = match Stencil::within(self.bounds, at, x[at], step) {
+                Some(stencil) => slope(&mut |x| self.evaluate(x), &mut x, value, at, stencil, is_rough)?,
+                None => 0.0,
+            };
+        }
+        Ok(())
+    }
+
+    /// Whether the function stays as low far beyond `point`, as the logistic loss of separable classes does.
+    fn levels_off(&mut self, x0: &[f64], point: &Point) -> Result<bool> {
+        for factor in [1.0, 3.0, 10.0] {
+            let beyond: Vec<f64> = point.x.iter().zip(x0).map(|(x, x0)| x + factor * (x - x0)).collect();
+            let is_allowed = beyond.iter().enumerate().all(|(at, &value)| self.bounds.clip(at, value) == value);
+            if !(is_allowed && self.evaluate(&beyond)? <= point.value) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Whether the gradient at `point` is far from a slope that the survey measured, beside what curvature or a kink explains.
+fn contradict(axes: &[Axis], point: &Point) -> bool {
+    axes.iter().zip(&point.gradient).any(|(axis, given)| {
+        let allowed = 0.01 * axis.slope.abs() + 2.0 * axis.curvature * axis.step;
+        axis.curvature > 0.0 && (given - axis.slope).abs() > allowed && point.value != 0.0
+    })
+}
+
+impl Objective for Search<'_> {
+    fn value(&mut self, x: &[f64], _: &mut [f64]) -> Result<(f64, bool)> {
+        Ok((self.evaluate(&self.times_units(x))?, false))
+    }
+
+    fn gradient(&mut self, x: &[f64], value: f64, gradient: &mut [f64]) -> Result<()> {
+        self.slopes(&self.times_units(x), value, gradient)?;
+        gradient.iter_mut().zip(&self.units).for_each(|(slope, unit)| *slope *= unit);
+        Ok(())
+    }
+
+    fn is_rough(&self) -> bool {
+        self.is_rough
+    }
+
+    fn sharpen(&mut self) {
+        self.is_rough = false;
+    }
+
+    fn arrive(&mut self, x: &[f64]) -> Result<()> {
+        let x = self.times_units(x);
+        self.path.push(&x);
+        self.loss.arrive(&x)
+    }
+}

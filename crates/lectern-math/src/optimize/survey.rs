@@ -1,0 +1,74 @@
+//! A look along each axis from where a descent has stopped. It trusts no gradient and assumes no scale, so it finds
+//! the parameter that the descent could not feel, and the maximum or saddle that it took for a minimum.
+
+use super::Bounds;
+use super::differences::{Scalar, Stencil, value_with};
+use crate::Result;
+
+/// What one parameter does to the function.
+#[derive(Clone, Copy)]
+pub(super) struct Axis {
+    /// A step that changes the function by well over its rounding, yet little.
+    pub step: f64,
+    pub slope: f64,
+    /// The size of the second derivative, or what stands in for it on a straight slope. It is 0 where all is flat.
+    pub curvature: f64,
+    /// The lowest place seen, and the value there.
+    pub lowest: (f64, f64),
+}
+
+/// `step` is the first to try, and none below `least` is of use.
+pub(super) fn survey(
+    function: Scalar,
+    x: &mut [f64],
+    value: f64,
+    at: usize,
+    [mut step, least]: [f64; 2],
+    bounds: &Bounds,
+) -> Result<Axis> {
+    let mut axis = Axis { step, slope: 0.0, curvature: 0.0, lowest: (x[at], value) };
+    let (mut too_short, mut too_long) = (0.0, f64::INFINITY);
+    for _ in 0..16 {
+        let Some(stencil) = Stencil::within(bounds, at, x[at], step) else { break };
+        let mut rises = [0.0; 2];
+        for (rise, place) in rises.iter_mut().zip(stencil.places) {
+            *rise = axis.visit(function, x, at, place)? - value;
+        }
+        let is_finite = rises.iter().all(|rise| rise.is_finite());
+        let change = if is_finite { rises[0].abs().max(rises[1].abs()) } else { f64::INFINITY };
+        let is_felt = change > 1e-10 * value.abs();
+        if is_felt && is_finite {
+            let [slope, curvature] = stencil.parabola(rises);
+            let straight = slope * slope / value.abs().max(change);
+            (axis.step, axis.slope, axis.curvature) = (stencil.step(), slope, curvature.abs().max(1e-3 * straight));
+        }
+        if !is_felt && stencil.step() > step / 2.0 {
+            too_short = step;
+        } else if change > 1e-5 * value.abs() && step > least {
+            too_long = step;
+        } else {
+            break;
+        }
+        step = match (too_short > 0.0, too_long.is_finite()) {
+            (true, true) if too_long < 2.0 * too_short => break,
+            (true, true) => too_short.sqrt() * too_long.sqrt(),
+            (true, false) => step * 100.0,
+            (false, _) => (step / 100.0).max(least),
+        };
+    }
+    let vertex = bounds.clip(at, x[at] - axis.slope / axis.curvature);
+    if vertex.is_finite() && axis.slope * (x[at] - vertex) > 1e-13 * value.abs() {
+        axis.visit(function, x, at, vertex)?;
+    }
+    Ok(axis)
+}
+
+impl Axis {
+    fn visit(&mut self, function: Scalar, x: &mut [f64], at: usize, place: f64) -> Result<f64> {
+        let value = value_with(function, x, at, place)?;
+        if value < self.lowest.1 {
+            self.lowest = (place, value);
+        }
+        Ok(value)
+    }
+}
