@@ -57,12 +57,24 @@ impl Interpreter {
     /// Runs part of a source. Whatever ran before an error or an interrupt stays.
     /// The front end lowers [`Settings::interrupt`] before it runs more.
     pub fn run_cell(&self, source: &Arc<Source>, span: Span) -> Outcome {
+        self.run_as_cell(|| self.session.run_cell(source, span))
+    }
+
+    pub(crate) fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// `work` gives the value to show, and whether the code asked to end the script.
+    pub(crate) fn run_as_cell(&self, work: impl FnOnce() -> Result<(Value, bool)>) -> Outcome {
         let session = &self.session;
+        session.tally.take();
         let ending = self.guarded(|| {
-            let (value, exited) = session.run_cell(source, span)?;
+            let (value, exited) = work()?;
             if !value.is_unit() {
                 session.emit(Output::Value(value::show(&value, session.settings.html)));
             }
+            let checks = session.tally.borrow().summary()?;
+            checks.into_iter().for_each(|text| session.emit(Output::Display(Shown { text, html: None })));
             Ok(exited)
         });
         let figure = session.charts.borrow_mut().finish_cell(self.keeps_figure.get());

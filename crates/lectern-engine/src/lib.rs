@@ -4,6 +4,7 @@ mod builtins;
 mod completion;
 mod diagnostic;
 mod error;
+pub mod examination;
 pub mod help;
 mod interpreter;
 mod output;
@@ -16,6 +17,7 @@ mod suggest;
 mod transcript;
 pub mod value;
 
+pub use builtins::exercises::{Checked, NOT_DONE};
 pub use completion::Completion;
 pub use diagnostic::Diagnostic;
 pub use error::{Error, Result};

@@ -12,6 +12,8 @@ use lectern_host::{files, memory, stack};
 use lectern_math::random::Random;
 
 use crate::builtins::charts::Charts;
+use crate::builtins::exercises::Tally;
+use crate::examination::Proctor;
 use crate::runtime::Runtime;
 use crate::{Diagnostic, Error, Location, Output, Result};
 
@@ -41,16 +43,27 @@ pub enum Seed {
     Forced(u32),
 }
 
+impl Seed {
+    fn number(self) -> u32 {
+        let (Self::Starting(seed) | Self::Forced(seed)) = self;
+        seed
+    }
+}
+
 pub(crate) struct Session {
     pub settings: Settings,
     pub runtime: Runtime,
     pub random: RefCell<Random>,
+    /// Where `random` began, unless that was unpredictable.
+    pub last_seed: Cell<Option<u32>>,
     pub charts: RefCell<Charts>,
+    pub tally: RefCell<Tally>,
+    pub proctor: RefCell<Option<Proctor>>,
     pub files_read: RefCell<BTreeSet<PathBuf>>,
     /// The order in which the script first used each of its seeds.
     own_seeds: RefCell<HashMap<Option<u32>, u32>>,
     sink: RefCell<Box<dyn FnMut(Output)>>,
-    /// The running built-in has warned or reported progress.
+    /// The running built-in has warned, reported progress or checked a value.
     has_news: Cell<bool>,
     warnings: RefCell<Vec<String>>,
     warned: Warned,
@@ -75,7 +88,10 @@ impl Session {
         Rc::new_cyclic(|session| Self {
             runtime: Runtime::new(session.clone()),
             random: RefCell::new(first_generator(settings.seed)),
+            last_seed: Cell::new(settings.seed.map(Seed::number)),
             settings,
+            tally: RefCell::default(),
+            proctor: RefCell::default(),
             charts: RefCell::default(),
             files_read: RefCell::default(),
             own_seeds: RefCell::default(),
@@ -111,6 +127,7 @@ impl Session {
     pub fn reset(&self) {
         self.runtime.clear();
         self.random.replace(first_generator(self.settings.seed));
+        self.last_seed.set(self.settings.seed.map(Seed::number));
         self.own_seeds.take();
         self.charts.take();
     }
@@ -130,6 +147,8 @@ impl Session {
             }
             _ => seed,
         };
+        self.watch_draws();
+        self.last_seed.set(seed);
         self.random.replace(first_generator(seed.map(Seed::Starting)));
     }
 
@@ -159,7 +178,13 @@ impl Session {
         }
     }
 
+    /// Has the running check's place noted when it returns.
+    pub fn ask_for_location(&self) {
+        self.has_news.set(true);
+    }
+
     fn report_news(&self, location: Option<Location>) {
+        self.tally.borrow_mut().locate(location.as_ref());
         let ended = self.task.borrow_mut().take_if(|task| task.depth >= self.runtime.depth());
         if let Some(task) = ended.filter(|task| task.is_shown) {
             self.emit(Output::Progress { task: task.name, done: task.total, total: task.total });
@@ -181,7 +206,7 @@ impl Session {
 }
 
 fn first_generator(seed: Option<Seed>) -> Random {
-    seed.map_or_else(Random::from_entropy, |(Seed::Starting(seed) | Seed::Forced(seed))| Random::new(seed))
+    seed.map_or_else(Random::from_entropy, |seed| Random::new(seed.number()))
 }
 
 impl Monitor for Session {

@@ -11,7 +11,7 @@ mod distributions;
 const BATCH: usize = 1 << 16;
 
 /// A Mersenne Twister with NumPy's ways of drawing from it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Random {
     twister: Mt,
     /// Normal numbers come in pairs; this is the second of the last pair.
@@ -28,6 +28,28 @@ impl Random {
     pub fn from_entropy() -> Self {
         let key = lectern_host::entropy();
         Self { twister: Mt::new_with_key([key as u32, (key >> 32) as u32]), spare_normal: None }
+    }
+
+    /// How many words were drawn since `Random::new(seed)`, which must be where this began, and the spare normal number.
+    pub fn position(&self, seed: u32) -> (u64, Option<f64>) {
+        let (mut twister, mut drawn) = (Mt::new(seed), 0);
+        while twister != self.twister {
+            twister.next_u32();
+            drawn += 1;
+        }
+        (drawn, self.spare_normal)
+    }
+
+    /// Goes on to a [`Random::position`].
+    pub fn skip(&mut self, drawn: u64, spare_normal: Option<f64>) -> Result<()> {
+        for count in 0..drawn {
+            if count % BATCH as u64 == 0 {
+                monitor::interrupt().check()?;
+            }
+            self.twister.next_u32();
+        }
+        self.spare_normal = spare_normal;
+        Ok(())
     }
 
     /// A number from 0 up to, but not including, 1.

@@ -57,8 +57,17 @@ fn parse_site(
 impl Session {
     /// The value that the cell shows, and whether it asked to end the script.
     pub(crate) fn run_cell(&self, source: &Arc<Source>, span: Span) -> Result<(Value, bool)> {
+        self.run_cell_in(&self.runtime.main, source, span)
+    }
+
+    pub(super) fn run_cell_in(
+        &self,
+        namespace: &Rc<Namespace>,
+        source: &Arc<Source>,
+        span: Span,
+    ) -> Result<(Value, bool)> {
         self.runtime.modules.borrow_mut().forget_if_edited();
-        let (unit, shows_value) = self.compile(source, span, &self.runtime.main, Placement::TopLevel)?;
+        let (unit, shows_value) = self.compile(source, span, namespace, Placement::TopLevel)?;
         match self.run_unit(&unit, &mut Scope::new(), None, false) {
             Ok(value) => Ok((if shows_value { value } else { Value::UNIT }, false)),
             Err(error) => error.into_ending().map(|(value, is_exit)| (if is_exit { Value::UNIT } else { value }, true)),

@@ -6,6 +6,7 @@
 
 mod calls;
 mod code;
+mod guest;
 mod library;
 mod load;
 mod operations;
@@ -13,6 +14,7 @@ mod site;
 mod state;
 
 pub(crate) use code::Referent;
+pub(crate) use guest::{Guest, Snapshot};
 pub(crate) use library::Library;
 pub(crate) use operations::properties;
 pub(crate) use site::CONSTANTS;

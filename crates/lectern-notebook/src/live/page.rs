@@ -205,6 +205,6 @@ impl Notebook {
 
     /// The cells that a student may see run.
     pub fn without_hidden_checks(&self) -> Self {
-        Self { cells: self.cells.iter().filter(|cell| !cell.is_hidden_check()).cloned().collect(), ..self.clone() }
+        Self { cells: self.cells.iter().filter(|cell| !cell.metadata.is_hidden()).cloned().collect(), ..self.clone() }
     }
 }

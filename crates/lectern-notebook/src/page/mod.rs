@@ -172,10 +172,6 @@ impl Cell {
             .map(|address| file_names(&address))
             .collect()
     }
-
-    pub(crate) fn is_hidden_check(&self) -> bool {
-        self.metadata.get("check").is_some() && self.metadata.get("hidden").is_some_and(|hidden| hidden == true)
-    }
 }
 
 impl Notebook {
@@ -197,13 +193,6 @@ impl Notebook {
         body.insert_str(title_end.unwrap_or(0), &contents.to_html());
         let notice = if self.is_teachers_copy() { TEACHERS_COPY } else { "" };
         format!("<main class=\"{class}\">\n{notice}{body}</main>")
-    }
-
-    pub fn is_teachers_copy(&self) -> bool {
-        let starts_solution = |line: &str| {
-            line.trim().strip_prefix("//").is_some_and(|comment| comment.trim().eq_ignore_ascii_case("begin solution"))
-        };
-        self.cells.iter().any(|cell| cell.is_hidden_check() || cell.source.lines().any(starts_solution))
     }
 }
 

@@ -142,6 +142,15 @@ impl Namespace {
         })
     }
 
+    /// Makes `name` mean another namespace's symbol in code that is compiled from now on, or with `None` a new one.
+    pub fn link(&self, name: &str, symbol: Option<Rc<Symbol>>) {
+        let mut symbols = self.symbols.borrow_mut();
+        match symbol {
+            Some(symbol) => symbols.insert(name.to_owned(), symbol),
+            None => symbols.remove(name),
+        };
+    }
+
     pub fn clear(&self) {
         self.exports.take();
         for symbol in self.symbols.take().values() {
