@@ -1,6 +1,12 @@
-//! Arrays, linear algebra, random numbers and regression models.
+//! Arrays, linear algebra, random numbers and models.
+//!
+//! `selection` uses `models`, which uses `solvers`; all three use `data`, `scores` and `splits`.
 
 pub mod array;
+mod catalogue;
+#[cfg(test)]
+mod conformance;
+pub mod data;
 pub mod datasets;
 mod exact;
 pub mod kernels;
@@ -11,18 +17,22 @@ pub mod memory;
 pub mod models;
 pub mod optimize;
 pub mod random;
+pub mod randomness;
+pub mod rules;
 pub mod scalar;
 pub mod scores;
 pub mod selection;
 pub mod simd;
 pub mod solvers;
 pub mod splines;
+pub mod splits;
 pub mod stats;
 #[cfg(test)]
 mod testing;
 mod text;
 
 pub use array::{Array, Operand};
+pub use catalogue::{CATALOGUE, catalogue};
 use lectern_host::{Error, Result, bail, monitor, parallel, ulimit};
 
 /// Has OpenBLAS map the calling thread's buffer now, before data takes its place under `ulimit -v`.

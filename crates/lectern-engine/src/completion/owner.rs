@@ -92,11 +92,12 @@ fn result_of(function: &str) -> Option<Family> {
         "split" | "keys" | "values" | "filter" | "map" | "tolist" | "sorted" | "zip" | "enumerate" | "shape" => {
             Family::List
         }
-        "predict" | "transform" | "fit_transform" | "to_matrix" | "rand" | "randn" | "inv" | "solve" => Family::Array,
+        "predict" | "predict_proba" | "transform" | "fit_transform" | "to_matrix" | "rand" | "randn" | "inv"
+        | "solve" => Family::Array,
         "range" => Family::Range,
         "timestamp" => Family::Timestamp,
         _ => match help::entries().find(|entry| entry.name == function)?.group {
-            "Regressors" | "Transformers" => Family::Model,
+            "Regressors" | "Classifiers" | "Transformers" => Family::Model,
             "Making arrays" | "Shapes" | "Each element" => Family::Array,
             _ if function == "GridSearchCV" => Family::Model,
             _ => return None,

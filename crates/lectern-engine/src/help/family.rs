@@ -1,7 +1,7 @@
 //! Which functions are a value's own methods. Any `f(a, …)` can be written `a.f(…)`, but few of them suit a given `a`.
 
 use lectern_math::Array;
-use lectern_math::models::{LinearRegression, Model};
+use lectern_math::models::{Kind, LinearRegression, Model};
 
 use super::library;
 use crate::builtins::{self, Builtin, GROUPS};
@@ -32,6 +32,7 @@ const OF_VECTORS: &str = "describe diff dropna fillna isin isna notna quantile u
 const OF_TABLES: &str = "copy max mean median min std sum var";
 const OF_COLUMNS: &str = "fillna isna notna tolist";
 const OF_REGRESSORS: &str = "predict score plot_diagnostics";
+const OF_CLASSIFIERS: &str = "predict_proba decision_function";
 const OF_OWN_MODELS: &str = "clone get_params set_params";
 const OF_LEAST_SQUARES: &str = "summary predict_interval leverage";
 const OF_TRANSFORMERS: &str = "transform fit_transform inverse_transform get_feature_names_out";
@@ -97,10 +98,11 @@ pub(crate) fn methods(value: &Value) -> Vec<&'static str> {
         names.extend(OF_VECTORS.split(' '));
     }
     if let Some(model) = value::downcast::<Model>(value) {
-        let lacking: &[&str] = match model.abilities().predicts {
-            false => &[OF_REGRESSORS, OF_LEAST_SQUARES],
-            true if ends_in_least_squares(&model) => &[OF_TRANSFORMERS],
-            true => &[OF_TRANSFORMERS, OF_LEAST_SQUARES],
+        let lacking: &[&str] = match model.kind() {
+            Kind::Transformer => &[OF_REGRESSORS, OF_CLASSIFIERS, OF_LEAST_SQUARES],
+            Kind::Classifier => &[OF_TRANSFORMERS, OF_LEAST_SQUARES, "plot_diagnostics"],
+            Kind::Regressor if ends_in_least_squares(&model) => &[OF_TRANSFORMERS, OF_CLASSIFIERS],
+            Kind::Regressor => &[OF_TRANSFORMERS, OF_CLASSIFIERS, OF_LEAST_SQUARES],
         };
         names.retain(|name| !lacking.iter().flat_map(|list| list.split(' ')).any(|lacked| lacked == *name));
     }

@@ -12,7 +12,7 @@ pub trait Custom {
     fn label(&self) -> String;
 
     /// The function that it is now, whoever fitted it.
-    fn current(&self) -> Fit;
+    fn current(&self) -> Box<Fit>;
 
     /// Takes over what a copy of it has learned, and shares none of it.
     fn adopt(&self, copy: &Model);
@@ -21,5 +21,5 @@ pub trait Custom {
     fn fit_transform(&self, sample: &Sample) -> Option<Result<Data>>;
 
     /// Its own score, which it has if its [`Abilities`](super::Abilities) say so.
-    fn score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64>;
+    fn own_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64>;
 }

@@ -1,7 +1,5 @@
 //! What the noise in `y` means for an ordinary least-squares fit: standard errors, intervals and leverage.
 
-use std::any::Any;
-
 use ndarray::{Array1, Array2, Axis, Zip};
 use statrs::function::{beta::beta_reg, erf::erfc_inv};
 
@@ -56,7 +54,7 @@ fn t_quantile(level: f64, freedom: f64) -> f64 {
 }
 
 fn as_ordinary(learned: &Learned) -> Option<&Ordinary> {
-    (&*learned.fit.function as &dyn Any).downcast_ref()
+    learned.function()
 }
 
 fn ordinary<'a>(learned: &'a Learned, method: &str) -> Result<&'a Ordinary> {

@@ -1,42 +1,65 @@
 use std::any::Any;
-use std::cell::RefCell;
 use std::fmt;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ndarray::{Array2, ArrayView1};
 
-use super::{Abilities, Custom, Data, Estimator, Fit, Sample, Value};
-use crate::scores::Score;
-use crate::selection::GridSearchCV;
+use super::{Abilities, AnyEstimator, Custom, Data, Estimator, Fit, Fitted, Kind, Sample, Value};
+use crate::scores::{Score, accuracy};
 use crate::text::listing;
 use crate::{Error, Result, bail};
 
+const ENCODE_TEXT: &str = "put OneHotEncoder before the model, or use get_dummies";
+
 /// An estimator and what it has learned. It is a handle: clones are the same model, and [`Model::unfitted`] copies.
 #[derive(Clone)]
-pub struct Model(Rc<State>);
+pub struct Model(Arc<State>);
 
-/// Neither cell is borrowed while a model works, so a kernel or score of the caller's may use the model.
 struct State {
-    estimator: RefCell<Rc<dyn Estimator>>,
-    learned: RefCell<Option<Rc<Learned>>>,
+    estimator: Slot<Arc<dyn AnyEstimator>>,
+    learned: Slot<Option<Arc<Learned>>>,
 }
 
-pub(crate) struct Learned {
-    pub fit: Fit,
+/// It is never locked while a model works, so a kernel or score of the caller's may use the model.
+#[derive(Default)]
+struct Slot<T>(Mutex<T>);
+
+impl<T: Clone> Slot<T> {
+    fn get(&self) -> T {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    fn set(&self, mut value: T) {
+        std::mem::swap(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), &mut value);
+    }
+}
+
+/// A fit, and the columns that it is for.
+pub struct Learned {
+    pub(crate) fit: Box<Fit>,
     /// Unknown for a custom model that was fitted elsewhere.
     columns: Option<usize>,
-    names: Option<Rc<[String]>>,
-    takes_missing: bool,
+    names: Option<Arc<[String]>>,
+    abilities: Abilities,
 }
 
 impl Learned {
+    /// The learned function, if it is of this type.
+    pub fn function<F: Fitted>(&self) -> Option<&F> {
+        (&self.fit.function as &dyn Any).downcast_ref()
+    }
+
     fn matching(&self, x: &Data) -> Result<Data> {
-        x.matching(self.columns.unwrap_or(x.columns()), self.names.as_deref())
+        let x = x.matching(self.columns.unwrap_or(x.columns()), self.names.as_deref())?;
+        if !self.abilities.takes_text {
+            x.refuse_text("X", ENCODE_TEXT)?;
+        }
+        Ok(x)
     }
 
     fn accept(&self, x: &Data) -> Result<Data> {
         let x = self.matching(x)?;
-        if self.fit.function.stages().is_empty() && !self.takes_missing {
+        if self.fit.function.stages().is_empty() && !self.abilities.takes_missing {
             x.check_finite("X")?;
         }
         Ok(x)
@@ -48,17 +71,17 @@ impl Model {
         Self::holding(Box::new(estimator))
     }
 
-    fn holding(estimator: Box<dyn Estimator>) -> Self {
-        Self(Rc::new(State { estimator: RefCell::new(estimator.into()), learned: RefCell::default() }))
+    pub(super) fn holding(estimator: Box<dyn AnyEstimator>) -> Self {
+        Self(Arc::new(State { estimator: Slot(Mutex::new(estimator.into())), learned: Slot::default() }))
     }
 
-    pub fn estimator(&self) -> Rc<dyn Estimator> {
-        self.0.estimator.borrow().clone()
+    pub fn estimator(&self) -> Arc<dyn AnyEstimator> {
+        self.0.estimator.get()
     }
 
     /// The settings, if they are of this type.
-    pub fn settings<T: Estimator>(&self) -> Option<Rc<T>> {
-        (self.estimator() as Rc<dyn Any>).downcast().ok()
+    pub fn settings<T: Estimator>(&self) -> Option<Arc<T>> {
+        (self.estimator() as Arc<dyn Any + Send + Sync>).downcast().ok()
     }
 
     pub fn name(&self) -> &'static str {
@@ -71,7 +94,16 @@ impl Model {
     }
 
     pub fn abilities(&self) -> Abilities {
-        self.estimator().abilities()
+        self.estimator().any_abilities()
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.estimator().kind()
+    }
+
+    /// Whether it holds something of a script's, so that only the thread that made it may use it.
+    pub fn stays_on_thread(&self) -> bool {
+        self.estimator().any_stays_on_thread()
     }
 
     /// A new model with the same settings.
@@ -96,7 +128,7 @@ impl Model {
             return Err(Error::new(format!("{} has no setting {name:?}", self.label())).hint(repair));
         }
         estimator.check()?;
-        self.0.estimator.replace(estimator.into());
+        self.0.estimator.set(estimator.into());
         Ok(())
     }
 
@@ -107,56 +139,71 @@ impl Model {
     /// If the fit fails, a built-in model keeps what it had learned before.
     pub fn fit_sample(&self, sample: &Sample) -> Result<&Self> {
         let abilities = self.check_sample(sample)?;
-        let counted =
-            if self.transforms_every_row() { sample.clone() } else { sample.counted(abilities.takes_kernel_matrix)? };
-        let fit =
-            self.estimator().learn(&counted).or_else(|error| sample.check_finite_for(abilities).and(Err(error)))?;
+        let counted = if abilities.takes_zero_weights {
+            sample.clone()
+        } else {
+            sample.counted(abilities.takes_kernel_matrix)?
+        };
+        let fit = self.estimator().learn_any(&counted).or_else(|error| self.check_values(sample).and(Err(error)))?;
         self.keep(fit, Some(sample.x.columns()), sample.x.shared_names());
         Ok(self)
     }
 
-    fn keep(&self, fit: Fit, columns: Option<usize>, names: Option<Rc<[String]>>) {
-        let learned = Learned { fit, columns, names, takes_missing: self.abilities().takes_missing };
-        drop(self.0.learned.replace(Some(Rc::new(learned))));
+    fn keep(&self, fit: Box<Fit>, columns: Option<usize>, names: Option<Arc<[String]>>) {
+        let learned = Learned { fit, columns, names, abilities: self.abilities() };
+        self.0.learned.set(Some(Arc::new(learned)));
     }
 
     fn check_sample(&self, sample: &Sample) -> Result<Abilities> {
         let estimator = self.estimator();
-        let abilities = estimator.abilities();
+        let abilities = estimator.any_abilities();
         estimator.check()?;
-        if abilities.predicts {
+        if estimator.kind().predicts() {
             sample.targets()?;
         }
         if sample.weights.is_some() && !abilities.takes_weights {
             bail!("{} takes no sample_weight", self.label();
-                "LinearRegression, Ridge, Lasso, ElasticNet and KernelRidge do, as does an object whose fit has that parameter");
+                "LinearRegression, Ridge, Lasso, LogisticRegression and KernelRidge do, as does an object whose fit has that parameter");
         }
         sample.check_shapes()?;
-        if !abilities.finds_non_finite {
-            sample.check_finite_for(abilities)?;
-        }
+        if abilities.finds_non_finite { self.check_text(sample) } else { self.check_values(sample) }?;
         Ok(abilities)
     }
 
-    /// Weights are for a pipeline's last step, so its transformers see even the rows that weigh nothing.
-    fn transforms_every_row(&self) -> bool {
-        self.settings::<super::Pipeline>().is_some()
-            || self.settings::<GridSearchCV>().is_some_and(|search| search.estimator.transforms_every_row())
+    /// Fails if the sample has text, NaN or infinity that the model cannot take.
+    pub(crate) fn check_values(&self, sample: &Sample) -> Result<()> {
+        self.check_text(sample)?;
+        if !self.abilities().takes_missing {
+            sample.x.check_finite("X")?;
+        }
+        sample.check_finite_targets()
+    }
+
+    fn check_text(&self, sample: &Sample) -> Result<()> {
+        if !self.abilities().takes_text {
+            sample.x.refuse_text("X", ENCODE_TEXT)?;
+        }
+        match &sample.y {
+            Some(y) if self.kind() == Kind::Regressor => {
+                y.refuse_text("y", "to predict classes, use a classifier such as LogisticRegression")
+            }
+            _ => Ok(()),
+        }
     }
 
     /// A custom model may have been fitted elsewhere, so it is always taken to be.
     pub fn is_fitted(&self) -> bool {
-        self.0.learned.borrow().is_some() || self.estimator().custom().is_some()
+        self.0.learned.get().is_some() || self.estimator().custom().is_some()
     }
 
-    pub(crate) fn learned(&self) -> Result<Rc<Learned>> {
-        if let Some(custom) = self.estimator().custom().filter(|_| self.0.learned.borrow().is_none()) {
+    pub fn learned(&self) -> Result<Arc<Learned>> {
+        if let Some(custom) = self.estimator().custom().filter(|_| self.0.learned.get().is_none()) {
             self.keep(custom.current(), None, None);
         }
-        match self.0.learned.borrow().clone() {
+        match self.0.learned.get() {
             Some(learned) => Ok(learned),
             None => {
-                let call = if self.abilities().predicts { "fit(X, y)" } else { "fit(X)" };
+                let call = if self.kind().predicts() { "fit(X, y)" } else { "fit(X)" };
                 bail!("this {} has not been fitted yet", self.label(); "call {call} on it first")
             }
         }
@@ -171,7 +218,7 @@ impl Model {
     }
 
     /// Takes `fit` as its own, for the columns that `first` was fitted on.
-    pub(super) fn assume(&self, fit: Fit, first: &Self) -> Result<()> {
+    pub(super) fn assume(&self, fit: Box<Fit>, first: &Self) -> Result<()> {
         let first = first.learned()?;
         self.keep(fit, first.columns, first.names.clone());
         Ok(())
@@ -182,22 +229,22 @@ impl Model {
         if let (Some(own), Some(other)) = (self.settings::<super::Pipeline>(), copy.settings::<super::Pipeline>()) {
             own.models().zip(other.models()).for_each(|(own, other)| own.adopt(other));
         }
-        let learned = copy.0.learned.borrow().clone();
+        let learned = copy.0.learned.get();
         let estimator = self.estimator();
-        let Some(custom) = estimator.custom() else { return drop(self.0.learned.replace(learned)) };
+        let Some(custom) = estimator.custom() else { return self.0.learned.set(learned) };
         custom.adopt(copy);
         let (columns, names) = learned.map(|learned| (learned.columns, learned.names.clone())).unwrap_or_default();
         self.keep(custom.current(), columns, names);
     }
 
     /// The names of the columns that it was fitted on, if they had any.
-    pub fn feature_names_in(&self) -> Option<Rc<[String]>> {
+    pub fn feature_names_in(&self) -> Option<Arc<[String]>> {
         self.learned().ok()?.names.clone()
     }
 
     /// The names of a transformer's new features. The old ones are `names`, or those it was fitted on, or `x0`, `x1`, ….
     pub fn feature_names_out(&self, names: Option<&[String]>) -> Result<Vec<String>> {
-        self.expect(false, "get_feature_names_out")?;
+        self.expect(|kind| !kind.predicts(), "get_feature_names_out")?;
         let learned = self.learned()?;
         let unnamed = || Error::new("this model does not name its features");
         let columns = learned.columns.ok_or_else(unnamed)?;
@@ -213,6 +260,7 @@ impl Model {
     pub fn attributes(&self) -> Vec<(&'static str, Value)> {
         let Ok(learned) = self.learned() else { return Vec::new() };
         let mut attributes = learned.fit.attributes.clone();
+        attributes.extend(self.classes().ok().map(|classes| ("classes_", classes.into())));
         attributes.extend(learned.columns.map(|columns| ("n_features_in_", columns.into())));
         attributes.extend(learned.names.as_deref().map(|names| ("feature_names_in_", Value::texts(names))));
         attributes
@@ -236,12 +284,12 @@ impl Model {
         bail!("{} has no {name}", self.label(); "it has {}", listing(names))
     }
 
-    fn expect(&self, to_predict: bool, method: &str) -> Result<()> {
-        match (self.abilities().predicts, to_predict) {
-            (false, true) => bail!("{} transforms features, so it has no {method}", self.label();
-                "use transform, or put a regressor after it: make_pipeline({}(), LinearRegression())", self.label()),
-            (true, false) => bail!("{} is a regressor, so it has no {method}", self.label(); "use fit and predict"),
-            _ => Ok(()),
+    fn expect(&self, has_method: fn(Kind) -> bool, method: &str) -> Result<()> {
+        match (self.kind(), self.label()) {
+            (kind, _) if has_method(kind) => Ok(()),
+            (Kind::Transformer, label) => bail!("{label} transforms features, so it has no {method}";
+                "use transform, or put a regressor after it: make_pipeline({label}(), LinearRegression())"),
+            (kind, label) => bail!("{label} is a {kind}, so it has no {method}"; "use fit and predict"),
         }
     }
 
@@ -260,11 +308,11 @@ impl Model {
             return Ok(result);
         }
         let names = learned.names.as_deref().and_then(|names| function.feature_names(names));
-        Ok(result.with_names(names.map(Rc::from)))
+        Ok(result.with_names(names.map(Arc::from)))
     }
 
     /// The innermost model that makes the predictions, and `x` as that model sees it.
-    pub(crate) fn last_stage(&self, x: Option<&Data>) -> Result<(Rc<Learned>, Option<Data>)> {
+    pub(crate) fn last_stage(&self, x: Option<&Data>) -> Result<(Arc<Learned>, Option<Data>)> {
         let learned = self.learned()?;
         let mut x = x.map(|x| learned.accept(x)).transpose()?;
         let Some((last, earlier)) = learned.fit.function.stages().split_last() else { return Ok((learned, x)) };
@@ -275,7 +323,7 @@ impl Model {
     }
 
     pub fn predict(&self, x: impl Into<Data>) -> Result<Data> {
-        self.expect(true, "predict")?;
+        self.expect(Kind::predicts, "predict")?;
         self.apply(&x.into())
     }
 
@@ -291,27 +339,49 @@ impl Model {
         Ok((learned.fit.function.apply(&x)?, learned.fit.function.covariance(&x)?))
     }
 
-    pub(crate) fn predicting_stage(&self, x: &Data) -> Result<(Rc<Learned>, Data)> {
-        self.expect(true, "predict")?;
+    /// A classifier's labels, in the order of the columns of its probabilities.
+    pub fn classes(&self) -> Result<Data> {
+        self.expect(|kind| kind == Kind::Classifier, "classes_")?;
+        let unknown =
+            || Error::new("the model's classes are not known").hint("keep them in `this.classes_`, ascending");
+        self.last_stage(None)?.0.fit.function.classes().cloned().ok_or_else(unknown)
+    }
+
+    pub fn predict_proba(&self, x: impl Into<Data>) -> Result<Array2<f64>> {
+        self.expect(|kind| kind == Kind::Classifier, "predict_proba")?;
+        let (learned, x) = self.predicting_stage(&x.into())?;
+        learned.fit.function.probabilities(&x)
+    }
+
+    pub fn decision_function(&self, x: impl Into<Data>) -> Result<Data> {
+        self.expect(|kind| kind == Kind::Classifier, "decision_function")?;
+        let (learned, x) = self.predicting_stage(&x.into())?;
+        learned.fit.function.decision(&x)
+    }
+
+    /// What the innermost model that makes the predictions has learned, and `x` as that model sees it.
+    pub fn predicting_stage(&self, x: &Data) -> Result<(Arc<Learned>, Data)> {
+        self.expect(Kind::predicts, "predict")?;
         let (learned, x) = self.last_stage(Some(x))?;
         Ok((learned, x.expect("data was given")))
     }
 
-    /// R² of its predictions, unless it has a score of its own; for a grid search, the score that it searched by.
+    /// R² or accuracy, unless it has a score of its own; for a grid search, the score that it searched by.
     pub fn score(&self, x: impl Into<Data>, y: impl Into<Data>, weights: Option<ArrayView1<f64>>) -> Result<f64> {
-        self.expect(true, "score")?;
+        self.expect(Kind::predicts, "score")?;
         let (x, y) = (x.into(), y.into());
         crate::least_squares::check_rows((x.rows(), x.columns()), y.rows())?;
         y.check_finite("y")?;
-        match self.settings::<GridSearchCV>() {
-            Some(search) => search.scoring.score(self, &x, &y, weights),
-            None => self.usual_score(&x, &y, weights),
-        }
+        self.estimator().score(self, &x, &y, weights).unwrap_or_else(|| self.usual_score(&x, &y, weights))
     }
 
-    /// The score of the custom model in which it ends, if that has one, or else R².
+    /// The score of the custom model in which it ends, if that has one, or else R² or accuracy.
     pub(crate) fn usual_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64> {
         if !self.abilities().has_own_score {
+            if self.kind() == Kind::Classifier {
+                return accuracy(y, &self.apply(x)?, weights);
+            }
+            y.refuse_text("y", "a regressor is scored on numbers")?;
             return Score::R2.of(y.view(), self.apply(x)?.view(), weights);
         }
         let learned = self.learned()?;
@@ -320,17 +390,17 @@ impl Model {
             Some((last, earlier)) => {
                 last.usual_score(&earlier.iter().try_fold(x, |x, stage| stage.apply(&x))?, y, weights)
             }
-            None => self.estimator().custom().expect("only a custom model has its own score").score(&x, y, weights),
+            None => self.estimator().custom().expect("only a custom model has its own score").own_score(&x, y, weights),
         }
     }
 
     pub fn transform(&self, x: impl Into<Data>) -> Result<Data> {
-        self.expect(false, "transform")?;
+        self.expect(|kind| !kind.predicts(), "transform")?;
         self.apply(&x.into())
     }
 
     pub fn fit_transform(&self, sample: &Sample) -> Result<Data> {
-        self.expect(false, "fit_transform")?;
+        self.expect(|kind| !kind.predicts(), "fit_transform")?;
         if let Some(custom) = self.estimator().custom() {
             self.check_sample(sample)?;
             if let Some(features) = custom.fit_transform(sample).transpose()? {
@@ -342,7 +412,7 @@ impl Model {
     }
 
     pub fn inverse_transform(&self, features: impl Into<Data>) -> Result<Array2<f64>> {
-        self.expect(false, "inverse_transform")?;
+        self.expect(|kind| !kind.predicts(), "inverse_transform")?;
         self.learned()?.fit.function.invert(features.into().view())
     }
 }

@@ -1,10 +1,9 @@
 use ndarray::{Array2, ArrayView2};
 
-use super::{Abilities, Data, Estimator, Fit, Fitted, Model, Sample, Settings, Value};
-use crate::selection::GridSearchCV;
+use super::{Abilities, AnyEstimator, Data, Estimator, Fit, Fitted, Kind, Model, Sample, Settings, Value};
 use crate::{Result, bail};
 
-/// Transformers in a row, and perhaps a regressor after them. Fitting it fits each step.
+/// Transformers in a row, and perhaps a model that predicts after them. Fitting it fits each step.
 #[derive(Clone, Debug)]
 pub struct Pipeline {
     steps: Vec<(String, Model)>,
@@ -15,8 +14,7 @@ impl Model {
     pub(crate) fn check_nesting(parts: &[Self]) -> Result<()> {
         const MOST: usize = 100;
         fn count(model: &Model) -> usize {
-            let steps = model.settings::<Pipeline>().map_or(0, |pipeline| pipeline.models().map(count).sum());
-            1 + steps + model.settings::<GridSearchCV>().map_or(0, |search| count(&search.estimator))
+            1 + model.estimator().parts().iter().map(count).sum::<usize>()
         }
         if parts.iter().map(count).sum::<usize>() > MOST {
             bail!("a model can be made of at most {MOST} others");
@@ -32,8 +30,8 @@ impl Pipeline {
         let Some((_, earlier)) = models.split_last() else {
             bail!("a pipeline needs at least one step"; "for example, make_pipeline(StandardScaler(), Ridge())");
         };
-        if let Some(regressor) = earlier.iter().find(|model| model.abilities().predicts) {
-            bail!("{} is a regressor, so it can only be the last step of a pipeline", regressor.label());
+        if let Some(model) = earlier.iter().find(|model| model.kind().predicts()) {
+            bail!("{} is a {}, so it can only be the last step of a pipeline", model.label(), model.kind());
         }
         let name = |(index, model): (usize, &Model)| {
             let alike = |models: &[Model]| models.iter().filter(|other| other.label() == model.label()).count();
@@ -47,7 +45,7 @@ impl Pipeline {
     pub fn of_fitted(models: Vec<Model>) -> Result<Model> {
         let pipeline = Model::new(Self::new(models.clone())?);
         if models.iter().all(Model::is_fitted) {
-            pipeline.assume(Fit::new(Chain(models.iter().map(Model::snapshot).collect())), &models[0])?;
+            pipeline.assume(Box::new(Fit::new(Chain(models.iter().map(Model::snapshot).collect()))), &models[0])?;
         }
         Ok(pipeline)
     }
@@ -64,6 +62,14 @@ impl Pipeline {
 impl Settings for Pipeline {
     fn name(&self) -> &'static str {
         "Pipeline"
+    }
+
+    fn kind(&self) -> Kind {
+        self.steps[self.steps.len() - 1].1.kind()
+    }
+
+    fn parts(&self) -> Vec<Model> {
+        self.models().cloned().collect()
     }
 
     fn params(&self) -> Vec<(String, Value)> {
@@ -83,7 +89,7 @@ impl Settings for Pipeline {
         Ok(())
     }
 
-    fn copy(&self, deep: bool) -> Box<dyn Estimator> {
+    fn copy(&self, deep: bool) -> Box<dyn AnyEstimator> {
         let copy =
             |(name, model): &(String, Model)| (name.clone(), if deep { model.unfitted() } else { model.clone() });
         Box::new(Self { steps: self.steps.iter().map(copy).collect() })
@@ -95,15 +101,30 @@ impl Settings for Pipeline {
 }
 
 impl Estimator for Pipeline {
+    type Function = Chain;
+
+    fn stays_on_thread(&self) -> bool {
+        self.models().any(Model::stays_on_thread)
+    }
+
     fn abilities(&self) -> Abilities {
         let (first, last) = (self.steps[0].1.abilities(), self.steps[self.steps.len() - 1].1.abilities());
-        let Abilities { takes_kernel_matrix, takes_missing, .. } = first;
-        Abilities { takes_kernel_matrix, takes_missing, finds_non_finite: true, ..last }
+        let Abilities { takes_kernel_matrix, takes_missing, takes_text, .. } = first;
+        let holds_kernel_matrix = self.models().any(|step| step.abilities().holds_kernel_matrix);
+        Abilities {
+            takes_kernel_matrix,
+            holds_kernel_matrix,
+            takes_missing,
+            takes_text,
+            takes_zero_weights: true,
+            finds_non_finite: true,
+            ..last
+        }
     }
 
     /// The pipeline predicts with copies of its steps, so that using a step elsewhere does not change it.
     /// The weights are for the last step.
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Chain>> {
         let stages: Vec<Model> = self.models().map(Model::unfitted).collect();
         let (last, earlier) = stages.split_last().expect("a pipeline has steps");
         let mut passing = Sample { weights: None, ..sample.clone() };
@@ -117,7 +138,7 @@ impl Estimator for Pipeline {
 }
 
 /// Fitted models, each given what the one before it makes.
-pub(crate) struct Chain(pub Vec<Model>);
+pub struct Chain(pub(crate) Vec<Model>);
 
 impl Fitted for Chain {
     fn apply(&self, x: &Data) -> Result<Data> {

@@ -7,7 +7,7 @@ use crate::least_squares::{LinearMap, Problem};
 use crate::linalg::columns::{centring, column_means};
 use crate::linalg::{self, leading_eigenpairs, vector_norm};
 
-pub(super) struct Spectrum {
+pub(crate) struct Spectrum {
     /// Zeros unless the data was centred.
     pub mean: Array1<f64>,
     /// Descending.

@@ -1,9 +1,10 @@
-use ndarray::{Array1, Array2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, Axis};
 
-use super::validate::{prepare, scores};
+use super::validate::{prepare, scores, strictest};
 use super::{Scorer, Splitter};
-use crate::models::{Abilities, Chain, Estimator, Fit, Model, Sample, Setting, Settings, Value};
-use crate::text::brief;
+use crate::models::{
+    Abilities, AnyEstimator, Chain, Data, Estimator, Fit, Kind, Model, Sample, Setting, Settings, Value, warn_of_edge,
+};
 use crate::{Result, bail, monitor};
 
 /// Settings by name, each with the values to try.
@@ -29,7 +30,7 @@ pub(crate) struct Search {
     pub best: usize,
 }
 
-fn configured(model: &Model, point: &[(String, Value)]) -> Result<Model> {
+pub(super) fn configured(model: &Model, point: &[(String, Value)]) -> Result<Model> {
     let copy = model.unfitted();
     point.iter().try_for_each(|(name, value)| copy.set(name, value))?;
     // A value in the grid may be a model itself, which must not be fitted.
@@ -60,9 +61,7 @@ impl Search {
         }
         let points: Vec<_> = grids.iter().flat_map(points).collect();
         let candidates = points.iter().map(|point| configured(model, point)).collect::<Result<Vec<_>>>()?;
-        let Some(first) = candidates.first() else { bail!("the grid is empty") };
-        let strictest = candidates.iter().find(|model| model.abilities().takes_kernel_matrix).unwrap_or(first);
-        let scores = scores(&candidates, sample, &prepare(strictest, sample, cv)?, scorer, pooled)?;
+        let scores = scores(&candidates, sample, &prepare(strictest(&candidates)?, sample, cv)?, scorer, pooled)?;
         let means = scores.sum_axis(Axis(1)) / scores.ncols() as f64;
         let best = (0..points.len()).fold(0, |best, index| if means[index] > means[best] { index } else { best });
         Ok(Self { points, scores, means, best })
@@ -81,29 +80,6 @@ impl Search {
                 warn_of_edge(name, &tried.collect::<Vec<_>>(), chosen);
             }
         }
-    }
-}
-
-/// Warns if the chosen value is at an end of those tried, there is more beyond it, and the error is still falling there.
-/// `tried` pairs values with their errors.
-pub(crate) fn warn_of_edge(name: &str, tried: &[(f64, f64)], chosen: f64) {
-    let mut values: Vec<f64> = tried.iter().map(|&(value, _)| value).collect();
-    values.sort_by(f64::total_cmp);
-    values.dedup();
-    let own = name.rsplit("__").next().unwrap_or(name);
-    let is_count = own == "k" || own.starts_with("n_") || own.ends_with("degree") || own.ends_with("depth");
-    let (neighbour, side) = match values[..] {
-        [first, second, _, ..] if chosen == first && first != 0.0 && !(is_count && first == 1.0) => (second, "smaller"),
-        [.., _, second, last] if chosen == last && !(name.ends_with("l1_ratio") && last == 1.0) => (second, "larger"),
-        _ => return,
-    };
-    let error_at = |at: f64| {
-        tried.iter().filter(|(value, _)| *value == at).fold(f64::INFINITY, |least, (_, error)| error.min(least))
-    };
-    // Towards zero a slight gain only levels off, but upwards it can grow without end.
-    let slight = if side == "smaller" { 1e-2 } else { 1e-9 };
-    if error_at(neighbour) - error_at(chosen) > slight * error_at(chosen).abs() {
-        monitor::warn(format!("the best {name}, {}, is at the edge of its grid: try {side} values too", brief(chosen)));
     }
 }
 
@@ -146,6 +122,18 @@ impl Settings for GridSearchCV {
         "GridSearchCV"
     }
 
+    fn kind(&self) -> Kind {
+        Some(self.estimator.kind()).filter(|kind| kind.predicts()).unwrap_or(Kind::Regressor)
+    }
+
+    fn parts(&self) -> Vec<Model> {
+        vec![self.estimator.clone()]
+    }
+
+    fn score(&self, model: &Model, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Option<Result<f64>> {
+        Some(self.scoring.score(model, x, y, weights))
+    }
+
     fn params(&self) -> Vec<(String, Value)> {
         let own = [
             ("estimator", self.estimator.unfitted().into()),
@@ -175,7 +163,7 @@ impl Settings for GridSearchCV {
         Ok(())
     }
 
-    fn copy(&self, _: bool) -> Box<dyn Estimator> {
+    fn copy(&self, _: bool) -> Box<dyn AnyEstimator> {
         Box::new(self.clone())
     }
 
@@ -184,18 +172,20 @@ impl Settings for GridSearchCV {
             "GridSearchCV({}, {}, scoring = {}, cv = {})",
             self.estimator,
             self.grid_value(),
-            self.scoring.describe(),
+            self.scoring.to_value(),
             self.cv
         )
     }
 }
 
 impl Estimator for GridSearchCV {
+    type Function = Chain;
+
     fn abilities(&self) -> Abilities {
-        Abilities { predicts: true, finds_non_finite: true, ..self.estimator.abilities() }
+        Abilities { finds_non_finite: true, ..self.estimator.abilities() }
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Chain>> {
         let (search, best) = monitor::warning_once(|| -> Result<_> {
             let search = Search::run(&self.estimator, &self.grids, sample, &self.cv, &self.scoring, false)?;
             let best = configured(&self.estimator, &search.points[search.best])?;

@@ -1,11 +1,11 @@
 use ndarray::Array2;
 
-use super::validate::prepare;
+use super::validate::{prepare, score_on};
 use super::{Scorer, Splitter};
+use crate::models::jobs::{self, Jobs};
 use crate::models::{Model, Randomness, Sample};
-use crate::random::Random;
 use crate::scores::Score;
-use crate::{Result, bail, memory, monitor};
+use crate::{Result, bail, memory};
 
 #[derive(Clone, Debug)]
 pub struct LearningCurve {
@@ -28,7 +28,7 @@ pub fn learning_curve(
 ) -> Result<LearningCurve> {
     let folds = prepare(model, sample, cv)?;
     scorer.check_folds(&folds)?;
-    let most = sample.x.rows() - folds.test(0).len();
+    let most = folds.train(0).len();
     let fractions = sizes.iter().all(|&size| size <= 1.0);
     if let Some(size) =
         sizes.iter().find(|&&size| !(size > 0.0 && (fractions || (size.fract() == 0.0 && size <= most as f64))))
@@ -43,25 +43,26 @@ pub fn learning_curve(
         bail!("the least training size is one row, on which R² is undefined";
             "give larger train_sizes, or scoring = \"neg_mean_squared_error\"");
     }
-    let table = || memory::zeros(sizes.len(), folds.len(), "the table of scores");
-    let (mut train_scores, mut test_scores) = (table()?, table()?);
-    let shuffle = shuffle.map(Randomness::continuing);
-    monitor::as_one_job("learning curve", |report| -> Result<()> {
-        for fold in 0..folds.len() {
-            let mut rows = folds.train(fold);
-            shuffle.iter().for_each(|source| source.with(|random: &mut Random| random.shuffle(&mut rows)));
-            for (index, &size) in sizes.iter().enumerate() {
-                let columns = model.abilities().takes_kernel_matrix.then_some(&rows[..size]);
-                let (train, test) = (sample.take(&rows[..size], columns)?, sample.take(folds.test(fold), columns)?);
-                let copy = model.unfitted();
-                copy.fit_sample(&train)?;
-                for (scores, part) in [(&mut train_scores, train), (&mut test_scores, test)] {
-                    scores[[index, fold]] = scorer.score(&copy, &part.x, part.targets()?, part.weights())?;
-                }
-                report(fold * sizes.len() + index + 1, folds.len() * sizes.len())?;
-            }
-        }
-        Ok(())
+    memory::check(folds.len(), sample.x.rows() * usize::from(shuffle.is_some()), "the order of every fold's rows")?;
+    let shuffled = |source: Randomness| -> Vec<Vec<usize>> {
+        let mut orders: Vec<_> = (0..folds.len()).map(|fold| folds.train(fold)).collect();
+        orders.iter_mut().for_each(|rows| source.with(|random| random.shuffle(rows)));
+        orders
+    };
+    let orders = shuffle.map(Randomness::continuing).map(shuffled);
+    let plan = Jobs::fitting(std::slice::from_ref(model), sample).staying_if(scorer.stays_on_thread());
+    let scores = jobs::run("learning curve", folds.len().saturating_mul(sizes.len()), plan, |job| {
+        let (fold, size) = (job / sizes.len(), sizes[job % sizes.len()]);
+        let mut rows = orders.as_ref().map_or_else(|| folds.train(fold), |orders| orders[fold].clone());
+        rows.truncate(size);
+        let columns = model.abilities().takes_kernel_matrix.then_some(&rows[..]);
+        let (train, test) = (sample.take(&rows, columns)?, sample.take(folds.test(fold), columns)?);
+        let copy = model.unfitted();
+        copy.fit_sample(&train)?;
+        Ok([score_on(&train, &copy, scorer)?, score_on(&test, &copy, scorer)?])
     })?;
+    let [train_scores, test_scores] = [0, 1].map(|part| {
+        Array2::from_shape_fn((sizes.len(), folds.len()), |(size, fold)| scores[fold * sizes.len() + size][part])
+    });
     Ok(LearningCurve { sizes, train_scores, test_scores })
 }

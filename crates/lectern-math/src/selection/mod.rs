@@ -4,16 +4,20 @@ mod grid;
 mod kernel_shortcut;
 mod learning_curve;
 mod linear_shortcut;
-mod splits;
+mod ridge_cv;
+mod scorer;
 #[cfg(test)]
 mod tests;
 mod validate;
 
 pub use grid::GridSearchCV;
-pub(crate) use grid::{Search, warn_of_edge};
+use grid::Search;
 pub use learning_curve::{LearningCurve, learning_curve};
-pub use splits::{Folds, Share, Splitter, train_test_rows};
-pub use validate::{Scorer, cross_val_predict, cross_val_score};
+pub use ridge_cv::RidgeCV;
+pub use scorer::{ClassScore, Scorer};
+pub use validate::{Validation, cross_val_predict, cross_val_score, cross_validate, validation_curve};
+
+pub use crate::splits::{Folds, HoldOut, Share, Splitter};
 
 use ndarray::Array2;
 

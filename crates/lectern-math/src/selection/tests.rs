@@ -11,7 +11,7 @@ use crate::solvers::{GradientDescent, Sgd};
 use crate::testing::{assert_close, normal};
 
 fn brute_force(model: &Model, sample: &Sample, cv: &Splitter) -> Array1<f64> {
-    let folds = cv.folds(sample.x.rows()).unwrap();
+    let folds = cv.folds(sample, false).unwrap();
     Array1::from_shape_fn(folds.len(), |index| {
         let ((train, test), copy) = (folds.split(sample, index, false).unwrap(), model.unfitted());
         let predicted = copy.fit_sample(&train).unwrap().predict(test.x).unwrap();
@@ -55,7 +55,8 @@ fn shortcuts_agree_with_fitting_every_fold() {
                 [few, alphas.map(ridge).into(), alphas.map(|alpha| kernel_ridge(KernelFunction::Rbf, alpha)).into()]
             {
                 with_warnings(|| {
-                    let table = validate::scores(&models, &sample, &cv.folds(30).unwrap(), &scorer, false).unwrap();
+                    let table =
+                        validate::scores(&models, &sample, &cv.split(30, None).unwrap(), &scorer, false).unwrap();
                     for (model, scores) in models.iter().zip(table.rows()) {
                         assert_close(&scores, &brute_force(model, &sample, cv), 1e-8);
                     }

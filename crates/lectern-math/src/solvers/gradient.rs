@@ -1,10 +1,10 @@
 use ndarray::{Array1, Array2, ArrayView2, Zip};
 
+use crate::data::{Data, Sample};
 use crate::least_squares::Problem;
 use crate::linalg::columns::column_moments;
 use crate::linalg::{Norm, cholesky_in_place, gram, leading_eigenpairs, matmul, matrix_norm};
-use crate::models::value::{NON_NEGATIVE, POSITIVE};
-use crate::models::{Data, Sample};
+use crate::rules::{NON_NEGATIVE, POSITIVE};
 use crate::text::brief;
 use crate::{Result, bail, lapack, memory, monitor};
 

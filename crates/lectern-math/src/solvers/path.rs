@@ -3,11 +3,11 @@
 use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
 use super::coordinate::{Penalty, Quadratic};
+use crate::data::Sample;
 use crate::least_squares::LinearMap;
 use crate::linalg::columns::{centring, column_moments};
 use crate::linalg::{gram, matmul, matvec, vector_norm};
-use crate::models::value::{NON_NEGATIVE, POSITIVE, setting};
-use crate::models::{Sample, Value};
+use crate::rules::{NON_NEGATIVE, Numbers, POSITIVE};
 use crate::text::brief;
 use crate::{Result, bail, memory, monitor};
 
@@ -33,13 +33,14 @@ pub enum Alphas {
     Given(Vec<f64>),
 }
 
-setting!(Alphas, "a count, or a list of numbers", {
-    value @ (Value::Integer(_) | Value::Number(_)) => Self::Count(usize::from_value(value).filter(|&count| count > 0)?),
-    value => Self::Given(Vec::from_value(value)?),
-}, |alphas| match alphas {
-    Self::Count(count) => count.to_value(),
-    Self::Given(alphas) => alphas.to_value(),
-});
+impl Numbers for Alphas {
+    fn numbers(&self) -> Vec<f64> {
+        match self {
+            Self::Count(count) => count.numbers(),
+            Self::Given(alphas) => alphas.clone(),
+        }
+    }
+}
 
 enum Columns {
     /// With more rows than columns, their products are all that is needed.

@@ -1,8 +1,9 @@
 use ndarray::{Array2, Axis};
 
 use super::gradient::{History, Objective, USUAL_TOL};
-use crate::models::value::{NON_NEGATIVE, POSITIVE};
-use crate::models::{Data, Randomness, Sample};
+use crate::data::{Data, Sample};
+use crate::randomness::Randomness;
+use crate::rules::{NON_NEGATIVE, POSITIVE};
 use crate::text::brief;
 use crate::{Result, memory, monitor};
 

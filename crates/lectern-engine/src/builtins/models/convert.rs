@@ -1,19 +1,22 @@
 //! Between a script's values and those of the models library.
 
 use std::any::Any;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use lectern_math::Array;
-use lectern_math::models::{self, Callable, Data, Model, Randomness, Sample, SharedGenerator};
+use lectern_math::models::{self, Callable, Data, Kind, Model, Randomness, Sample, SharedGenerator};
 use lectern_math::random::Random;
 use lectern_math::selection::Splitter;
 use ndarray::Array1;
+use send_wrapper::SendWrapper;
 
-use super::own::{self, Opaque, Role};
+use super::foreign;
+use super::labels::{Labels, as_given, texts_in};
+use super::own::{self, Role};
 use crate::builtins::Call;
 use crate::session::Session;
 use crate::value::{
-    FromValue, Function, Instance, IntoValue, Key, Map, Number, Value, as_object, downcast, expected, object, range_of,
+    FromValue, Function, IntoValue, Key, Map, Number, Value, as_object, downcast, expected, object, range_of,
 };
 use crate::{Error, Result};
 
@@ -28,26 +31,30 @@ impl FromValue for Data {
                 expected("a vector, a matrix or a table", &value).hint(format!("for one data point, write [{value}]"))
             );
         }
-        let names = column_names(&value)?.map(Rc::from);
+        let names = column_names(&value)?.map(Arc::from);
         Ok(Self::new(Array::from_value(value)?, names)?)
     }
 }
 
 impl IntoValue for Data {
     fn into_value(self) -> Value {
-        self.into_array().into_value()
+        // Text was in memory once, in the script's own value.
+        if self.has_text() { as_given(&self).unwrap_or_default() } else { self.into_array().into_value() }
     }
 }
 
 /// The argument `X` of a fitted model. Of a table, only the columns that the model knows need be numbers.
-pub(super) fn features(call: &mut Call, model: &Model) -> Result<Data> {
+pub(crate) fn features(call: &mut Call, model: &Model) -> Result<Data> {
     let given = call.given("X").cloned().unwrap_or_default();
     let (Some(wanted), Some(names), Some(table)) = (model.feature_names_in(), column_names(&given)?, as_object(&given))
     else {
-        return call.take("X");
+        return points(call, model);
     };
     let found = models::find_columns(&wanted, &names).map_err(|error| call.blame("X", error))?;
-    let pick = |names: Vec<String>| Data::from_value(table.index(&[Key::Value(names.into_value())])?);
+    let pick = |names: Vec<String>| {
+        let table = table.index(&[Key::Value(names.into_value())])?;
+        if model.abilities().takes_text { Ok(Labels::from_value(table)?.0) } else { Data::from_value(table) }
+    };
     let mut picked: Vec<String> = found.iter().map(|&column| names[column].clone()).collect();
     // The model looks among these for a category that it never saw.
     let others = names.iter().enumerate().filter(|(column, _)| !found.contains(column)).map(|(_, name)| name.clone());
@@ -65,14 +72,35 @@ pub(super) fn sample(call: &mut Call) -> Result<Sample> {
     Ok(Sample { x: call.take("X")?, y: call.take("y")?, weights: None })
 }
 
-pub(super) fn setting<T: models::Setting>(call: &Call, name: &str) -> Result<T> {
+pub(crate) fn setting<T: models::Setting>(call: &Call, name: &str) -> Result<T> {
     T::parse(name, &setting_value(name, call.get(name)?)?).map_err(|error| call.blame(name, error))
 }
 
+fn points(call: &mut Call, model: &Model) -> Result<Data> {
+    if model.abilities().takes_text { Ok(call.take::<Labels>("X")?.0) } else { call.take("X") }
+}
+
+/// The argument `y`, which is numbers for a regressor and may be labels for the others.
+pub(super) fn targets(call: &mut Call, model: &Model) -> Result<Option<Data>> {
+    let is_text = call.given("y").is_some_and(|y| texts_in(y).is_ok_and(|texts| texts.is_some()));
+    match (model.kind(), is_text) {
+        (Kind::Classifier, _) | (Kind::Transformer, true) => Ok(call.take::<Option<Labels>>("y")?.map(|y| y.0)),
+        (_, false) => call.take("y"),
+        (_, true) => call.take("y").map_err(|error| {
+            error.hint("to predict classes, use a classifier: LogisticRegression, or an object that learns `classes_`")
+        }),
+    }
+}
+
+/// The arguments `X` and `y`, as the model takes them.
+pub(super) fn sample_for(call: &mut Call, model: &Model) -> Result<Sample> {
+    Ok(Sample { x: points(call, model)?, y: targets(call, model)?, weights: None })
+}
+
 /// Without a `random_state`, random choices follow the script's `seed`.
-pub(super) fn setting_value(name: &str, value: Value) -> Result<models::Value> {
+pub(crate) fn setting_value(name: &str, value: Value) -> Result<models::Value> {
     if value.is_unit() && name.ends_with("random_state") {
-        return Ok(models::Value::Random(Randomness::Shared(Rc::new(ScriptGenerator))));
+        return Ok(models::Value::Random(Randomness::Shared(Arc::new(ScriptGenerator))));
     }
     models::Value::from_value(value)
 }
@@ -89,15 +117,21 @@ struct ScriptGenerator;
 impl SharedGenerator for ScriptGenerator {
     fn lend(&self, draw: &mut dyn FnMut(&mut Random)) {
         match Session::current() {
-            Ok(session) => session.random.lend(draw),
+            Ok(session) => draw(&mut session.random.borrow_mut()),
             Err(_) => draw(&mut Random::from_entropy()),
         }
     }
 }
 
-impl Callable for Function {
+struct ScriptFunction(SendWrapper<Function>);
+
+impl Callable for ScriptFunction {
+    fn stays_on_thread(&self) -> bool {
+        true
+    }
+
     fn call(&self, arguments: Vec<models::Value>) -> lectern_host::Result<models::Value> {
-        let result = Self::call(self, arguments.into_iter().map(IntoValue::into_value));
+        let result = self.0.call(arguments.into_iter().map(IntoValue::into_value));
         result.and_then(models::Value::from_value).map_err(Error::into_host)
     }
 }
@@ -117,7 +151,7 @@ impl FromValue for models::Value {
         } else if value.is_string() || value.is_char() {
             Self::Text(String::from_value(value)?)
         } else if value.is_fnptr() {
-            Self::Function(Rc::new(Function::from_value(value)?))
+            Self::Function(Arc::new(ScriptFunction(SendWrapper::new(Function::from_value(value)?))))
         } else if value.is_map() {
             let entries = Map::from_value(value)?
                 .into_iter()
@@ -129,8 +163,8 @@ impl FromValue for models::Value {
             Self::Model((*model).clone())
         } else if let Some(splitter) = downcast::<Splitter>(&value) {
             Self::Splitter((*splitter).clone())
-        } else if downcast::<Instance>(&value).is_some() {
-            Opaque::setting(value)
+        } else if let Some(setting) = foreign::to_setting(&value) {
+            setting
         } else if range_of(&value).is_some() {
             Self::List(Array::from_value(value)?.to_vec()?.into_iter().map(|item| Self::Integer(item as i64)).collect())
         } else {
@@ -149,14 +183,15 @@ impl IntoValue for models::Value {
             Self::Number(number) => number.into(),
             Self::Text(text) => text.into(),
             Self::Array(array) => array.into_value(),
+            Self::Texts(data) => data.into_value(),
             Self::List(items) => items.into_value(),
             Self::Map(entries) => map(entries.into_iter().map(|(name, value)| (name, value.into_value()))),
             Self::Model(model) => model.into_value(),
-            Self::Other(value) => {
-                (value as Rc<dyn Any>).downcast_ref::<Opaque>().map(|own| own.0.clone()).unwrap_or_default()
-            }
+            Self::Other(value) => foreign::from_setting(value),
             Self::Splitter(splitter) => object(splitter),
-            Self::Function(function) => (function as Rc<dyn Any>).downcast_ref::<Function>().cloned().into_value(),
+            Self::Function(function) => {
+                (function as Arc<dyn Any>).downcast_ref::<ScriptFunction>().map(|own| (*own.0).clone()).into_value()
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 use lectern_math::models::{Data, Interval, Model, Sample};
 
-use super::convert::{features, map, sample, setting_value, vector};
+use super::convert::{features, map, sample_for, setting_value, targets, vector};
 use super::diagnostics;
 use super::own::{self, Role};
 use crate::builtins::{Builtin, Call, Group, charts};
@@ -13,17 +13,17 @@ pub(crate) const METHODS: Group = Group {
         Builtin::new(
             "fit(model, X, y = (), sample_weight = ())",
             "Fits the model, and returns it. Rows are data points, and a vector `X` is one feature. `y` is a vector, or \
-             has a column for each target. `X` may be a table.",
+             has a column for each target; for a classifier it is whole numbers, a mask or text. `X` may be a table.",
             "let model = LinearRegression();\nmodel.fit([0, 1, 2], [1, 3, 5]);\nmodel.coef_",
             |call| {
-                let (model, sample) = (model(call, Role::Regressor)?, weighted_sample(call)?);
-                model.fit_sample(&sample)?;
+                let model = model(call, Role::Regressor)?;
+                model.fit_sample(&weighted_sample(call, &model)?)?;
                 call.take("model")
             },
         ),
         Builtin::new(
             "predict(model, X, return_std = false, return_cov = false)",
-            "A regressor's predictions, in the form that `y` had. A table's columns are found by name. A Bayesian model \
+            "A model's predictions, in the form that `y` had. A table's columns are found by name. A Bayesian model \
              can give `[mean, std]` or `[mean, covariance]`.",
             "LinearRegression().fit([0, 1, 2], [1, 3, 5]).predict([10, 20])",
             |call| {
@@ -37,12 +37,34 @@ pub(crate) const METHODS: Group = Group {
             },
         ),
         Builtin::new(
+            "predict_proba(model, X)",
+            "A classifier's probabilities, with a row for each row of `X` and a column for each of its `classes_`.",
+            "LogisticRegression().fit([0, 1, 2, 3], [\"no\", \"yes\", \"no\", \"yes\"]).predict_proba([0, 3])",
+            |call| {
+                let (model, x) = model_and_features(call)?;
+                Ok(model.predict_proba(x)?.into_value())
+            },
+        ),
+        Builtin::new(
+            "decision_function(model, X)",
+            "A classifier's scores: of two classes, a vector that is positive where it predicts the later one, and \
+             otherwise a column for each class.",
+            "LogisticRegression().fit([0, 1, 2, 3], [0, 1, 0, 1]).decision_function([0, 3])",
+            |call| {
+                let (model, x) = model_and_features(call)?;
+                Ok(model.decision_function(x)?.into_value())
+            },
+        ),
+        Builtin::new(
             "score(model, X, y, sample_weight = ())",
-            "R² of a regressor's predictions: 1 is perfect, and 0 is no better than the mean of `y`.",
+            "R² of a regressor's predictions: 1 is perfect, and 0 is no better than the mean of `y`. For a classifier, \
+             the share of rows whose class it predicts.",
             "LinearRegression().fit([0, 1, 2], [1, 3, 5]).score([3, 4], [7, 10])",
             |call| {
                 let ((model, x), weights) = (model_and_features(call)?, vector(call, "sample_weight")?);
-                Ok(model.score(x, call.take::<Data>("y")?, weights.as_ref().map(|weights| weights.view()))?.into())
+                let y =
+                    targets(call, &model)?.ok_or_else(|| call.blame("y", expected("the true values", &().into())))?;
+                Ok(model.score(x, y, weights.as_ref().map(|weights| weights.view()))?.into())
             },
         ),
         Builtin::new(
@@ -58,7 +80,10 @@ pub(crate) const METHODS: Group = Group {
             "fit_transform(model, X, y = (), sample_weight = ())",
             "Fits a transformer, and returns the new features of the same rows.",
             "PolynomialFeatures(3).fit_transform([2, 3])",
-            |call| Ok(model(call, Role::Transformer)?.fit_transform(&weighted_sample(call)?)?.into_value()),
+            |call| {
+                let model = model(call, Role::Transformer)?;
+                Ok(model.fit_transform(&weighted_sample(call, &model)?)?.into_value())
+            },
         ),
         Builtin::new(
             "inverse_transform(model, X)",
@@ -144,8 +169,8 @@ pub(crate) const METHODS: Group = Group {
     ],
 };
 
-fn weighted_sample(call: &mut Call) -> Result<Sample> {
-    Ok(Sample { weights: vector(call, "sample_weight")?, ..sample(call)? })
+fn weighted_sample(call: &mut Call, model: &Model) -> Result<Sample> {
+    Ok(Sample { weights: vector(call, "sample_weight")?, ..sample_for(call, model)? })
 }
 
 fn model(call: &Call, role: Role) -> Result<Model> {
@@ -153,8 +178,13 @@ fn model(call: &Call, role: Role) -> Result<Model> {
         .map_err(|error| call.blame("model", error.context(format!("{}'s `model`", call.name()))))
 }
 
+/// The argument `model`, which may be a script's own.
+pub(crate) fn model_argument(call: &Call) -> Result<Model> {
+    model(call, Role::Regressor)
+}
+
 fn model_and_features(call: &mut Call) -> Result<(Model, Data)> {
-    let model = model(call, Role::Regressor)?;
+    let model = model_argument(call)?;
     let x = features(call, &model)?;
     Ok((model, x))
 }

@@ -1,17 +1,28 @@
 //! Models, kernels, solvers, scores and validation.
 
+mod class_scores;
 mod constructors;
 mod convert;
 mod diagnostics;
-mod functions;
+mod foreign;
+mod kernels;
+mod labels;
 mod methods;
 mod objects;
 mod own;
+mod scores;
 mod selection;
 mod solvers;
+mod splitters;
+mod summary;
 
-pub(super) use constructors::{REGRESSORS, TRANSFORMERS};
-pub(super) use functions::{KERNELS, SCORES};
+pub(super) use constructors::{REGRESSORS, SCORES, SELECTION, TRANSFORMERS};
+#[allow(unused_imports)]
+pub(crate) use convert::{features, setting, setting_value};
+pub(super) use kernels::KERNELS;
 pub(super) use methods::METHODS;
-pub(super) use selection::SELECTION;
+#[allow(unused_imports)]
+pub(crate) use methods::model_argument;
+#[allow(unused_imports)]
+pub(crate) use own::detached;
 pub(super) use solvers::SOLVERS;

@@ -1,73 +1,38 @@
-use lectern_host::memory;
-use lectern_math::Array;
-use lectern_math::models::{self, Model};
-use lectern_math::selection::{self, GridSearchCV, Scorer, Splitter};
+use lectern_math::models::{self, Model, Setting};
+use lectern_math::selection::{self, GridSearchCV, Scorer, Validation};
 use ndarray::Array1;
 
-use super::convert::{row_numbers, sample, setting, shuffle, vector};
+use super::convert::{map, row_numbers, sample_for, setting, shuffle, vector};
+use crate::Result;
 use crate::builtins::{Builtin, Call, Group};
-use crate::value::{self, FromValue, IntoValue, Key, Value, as_object, downcast, expected, object};
-use crate::{Error, Result, bail};
+use crate::value::{IntoValue, Value, expected, object};
 
 pub(crate) const SELECTION: Group = Group {
     title: "Validation",
     builtins: &[
         Builtin::new(
-            "train_test_split(*arrays, test_size = (), train_size = (), random_state = (), shuffle = true)",
-            "Splits the rows of each array or table in the same way, and lists the training and test part of each. A size \
-             is a fraction or a number of rows; by default a quarter are for testing. With `random_state`, the split \
-             is scikit-learn's.",
-            "let [x_train, x_test, y_train, y_test] = train_test_split(arange(8), 10 * arange(8), random_state = 0);\ny_test",
-            train_test_split,
-        ),
-        Builtin::new(
-            "KFold(n_splits = 5, *, shuffle = false, random_state = ())",
-            "Divides the rows into folds for `cv =`. Without `shuffle`, each fold is a run of rows.",
-            "KFold(3).split(arange(6))",
-            |call| {
-                let (folds, shuffle) = (call.get::<usize>("n_splits")?, shuffle(call)?);
-                if folds < 2 {
-                    return Err(call.blame("n_splits", expected("2 folds or more", &folds.into_value())));
-                }
-                if shuffle.is_none() && call.get::<Option<Value>>("random_state")?.is_some() {
-                    let error = Error::new("random_state does nothing unless the rows are shuffled")
-                        .hint("add `shuffle = true`");
-                    return Err(call.blame("random_state", error));
-                }
-                Ok(object(Splitter::KFold { folds, shuffle }))
-            },
-        ),
-        Builtin::new(
-            "LeaveOneOut()",
-            "Makes each row a fold of its own, for `cv =`. For least squares, ridge and kernel ridge it costs about one fit.",
-            "cross_val_predict(LinearRegression(), [0, 1, 2, 3], [0, 1, 2, 4], cv = LeaveOneOut())",
-            |_| Ok(object(Splitter::LeaveOneOut)),
-        ),
-        Builtin::new(
-            "split(cv, X, y = ())",
-            "The folds of a `KFold` or `LeaveOneOut`, each as `[train, test]` vectors of row numbers.",
-            "for [train, test] in KFold(2).split(arange(4)) { print(train, test); }",
-            |call| {
-                let (cv, rows): (Splitter, _) = (setting(call, "cv")?, row_count(&call.get("X")?)?);
-                let folds = cv.folds(rows)?;
-                memory::check(folds.len(), rows, "the row numbers of every fold")?;
-                let pair = |index| (row_numbers(&folds.train(index)), row_numbers(folds.test(index)));
-                Ok((0..folds.len()).map(pair).collect::<Vec<_>>().into_value())
-            },
-        )
-        .on(|first| downcast::<Splitter>(first).is_some()),
-        Builtin::new(
             "cross_val_score(model, X, y, *, scoring = (), cv = 5)",
-            "For each fold, the score of a copy of the model fitted on the other folds. `cv` is a number of folds, `KFold` \
-             or `LeaveOneOut`. `scoring` is \"r2\", \"neg_mean_squared_error\", \"neg_root_mean_squared_error\", \
-             \"neg_mean_absolute_error\" or a function of the model, X and y; more is better. It is by default R², or \
-             an object's own `score`.",
+            "For each fold, the score of a copy of the model fitted on the other folds. `cv` is a number of folds, which \
+             are stratified for a classifier, or a splitter such as `KFold`. `scoring` is by default R², accuracy, or an \
+             object's own `score`. It may be \"r2\", \"neg_mean_squared_error\", \"neg_root_mean_squared_error\", \
+             \"neg_mean_absolute_error\", \"accuracy\", \"balanced_accuracy\", \"neg_log_loss\", \"roc_auc\", \
+             \"roc_auc_ovr\"; \"precision\", \"recall\" or \"f1\", also with \"_macro\", \"_micro\" or \"_weighted\"; or \
+             a function of the model, X and y. More is better.",
             "seed(0);\nlet x = rand(30);\ncross_val_score(LinearRegression(), x, x + 0.1 * randn(30), cv = 3)",
             |call| {
                 let (model, cv) = (call.get("model")?, setting(call, "cv")?);
                 let scorer = scorer(call, &model)?;
-                Ok(selection::cross_val_score(&model, &sample(call)?, &cv, &scorer)?.into_value())
+                Ok(selection::cross_val_score(&model, &sample_for(call, &model)?, &cv, &scorer)?.into_value())
             },
+        ),
+        Builtin::new(
+            "cross_validate(model, X, y, *, scoring = (), cv = 5, return_train_score = false, return_estimator = false)",
+            "Like `cross_val_score`, but gives a map of `test_score`, `fit_time` and `score_time`, and if asked \
+             `train_score` and each fold's `estimator`. `scoring` may be a list of names, or a map of names to scorings, \
+             which gives `test_accuracy` and so on.",
+            "seed(0);\nlet x = rand(30);\n\
+             cross_validate(Ridge(), x, x + 0.1 * randn(30), scoring = [\"r2\", \"neg_mean_squared_error\"]).test_r2",
+            cross_validate,
         ),
         Builtin::new(
             "cross_val_predict(model, X, y, *, cv = 5)",
@@ -75,7 +40,7 @@ pub(crate) const SELECTION: Group = Group {
             "cross_val_predict(LinearRegression(), [0, 1, 2, 3], [0, 1, 2, 4], cv = 2)",
             |call| {
                 let (model, cv) = (call.get("model")?, setting(call, "cv")?);
-                Ok(selection::cross_val_predict(&model, &sample(call)?, &cv)?.into_value())
+                Ok(selection::cross_val_predict(&model, &sample_for(call, &model)?, &cv)?.into_value())
             },
         ),
         Builtin::new(
@@ -103,9 +68,36 @@ pub(crate) const SELECTION: Group = Group {
                 let sizes = vector(call, "train_sizes")?.unwrap_or_else(|| Array1::linspace(0.1, 1.0, 5)).to_vec();
                 let (model, cv) = (call.get("model")?, setting(call, "cv")?);
                 let scorer = scorer(call, &model)?;
-                let curve =
-                    selection::learning_curve(&model, &sample(call)?, &sizes, &cv, &scorer, shuffle(call)?.as_ref())?;
+                let curve = selection::learning_curve(
+                    &model,
+                    &sample_for(call, &model)?,
+                    &sizes,
+                    &cv,
+                    &scorer,
+                    shuffle(call)?.as_ref(),
+                )?;
                 Ok(vec![row_numbers(&curve.sizes), curve.train_scores.into_value(), curve.test_scores.into_value()]
+                    .into_value())
+            },
+        ),
+        Builtin::new(
+            "validation_curve(model, X, y, *, param_name, param_range, cv = 5, scoring = ())",
+            "`[train_scores, test_scores]`, with a row for each value in `param_range` of the setting `param_name`, and a \
+             column for each fold.",
+            "seed(0);\nlet X = randn(40, 20);\n\
+             let [train, test] = validation_curve(Ridge(), X, X[:, 0] + randn(40), param_name = \"alpha\", param_range = [1, 30]);\n\
+             mean(test, axis = 1)",
+            |call| {
+                let (model, cv, name) = (call.get("model")?, setting(call, "cv")?, call.get::<String>("param_name")?);
+                let Some(values) =
+                    call.get::<models::Value>("param_range")?.items().filter(|values| !values.is_empty())
+                else {
+                    return Err(
+                        call.blame("param_range", expected("a list of values to try", &call.get("param_range")?))
+                    );
+                };
+                let (scorer, sample) = (scorer(call, &model)?, sample_for(call, &model)?);
+                Ok(Vec::from(selection::validation_curve(&model, &sample, (&name, &values), &cv, &scorer)?)
                     .into_value())
             },
         ),
@@ -116,31 +108,43 @@ fn scorer(call: &Call, model: &Model) -> Result<Scorer> {
     Ok(setting::<Option<Scorer>>(call, "scoring")?.unwrap_or_else(|| Scorer::usual_for(model)))
 }
 
-fn row_count(value: &Value) -> Result<usize> {
-    let rows = value::length(value).filter(|_| value.is_array() || value.is_variant());
-    rows.ok_or_else(|| expected("an array, a list or a table", value))
+/// The argument `scoring` as one scorer or several, with the name that each has in the results.
+fn named_scorers(call: &Call, model: &Model) -> Result<(Vec<String>, Vec<Scorer>)> {
+    let named = match call.get("scoring")? {
+        models::Value::Map(entries) if !entries.is_empty() => entries,
+        models::Value::List(names) if !names.is_empty() => {
+            let named = |name: models::Value| Ok((String::parse("each scoring in a list", &name)?, name));
+            names
+                .into_iter()
+                .map(named)
+                .collect::<lectern_host::Result<_>>()
+                .map_err(|error| call.blame("scoring", error))?
+        }
+        _ => return Ok((vec!["score".to_owned()], vec![scorer(call, model)?])),
+    };
+    let parse = |(name, value)| {
+        let scorer = Option::<Scorer>::parse("scoring", &value).map_err(|error| call.blame("scoring", error))?;
+        Ok((name, scorer.unwrap_or_else(|| Scorer::usual_for(model))))
+    };
+    named.into_iter().map(parse).collect()
 }
 
-/// Some rows of a value, as a value of the same kind.
-fn take_rows(value: &Value, rows: &[usize]) -> Result<Value> {
-    if let Some(object) = as_object(value) {
-        return object.index(&[Key::Value(row_numbers(rows))]);
+fn cross_validate(call: &mut Call) -> Result<Value> {
+    let (model, cv) = (call.get("model")?, setting(call, "cv")?);
+    let (names, scorers) = named_scorers(call, &model)?;
+    let (on_training, keeps_models) = (call.get("return_train_score")?, call.get("return_estimator")?);
+    let folds =
+        selection::cross_validate(&model, &sample_for(call, &model)?, &cv, &scorers, on_training, keeps_models)?;
+    let column = |value: &dyn Fn(&Validation) -> f64| Array1::from_iter(folds.iter().map(value)).into_value();
+    let mut results = vec![
+        ("fit_time".to_owned(), column(&|fold| fold.fit_time)),
+        ("score_time".to_owned(), column(&|fold| fold.score_time)),
+    ];
+    for (at, name) in names.iter().enumerate() {
+        results.push((format!("test_{name}"), column(&|fold| fold.test_scores[at])));
+        results.extend(on_training.then(|| (format!("train_{name}"), column(&|fold| fold.train_scores[at]))));
     }
-    match value.as_array_ref() {
-        Ok(list) => rows.iter().map(|&row| value::copy(&list[row])).collect::<Result<_>>().map(Value::from_array),
-        Err(_) => Ok(Array::from_value(value.clone())?.take(rows)?.into_value()),
-    }
-}
-
-fn train_test_split(call: &mut Call) -> Result<Value> {
-    let arrays: Vec<Value> = call.rest()?;
-    let counts = arrays.iter().map(row_count).collect::<Result<Vec<_>>>()?;
-    let Some(&rows) = counts.first() else { bail!("there is nothing to split"; "write train_test_split(X, y)") };
-    if counts.iter().any(|&count| count != rows) {
-        bail!("the arrays have different numbers of rows: {counts:?}"; "each row is one data point; transpose an array whose points are columns");
-    }
-    let (train_size, test_size) = (setting(call, "train_size")?, setting(call, "test_size")?);
-    let (train, test) = selection::train_test_rows(rows, train_size, test_size, shuffle(call)?.as_ref())?;
-    let parts = arrays.iter().flat_map(|array| [take_rows(array, &train), take_rows(array, &test)]);
-    Ok(parts.collect::<Result<Vec<_>>>()?.into_value())
+    let models = || folds.iter().filter_map(|fold| fold.model.clone()).collect::<Vec<_>>().into_value();
+    results.extend(keeps_models.then(|| ("estimator".to_owned(), models())));
+    Ok(map(results))
 }

@@ -26,6 +26,15 @@ pub(super) fn unfitted(value: &Value) -> Value {
     copy
 }
 
+/// A copy that keeps what was learned. `None` if there is no handle in the value.
+#[allow(dead_code)]
+pub(crate) fn detached(value: &Value) -> Option<Value> {
+    let mut copier = Copier { keeps_learned: true, ..Copier::default() };
+    let copy = copier.copy(value);
+    copier.finish();
+    copy
+}
+
 /// Gives `object` a copy of every field of `fitted`.
 pub(super) fn adopt(object: &Rc<Instance>, fitted: &Rc<Instance>) {
     let copies = HashMap::from([(Rc::as_ptr(fitted), object.clone())]);

@@ -4,10 +4,15 @@ use std::fmt;
 use std::rc::Rc;
 
 use lectern_host::Result as HostResult;
-use lectern_math::models::{self, Abilities, Custom, Data, Estimator, Fit, Fitted, Model, Sample, Settings};
+use lectern_math::models::{
+    self, Abilities, AnyEstimator, Classes, Custom, Data, Estimator, Fit, Fitted, Kind, Model, Sample, Settings,
+};
 use ndarray::{Array2, ArrayView1, ArrayView2};
 
-use super::method::{Method, as_given};
+use send_wrapper::SendWrapper;
+
+use super::super::labels::{Labels, as_given};
+use super::method::Method;
 use super::{Opaque, copy, state};
 use crate::builtins::Arguments;
 use crate::value::{self, FromValue, Instance, IntoValue, Number, Object, Value, describe as kind_of, downcast};
@@ -15,12 +20,12 @@ use crate::{Error, Result, bail};
 
 #[derive(Clone)]
 pub(super) struct Own {
-    pub object: Rc<Instance>,
-    pub predicts: bool,
+    pub object: SendWrapper<Rc<Instance>>,
+    kind: Kind,
 }
 
-/// A fitted object, with the number of targets that it was given, if that is known.
-struct Learned(Own, Option<usize>);
+/// A fitted object, with the number of its targets and its classes, if those are known.
+pub(super) struct Learned(Own, Option<usize>, Option<Data>);
 
 fn label(object: &Instance) -> String {
     state::maker(object).map_or("object".to_owned(), |(name, _)| name)
@@ -33,18 +38,40 @@ fn setting_names(object: &Instance) -> impl Iterator<Item = String> {
 /// The call that would make it.
 pub(super) fn describe(object: &Instance) -> String {
     let is_learned = state::is_learned(object);
-    let setting = |name: String| Some(format!("{name} = {}", Opaque(object.field(&name)?.ok()?)));
+    let setting = |name: String| Some(format!("{name} = {}", Opaque::setting(object.field(&name)?.ok()?)));
     let settings = || setting_names(object).filter(|name| !is_learned(name)).filter_map(setting).collect::<Vec<_>>();
     format!("{}({})", label(object), object.nested(settings).map_or("…".to_owned(), |settings| settings.join(", ")))
 }
 
 /// A field that has settings of its own, which are named as in `base__alpha`.
 fn part(value: &Value) -> Option<Model> {
-    let of_object = || downcast::<Instance>(value).map(|object| Model::new(Own { object, predicts: true }));
+    let of_object = || downcast::<Instance>(value).map(|object| Model::new(Own::new(object, true)));
     downcast::<Model>(value).map(|model| (*model).clone()).or_else(of_object)
 }
 
 impl Own {
+    /// An object that predicts is a classifier if it has what only classifiers have.
+    pub fn new(object: Rc<Instance>, predicts: bool) -> Self {
+        let learns_classes =
+            || Method::of(&object, "fit").is_some_and(|fit| fit.changed_fields().iter().any(|name| name == "classes_"));
+        let classifies = || {
+            ["predict_proba", "decision_function", "classes_"].iter().any(|name| object.field(name).is_some())
+                || learns_classes()
+        };
+        let kind = match predicts {
+            false => Kind::Transformer,
+            true if classifies() => Kind::Classifier,
+            true => Kind::Regressor,
+        };
+        Self { object: SendWrapper::new(object), kind }
+    }
+
+    /// The field `classes_`, if it has been given labels.
+    fn classes(&self) -> Option<Data> {
+        let Labels(labels) = Labels::from_value(value::plain(self.object.field("classes_")?.ok()?).ok()?).ok()?;
+        Some(labels).filter(|labels| labels.rows() > 0 && labels.columns() == 1)
+    }
+
     fn method(&self, name: &str) -> Result<Method> {
         Method::of(&self.object, name).ok_or_else(|| Error::new(format!("{} has no method `{name}`", self.label())))
     }
@@ -74,7 +101,10 @@ impl Own {
             Some(_) => "for the same number in every row, write `full(len(X), number)`",
             None => "give a vector with a number for each row of X, or a matrix with a row for each",
         };
-        let data = Data::from_value(result).ok().filter(|data| data.rows() == rows && data.columns() > 0);
+        let gives_labels = self.kind == Kind::Classifier && name == "predict";
+        let data =
+            if gives_labels { Labels::from_value(result).map(|labels| labels.0) } else { Data::from_value(result) };
+        let data = data.ok().filter(|data| data.rows() == rows && data.columns() > 0);
         data.ok_or_else(|| {
             Error::new(format!("`{name}` of {model} was given {rows} rows, and gave {kind}")).hint(repair)
         })
@@ -98,7 +128,7 @@ impl Own {
         Ok(result)
     }
 
-    fn own_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64> {
+    fn call_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64> {
         let mut arguments = Arguments::from_iter([as_given(x)?, as_given(y)?]);
         if let Some(weights) = weights {
             if !self.takes_weights("score") {
@@ -142,6 +172,14 @@ impl Settings for Own {
         "object"
     }
 
+    fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    fn custom(&self) -> Option<&dyn Custom> {
+        Some(self)
+    }
+
     fn params(&self) -> Vec<(String, models::Value)> {
         let with_parts = |name: String| {
             let value = value::plain(self.object.field(&name)?.ok()?).ok()?;
@@ -160,9 +198,9 @@ impl Settings for Own {
         Ok(())
     }
 
-    fn copy(&self, deep: bool) -> Box<dyn Estimator> {
-        let copy = deep.then(|| downcast(&copy::unfitted(&self.object.clone().into_value()))).flatten();
-        Box::new(Self { object: copy.unwrap_or_else(|| self.object.clone()), ..*self })
+    fn copy(&self, deep: bool) -> Box<dyn AnyEstimator> {
+        let copy = deep.then(|| downcast(&copy::unfitted(&(*self.object).clone().into_value()))).flatten();
+        Box::new(Self { object: copy.map_or_else(|| self.object.clone(), SendWrapper::new), ..*self })
     }
 
     fn describe(&self) -> String {
@@ -171,23 +209,26 @@ impl Settings for Own {
 }
 
 impl Estimator for Own {
+    type Function = Learned;
+
+    fn stays_on_thread(&self) -> bool {
+        true
+    }
+
     fn abilities(&self) -> Abilities {
         Abilities {
-            predicts: self.predicts,
             takes_weights: self.takes_weights("fit"),
-            takes_missing: !self.predicts,
+            takes_missing: !self.kind.predicts(),
             has_own_score: self.object.has_method("score"),
-            ..Abilities::TRANSFORMER
+            ..Abilities::USUAL
         }
     }
 
-    fn learn(&self, sample: &Sample) -> HostResult<Fit> {
+    fn learn(&self, sample: &Sample) -> HostResult<Fit<Learned>> {
         self.teach("fit", sample).map(drop).map_err(Error::into_host)?;
-        Ok(Fit::new(Learned(self.clone(), sample.y.as_ref().map(Data::columns))))
-    }
-
-    fn custom(&self) -> Option<&dyn Custom> {
-        Some(self)
+        let of_sample = || Some(Classes::of(sample.y.as_ref()?, "y").ok()?.labels);
+        let classes = (self.kind == Kind::Classifier).then(|| self.classes().or_else(of_sample)).flatten();
+        Ok(Fit::new(Learned(self.clone(), sample.y.as_ref().map(Data::columns), classes)))
     }
 }
 
@@ -196,8 +237,8 @@ impl Custom for Own {
         label(&self.object)
     }
 
-    fn current(&self) -> Fit {
-        Fit::new(Learned(self.clone(), None))
+    fn current(&self) -> Box<Fit> {
+        Box::new(Fit::new(Learned(self.clone(), None, self.classes())))
     }
 
     fn adopt(&self, copy: &Model) {
@@ -210,15 +251,30 @@ impl Custom for Own {
         self.object.has_method(name).then(|| run().map_err(Error::into_host))
     }
 
-    fn score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> HostResult<f64> {
-        self.own_score(x, y, weights).map_err(Error::into_host)
+    fn own_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> HostResult<f64> {
+        self.call_score(x, y, weights).map_err(Error::into_host)
     }
 }
 
 impl Fitted for Learned {
     fn apply(&self, x: &Data) -> HostResult<Data> {
-        let Self(own, targets) = self;
-        if own.predicts { own.predict(x, *targets) } else { own.apply("transform", x) }.map_err(Error::into_host)
+        let Self(own, targets, _) = self;
+        if own.kind.predicts() { own.predict(x, *targets) } else { own.apply("transform", x) }.map_err(Error::into_host)
+    }
+
+    fn classes(&self) -> Option<&Data> {
+        self.2.as_ref()
+    }
+
+    fn probabilities(&self, x: &Data) -> HostResult<Array2<f64>> {
+        Ok(self.0.apply("predict_proba", x).map_err(Error::into_host)?.view().to_owned())
+    }
+
+    fn decision(&self, x: &Data) -> HostResult<Data> {
+        if !self.0.object.has_method("decision_function") {
+            lectern_host::bail!("{} has no method `decision_function`", self.0.label());
+        }
+        self.0.apply("decision_function", x).map_err(Error::into_host)
     }
 
     fn invert(&self, features: ArrayView2<f64>) -> HostResult<Array2<f64>> {

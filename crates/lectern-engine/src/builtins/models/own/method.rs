@@ -2,16 +2,14 @@
 
 use std::rc::Rc;
 
-use lectern_math::models::Data;
 use lectern_syntax::Span;
 use lectern_syntax::node::{Callee, Home, Node, NodeKind, Routine, RoutineKind, Step, StepKind, Tree, Variable};
-use lectern_table::{Column, Table};
 use rhai::FnPtr;
 
 use crate::builtins::Arguments;
 use crate::runtime::Referent;
 use crate::session::Session;
-use crate::value::{self, FromValue, Instance, IntoValue, Value};
+use crate::value::{self, Instance, IntoValue, Value};
 use crate::{Result, bail};
 
 /// The methods that change a list, a map, an array or a model.
@@ -161,12 +159,4 @@ fn changed_places<'t>(tree: &Tree, nodes: &[&'t Node]) -> Vec<&'t Node> {
         _ => Vec::new(),
     };
     nodes.iter().flat_map(places).map(|place| &**place).collect()
-}
-
-/// Data in the form that the script gave it: a vector, a matrix or a table.
-pub(super) fn as_given(data: &Data) -> Result<Value> {
-    let Some(names) = data.names().filter(|_| data.is_table()) else { return Ok(data.clone().into_value()) };
-    let columns = Vec::<Column>::from_value(data.clone().into_array().t().into_value())?;
-    let named = names.iter().cloned().zip(columns.into_iter().map(|column| column.values));
-    Ok(Table::new(named.collect())?.into_value())
 }

@@ -6,9 +6,11 @@ mod method;
 mod state;
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
+pub(crate) use copy::detached;
 use lectern_math::models::Model;
+use send_wrapper::SendWrapper;
 
 use crate::value::{self, Instance, IntoValue, Value, downcast, expected};
 use crate::{Result, bail};
@@ -43,7 +45,7 @@ pub(super) fn model(value: &Value, role: Role) -> Result<Model> {
             "a model has `fit: |X, y| {{ … }}`, and `predict: |X| …` or `transform: |X| …`");
     }
     let transforms = object.has_method("transform") && (role == Role::Transformer || !object.has_method("predict"));
-    Ok(Model::new(Own { object, predicts: !transforms }))
+    Ok(Model::new(Own::new(object, !transforms)))
 }
 
 /// A model of which copies will be fitted.
@@ -63,22 +65,30 @@ pub(super) fn unfitted(value: Value) -> Result<Value> {
 impl IntoValue for Model {
     fn into_value(self) -> Value {
         match self.settings::<Own>() {
-            Some(own) => own.object.clone().into_value(),
+            Some(own) => (*own.object).clone().into_value(),
             None => value::object(self),
         }
     }
 }
 
 /// A value that passes through the models library as it is.
-pub(super) struct Opaque(pub Value);
+pub(super) struct Opaque(SendWrapper<Value>);
 
 impl Opaque {
     pub fn setting(value: Value) -> lectern_math::models::Value {
-        lectern_math::models::Value::Other(Rc::new(Self(value)))
+        lectern_math::models::Value::Other(Arc::new(Self(SendWrapper::new(value))))
+    }
+
+    pub fn value(&self) -> Value {
+        (*self.0).clone()
     }
 }
 
-impl lectern_math::models::Opaque for Opaque {}
+impl lectern_math::models::Opaque for Opaque {
+    fn stays_on_thread(&self) -> bool {
+        true
+    }
+}
 
 impl fmt::Display for Opaque {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -1,44 +1,52 @@
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, Sample, Value};
 use crate::Result;
 use crate::least_squares::{Analysis, LinearMap};
+use crate::models::{Abilities, Data, Estimator, Fit, Fitted, Sample, Value, model};
 
-settings! {
-    /// Ordinary least squares: minimises `‖y - Xw - b‖²`.
-    LinearRegression {
+model! {
+    /// Ordinary least squares: minimises ‖y − Xw − b‖², exact to rounding. It learns `coef_`, `intercept_` and
+    /// `rank_`, and has `summary`, `predict_interval` and `leverage`.
+    regressor LinearRegression() {
         fit_intercept: bool = true,
     }
+    example "let model = LinearRegression().fit([0, 1, 2], [1, 3, 5]);\n[model.coef_, model.intercept_]"
 }
 
-settings! {
-    /// Minimises `‖y - Xw - b‖² + alpha ‖w‖²`.
-    Ridge {
+model! {
+    /// Minimises ‖y − Xw − b‖² + alpha ‖w‖². It learns `coef_` and `intercept_`.
+    regressor Ridge(alpha) {
         alpha: f64 = 1.0 => NON_NEGATIVE,
         fit_intercept: bool = true,
     }
+    example "Ridge(alpha = 2).fit([0, 1, 2], [1, 3, 5]).coef_"
 }
 
-const LEAST_SQUARES: Abilities = Abilities { finds_non_finite: true, ..Abilities::WEIGHTED_REGRESSOR };
+const LEAST_SQUARES: Abilities = Abilities { finds_non_finite: true, ..Abilities::WEIGHTED };
 
 /// The prediction of every linear model.
-pub(super) struct Linear {
-    pub map: LinearMap,
-    pub as_vector: bool,
+pub struct Linear {
+    pub(crate) map: LinearMap,
+    pub(crate) as_vector: bool,
 }
 
 impl Linear {
     /// A fit with `coef_` and `intercept_`, whose function `wrap` may extend.
-    pub fn fit_with<F: Fitted>(map: LinearMap, y: &Data, wrap: impl FnOnce(Self) -> F) -> Fit {
+    pub(crate) fn fit_with<F: Fitted>(map: LinearMap, y: &Data, wrap: impl FnOnce(Self) -> F) -> Fit<F> {
         let coef: Value =
             if y.is_vector() { map.coef.column(0).to_owned().into() } else { map.coef.t().to_owned().into() };
         let intercept = Value::per_target(map.intercept.clone(), y);
         Fit::new(wrap(Self { map, as_vector: y.is_vector() })).with("coef_", coef).with("intercept_", intercept)
     }
 
-    pub fn fit(map: LinearMap, y: &Data) -> Fit {
+    pub(crate) fn fit(map: LinearMap, y: &Data) -> Fit<Self> {
         Self::fit_with(map, y, |linear| linear)
+    }
+}
+
+impl AsRef<Self> for Linear {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }
 
@@ -53,11 +61,17 @@ impl Fitted for Linear {
 }
 
 /// An ordinary least-squares fit. It keeps its data, so that inference costs nothing until it is asked for.
-pub(super) struct Ordinary {
-    pub linear: Linear,
-    pub sample: Sample,
-    pub has_intercept: bool,
-    pub analysis: OnceCell<Analysis>,
+pub struct Ordinary {
+    pub(crate) linear: Linear,
+    pub(crate) sample: Sample,
+    pub(crate) has_intercept: bool,
+    pub(crate) analysis: OnceLock<Analysis>,
+}
+
+impl AsRef<Linear> for Ordinary {
+    fn as_ref(&self) -> &Linear {
+        &self.linear
+    }
 }
 
 impl Fitted for Ordinary {
@@ -71,25 +85,29 @@ impl Fitted for Ordinary {
 }
 
 impl Estimator for LinearRegression {
+    type Function = Ordinary;
+
     fn abilities(&self) -> Abilities {
         LEAST_SQUARES
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let solution = sample.problem(self.fit_intercept)?.solve()?;
         solution.warn_of_dependence(sample.x.names());
-        let (has_intercept, analysis) = (self.fit_intercept, OnceCell::new());
+        let (has_intercept, analysis) = (self.fit_intercept, OnceLock::new());
         let keep_data = |linear| Ordinary { linear, sample: sample.clone(), has_intercept, analysis };
         Ok(Linear::fit_with(solution.map, sample.targets()?, keep_data).with("rank_", solution.rank))
     }
 }
 
 impl Estimator for Ridge {
+    type Function = Linear;
+
     fn abilities(&self) -> Abilities {
         LEAST_SQUARES
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let solution = sample.problem(self.fit_intercept)?.ridge(self.alpha).solve()?;
         if self.alpha == 0.0 {
             solution.warn_of_dependence(sample.x.names());

@@ -1,35 +1,38 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis, Zip, s};
 
 use super::flat::Flat;
-use super::spectrum::{Spectrum, fix_signs};
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
 use crate::least_squares::{LinearMap, rounding};
 use crate::linalg::vector_norm;
+use crate::models::spectrum::{Spectrum, fix_signs};
+use crate::models::{Abilities, Data, Estimator, Fit, Fitted, Sample, model};
 use crate::{Result, bail};
 
-settings! {
-    /// Principal components: the directions in which the centred data varies most.
-    PCA {
+model! {
+    /// Principal components. `n_components` is a count, or a fraction of the variance to keep. It learns
+    /// `components_`, `explained_variance_`, `explained_variance_ratio_`, `singular_values_` and `mean_`.
+    transformer PCA(n_components) {
         /// How many to keep; or, below one, the fraction of the variance to keep. By default, all.
         n_components: Option<f64> = None => POSITIVE,
         /// Whether to give each component variance one.
         whiten: bool = false,
     }
+    example "PCA(1).fit([[0, 0], [3, 4], [6, 8]]).components_"
 }
 
-struct Components {
+pub struct Components {
     forward: LinearMap,
     back: LinearMap,
     flat: Flat,
 }
 
 impl Estimator for PCA {
+    type Function = Components;
+
     fn abilities(&self) -> Abilities {
-        Abilities { finds_non_finite: true, ..Abilities::TRANSFORMER }
+        Abilities { finds_non_finite: true, ..Abilities::USUAL }
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let (rows, columns) = sample.x.view().dim();
         let most = rows.min(columns);
         if rows < 2 {

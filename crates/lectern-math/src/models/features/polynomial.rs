@@ -1,24 +1,24 @@
 use ndarray::{ArrayView2, Axis, s};
 
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::{checks, vector_norm};
+use crate::models::{Data, Estimator, Fit, Fitted, Sample, model};
 use crate::{Result, bail, memory};
 
-settings! {
-    /// Every product of the features up to `degree`, in scikit-learn's order.
-    PolynomialFeatures {
+model! {
+    /// Every product of the features up to `degree`, after a column of ones.
+    transformer PolynomialFeatures(degree) {
         degree: usize = 2,
         /// Whether to leave out the products that use a feature twice.
         interaction_only: bool = false,
         /// Whether to start with a column of ones.
         include_bias: bool = true,
     }
+    example "PolynomialFeatures(2).fit_transform([[2, 3]])"
 }
 
 /// How each column after the ones is made: a feature, times an earlier such column if its degree is more than one.
-struct Products {
+pub struct Products {
     terms: Vec<(usize, Option<usize>)>,
     include_bias: bool,
 }
@@ -43,11 +43,9 @@ impl PolynomialFeatures {
 }
 
 impl Estimator for PolynomialFeatures {
-    fn abilities(&self) -> Abilities {
-        Abilities::TRANSFORMER
-    }
+    type Function = Products;
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let (features, count) = (sample.x.columns(), self.count(sample.x.columns()));
         if count == 0.0 && !self.include_bias {
             bail!("degree 0 without the column of ones leaves no features"; "raise the degree");

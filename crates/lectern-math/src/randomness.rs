@@ -1,6 +1,7 @@
-use std::cell::RefCell;
+//! Where the random choices of a model or a split come from.
+
 use std::fmt::Debug;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::random::Random;
 
@@ -11,18 +12,18 @@ pub enum Randomness {
     Entropy,
     /// The same choices every time, and those of scikit-learn's `random_state`.
     Seed(u32),
-    Shared(Rc<dyn SharedGenerator>),
+    Shared(Arc<dyn SharedGenerator>),
 }
 
 /// A generator that others draw from too.
-pub trait SharedGenerator: Debug {
+pub trait SharedGenerator: Debug + Send + Sync {
     /// Calls `draw` once.
     fn lend(&self, draw: &mut dyn FnMut(&mut Random));
 }
 
-impl SharedGenerator for RefCell<Random> {
+impl SharedGenerator for Mutex<Random> {
     fn lend(&self, draw: &mut dyn FnMut(&mut Random)) {
-        draw(&mut self.borrow_mut());
+        draw(&mut self.lock().unwrap_or_else(PoisonError::into_inner));
     }
 }
 
@@ -39,11 +40,16 @@ impl Randomness {
         }
     }
 
+    /// Whether its choices depend on when they are made.
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Self::Shared(_))
+    }
+
     /// A source whose every use goes on from the last, instead of starting again from the seed.
     pub(crate) fn continuing(&self) -> Self {
         match self {
             Self::Shared(_) => self.clone(),
-            _ => Self::Shared(Rc::new(RefCell::new(self.with(|random| random.clone())))),
+            _ => Self::Shared(Arc::new(Mutex::new(self.with(|random| random.clone())))),
         }
     }
 }

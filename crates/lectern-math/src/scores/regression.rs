@@ -1,7 +1,6 @@
-//! How well predictions match their targets.
-
 use ndarray::{Array1, ArrayView1, ArrayView2, s};
 
+use crate::data::check_weights;
 use crate::exact::reciprocal_power_of_two;
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::{checks, dot};
@@ -101,17 +100,4 @@ fn mean(
         },
     )?;
     Ok(shares.iter().map(|(sum, _)| sum).sum::<f64>() / weights.map_or(a.len() as f64, |weights| weights.sum()))
-}
-
-pub(crate) fn check_weights(weights: ArrayView1<f64>, rows: usize) -> Result<()> {
-    if weights.len() != rows {
-        bail!("there are {} weights for {rows} rows", weights.len(); "give one weight for each row");
-    }
-    if let Some(row) = weights.iter().position(|weight| !(0.0..f64::INFINITY).contains(weight)) {
-        bail!("the weight of row {row} is {}", weights[row]; "weights must be finite, and zero or more");
-    }
-    if !(f64::MIN_POSITIVE..f64::INFINITY).contains(&weights.sum()) {
-        bail!("the weights add up to {}", weights.sum(); "their sum must be positive and finite");
-    }
-    Ok(())
 }

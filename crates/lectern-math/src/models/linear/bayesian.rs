@@ -1,18 +1,17 @@
 use ndarray::{Array1, Array2, Axis};
 
-use super::linear::Linear;
-use super::spectrum::Spectrum;
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
 use crate::least_squares::LinearMap;
 use crate::linalg::columns::column_moments;
 use crate::linalg::{gram, matmul, matvec};
+use crate::models::Linear;
+use crate::models::spectrum::Spectrum;
+use crate::models::{Data, Estimator, Fit, Fitted, Sample, model};
 use crate::{Result, bail, memory, monitor};
 
-settings! {
-    /// Ridge regression that chooses its own penalty, `lambda / alpha`, by maximising the evidence.
-    /// `alpha` is the precision of the noise and `lambda` that of the coefficients; each has a gamma prior.
-    BayesianRidge {
+model! {
+    /// Ridge regression whose penalty, `lambda_ / alpha_`, maximises the evidence. `alpha_` is the precision of the
+    /// noise, `lambda_` that of the coefficients, and `sigma_` their covariance. `predict` takes `return_std`.
+    regressor BayesianRidge() {
         max_iter: usize = 300 => POSITIVE,
         /// It stops when the coefficients change by less than this in all.
         tol: f64 = 1e-3 => NON_NEGATIVE,
@@ -24,12 +23,14 @@ settings! {
         lambda_init: Option<f64> = None => POSITIVE,
         fit_intercept: bool = true,
     }
+    example "BayesianRidge().fit([0, 1, 2, 3], [1, 3.2, 4.9, 7]).predict([4], return_std = true)"
 }
 
 /// `sigma_` has the square of this many numbers at most; wider fits go without it.
 const WIDEST_COVARIANCE: usize = 2000;
 
-struct Posterior {
+/// A linear prediction, with the uncertainty of its coefficients.
+pub struct BayesianLinear {
     linear: Linear,
     spectrum: Spectrum,
     /// Of the coefficients along each axis, and along any other direction.
@@ -38,16 +39,17 @@ struct Posterior {
     noise_variance: f64,
 }
 
-impl Estimator for BayesianRidge {
-    fn abilities(&self) -> Abilities {
-        Abilities::REGRESSOR
+impl AsRef<Linear> for BayesianLinear {
+    fn as_ref(&self) -> &Linear {
+        &self.linear
     }
+}
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
-        let (x, y) = (sample.x.view(), sample.targets()?);
-        if y.columns() != 1 {
-            bail!("BayesianRidge fits one target, but y has {} columns", y.columns(); "fit each on its own: y[:, 0]");
-        }
+impl Estimator for BayesianRidge {
+    type Function = BayesianLinear;
+
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
+        let (x, y) = (sample.x.view(), sample.single_target("BayesianRidge")?);
         let [mean, variance] = column_moments(y.view(), None)?;
         let level = mean * f64::from(self.fit_intercept);
         let (spectrum, centred) = (Spectrum::nonzero(x, self.fit_intercept)?, &y.view().column(0) - level[0]);
@@ -86,7 +88,7 @@ impl Estimator for BayesianRidge {
         let variances = (squares * alpha + lambda).recip();
         let sigma =
             (x.ncols() <= WIDEST_COVARIANCE).then(|| covariance(&spectrum, &variances, lambda.recip())).transpose()?;
-        let posterior = |linear| Posterior {
+        let posterior = |linear| BayesianLinear {
             linear,
             spectrum,
             variances,
@@ -108,7 +110,7 @@ fn covariance(spectrum: &Spectrum, variances: &Array1<f64>, prior_variance: f64)
     Ok(seen + (Array2::<f64>::eye(spectrum.mean.len()) - gram(spectrum.axes.t())?) * prior_variance)
 }
 
-impl Fitted for Posterior {
+impl Fitted for BayesianLinear {
     fn apply(&self, x: &Data) -> Result<Data> {
         self.linear.apply(x)
     }

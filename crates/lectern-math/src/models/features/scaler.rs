@@ -1,22 +1,22 @@
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2};
 
 use super::flat::Flat;
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, Sample};
 use crate::least_squares::rounding;
 use crate::linalg::columns::{ColumnMap, column_moments};
 use crate::linalg::vector_norm;
+use crate::models::{Abilities, Data, Estimator, Fit, Fitted, Sample, model};
 use crate::{Result, bail};
 
-settings! {
-    /// Gives each column mean zero and standard deviation one. A constant column is only centred.
-    StandardScaler {
+model! {
+    /// Gives each column mean 0 and standard deviation 1. It learns `mean_`, `var_` and `scale_`.
+    transformer StandardScaler() {
         with_mean: bool = true,
         with_std: bool = true,
     }
+    example "StandardScaler().fit_transform([[1, 10], [3, 30]])"
 }
 
-struct Scaling {
+pub struct Scaling {
     shift: Array1<f64>,
     scale: Array1<f64>,
     source_sizes: Vec<f64>,
@@ -24,11 +24,13 @@ struct Scaling {
 }
 
 impl Estimator for StandardScaler {
+    type Function = Scaling;
+
     fn abilities(&self) -> Abilities {
-        Abilities { takes_weights: true, finds_non_finite: true, ..Abilities::TRANSFORMER }
+        Abilities { takes_weights: true, finds_non_finite: true, ..Abilities::USUAL }
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let [mean, variance] = column_moments(sample.x.view(), sample.weights())?;
         let x = sample.x.view();
         let (mut scale, mut source_sizes, mut flat) = (Array1::ones(x.ncols()), Vec::new(), Vec::new());

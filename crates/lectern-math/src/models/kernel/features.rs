@@ -2,16 +2,16 @@
 
 use ndarray::{Array1, Axis, Zip, s};
 
-use super::kernel_ridge::Expansion;
-use super::spectrum::fix_signs;
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Randomness, Sample};
+use super::ridge::Expansion;
 use crate::linalg::{leading_eigenpairs, matmul, matvec, rank_cutoff, vector_norm};
+use crate::models::spectrum::fix_signs;
+use crate::models::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Randomness, Sample, model};
 use crate::{Result, bail};
 
-settings! {
-    /// Principal components in a kernel's feature space.
-    KernelPCA {
+model! {
+    /// Principal components in the feature space of a kernel, given as for `KernelRidge`. It learns `eigenvalues_`
+    /// and `eigenvectors_`.
+    transformer KernelPCA(n_components) {
         /// By default, all whose eigenvalue is not zero.
         n_components: Option<usize> = None => POSITIVE,
         kernel: KernelFunction = KernelFunction::Linear,
@@ -19,11 +19,14 @@ settings! {
         degree: f64 = 3.0 => NON_NEGATIVE,
         coef0: f64 = 1.0,
     }
+    example "KernelPCA(1, kernel = \"rbf\").fit_transform([0, 0.1, 3, 3.2])"
+    tested with { kernel: KernelFunction::Rbf, n_components: Some(2) }
 }
 
-settings! {
-    /// Features whose inner products approximate a kernel, made from its values at some of the training points.
-    Nystroem {
+model! {
+    /// Features whose inner products approximate a kernel, from its values at `n_components` of the rows. With
+    /// `Ridge` after it, it is kernel regression for data too large for a kernel matrix.
+    transformer Nystroem(kernel) {
         kernel: KernelFunction = KernelFunction::Rbf,
         gamma: Option<f64> = None => NON_NEGATIVE,
         degree: f64 = 3.0 => NON_NEGATIVE,
@@ -32,9 +35,12 @@ settings! {
         n_components: usize = 100 => POSITIVE,
         random_state: Randomness = Randomness::Entropy,
     }
+    example "let x = linspace(0, 6, 1000);\n\
+             make_pipeline(Nystroem(n_components = 20, random_state = 0), Ridge(1e-6)).fit(x, sin(x)).predict([pi / 2])"
+    tested with { n_components: 10 }
 }
 
-struct Features {
+pub struct Features {
     expansion: Expansion,
     prefix: &'static str,
     source_sizes: Vec<f64>,
@@ -51,11 +57,13 @@ impl Fitted for Features {
 }
 
 impl Estimator for KernelPCA {
+    type Function = Features;
+
     fn abilities(&self) -> Abilities {
-        Abilities { takes_kernel_matrix: self.kernel.is_precomputed(), ..Abilities::TRANSFORMER }
+        Abilities { takes_kernel_matrix: self.kernel.is_precomputed(), holds_kernel_matrix: true, ..Abilities::USUAL }
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let (basis, rows) = (self.kernel.on(&sample.x, self.gamma, self.degree, self.coef0), sample.x.rows());
         let mut matrix = basis.matrix(true)?;
         let noise = 4.0 * rank_cutoff(matrix.dim()) * vector_norm(matrix.diag(), f64::INFINITY);
@@ -80,11 +88,9 @@ impl Estimator for KernelPCA {
 }
 
 impl Estimator for Nystroem {
-    fn abilities(&self) -> Abilities {
-        Abilities::TRANSFORMER
-    }
+    type Function = Features;
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         if self.kernel.is_precomputed() {
             bail!("Nystroem exists to avoid the kernel matrix, so it takes no precomputed one"; "name the kernel, or give a function");
         }

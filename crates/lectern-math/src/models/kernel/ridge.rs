@@ -1,15 +1,15 @@
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
-use super::kernel::Basis;
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample, Value};
+use super::function::Basis;
 use crate::lapack::{self, ColumnMajor};
 use crate::linalg::{cholesky_in_place, matmul, matvec, rank_cutoff, vector_norm};
+use crate::models::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample, Value, model};
 use crate::{Result, monitor};
 
-settings! {
-    /// Ridge regression on a kernel's features: solves `(K + alpha I) a = y`, and predicts `k(x) · a`.
-    KernelRidge {
+model! {
+    /// Solves (K + alpha I) a = y for `dual_coef_`. `kernel` is "linear", "poly", "rbf", "laplacian", "precomputed",
+    /// or a function from two matrices to their kernel matrix. `gamma` is by default 1 over the number of features.
+    regressor KernelRidge(alpha) {
         alpha: f64 = 1.0 => NON_NEGATIVE,
         kernel: KernelFunction = KernelFunction::Linear,
         /// By default, the reciprocal of the number of features.
@@ -19,6 +19,8 @@ settings! {
         /// Whether to add a constant, which is not penalised.
         fit_intercept: bool = false,
     }
+    example "KernelRidge(kernel = \"rbf\", alpha = 0.01).fit([0, 1, 2], [0, 1, 0]).predict([0.5, 1])"
+    tested with { kernel: KernelFunction::Rbf, alpha: 0.01, fit_intercept: true }
 }
 
 /// `K` plus a diagonal, factored.
@@ -83,11 +85,18 @@ impl System {
 }
 
 /// The function `k(x) · coef + offset`.
-pub(super) struct Expansion {
-    pub basis: Basis,
-    pub coef: Array2<f64>,
-    pub offset: Array1<f64>,
-    pub as_vector: bool,
+pub struct Expansion {
+    pub(crate) basis: Basis,
+    pub(crate) coef: Array2<f64>,
+    pub(crate) offset: Array1<f64>,
+    pub(crate) as_vector: bool,
+}
+
+impl Expansion {
+    /// A row for each training point, and a column for each target.
+    pub fn dual_coef(&self) -> ArrayView2<'_, f64> {
+        self.coef.view()
+    }
 }
 
 impl Fitted for Expansion {
@@ -107,11 +116,17 @@ impl KernelRidge {
 }
 
 impl Estimator for KernelRidge {
+    type Function = Expansion;
+
     fn abilities(&self) -> Abilities {
-        Abilities { takes_kernel_matrix: self.kernel.is_precomputed(), ..Abilities::WEIGHTED_REGRESSOR }
+        Abilities {
+            takes_kernel_matrix: self.kernel.is_precomputed(),
+            holds_kernel_matrix: true,
+            ..Abilities::WEIGHTED
+        }
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let (basis, y) = (self.basis(&sample.x), sample.targets()?);
         let ridge = sample.weights().map_or_else(|| Array1::from_elem(y.rows(), self.alpha), |w| self.alpha / &w);
         let system = System::new(&basis, ridge.view())?;

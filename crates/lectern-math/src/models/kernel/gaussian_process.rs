@@ -2,16 +2,16 @@ use std::f64::consts::TAU;
 
 use ndarray::{Array1, Array2, Axis};
 
-use super::kernel_ridge::{Expansion, System};
-use super::value::settings;
-use super::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample};
+use super::ridge::{Expansion, System};
 use crate::linalg::columns::column_moments;
 use crate::linalg::gram;
+use crate::models::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample, model};
 use crate::{Result, bail};
 
-settings! {
-    /// The posterior of a Gaussian process whose prior covariance is the kernel. The kernel is used as given.
-    GaussianProcessRegressor {
+model! {
+    /// A Gaussian process with a fixed kernel, given as for `KernelRidge`, and noise of variance `alpha`. `predict`
+    /// takes `return_std` or `return_cov`. It learns `dual_coef_` and `log_marginal_likelihood_value_`.
+    regressor GaussianProcessRegressor(kernel) {
         kernel: KernelFunction = KernelFunction::Rbf,
         gamma: Option<f64> = None => NON_NEGATIVE,
         /// The variance of the noise in `y`.
@@ -21,9 +21,11 @@ settings! {
         /// Whether the process models `y` after it is given mean zero and variance one.
         normalize_y: bool = false,
     }
+    example "GaussianProcessRegressor(alpha = 0.01).fit([0, 1, 2], [0, 1, 0]).predict([1, 5], return_std = true)"
+    tested with { alpha: 0.01 }
 }
 
-struct Posterior {
+pub struct Posterior {
     mean: Expansion,
     system: System,
     /// Of each target.
@@ -31,11 +33,13 @@ struct Posterior {
 }
 
 impl Estimator for GaussianProcessRegressor {
+    type Function = Posterior;
+
     fn abilities(&self) -> Abilities {
-        Abilities { takes_kernel_matrix: self.kernel.is_precomputed(), ..Abilities::REGRESSOR }
+        Abilities { takes_kernel_matrix: self.kernel.is_precomputed(), holds_kernel_matrix: true, ..Abilities::USUAL }
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit> {
+    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
         let (basis, y) = (self.kernel.on(&sample.x, self.gamma, self.degree, self.coef0), sample.targets()?);
         let system = System::new(&basis, Array1::from_elem(y.rows(), self.alpha).view())?;
         let log_determinant = match &system {

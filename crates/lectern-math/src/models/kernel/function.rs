@@ -2,9 +2,9 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use super::{Data, Function, Value};
 use crate::kernels::{self, Kernel};
 use crate::linalg::{checks, matmul};
+use crate::models::{Data, Function, Value, setting};
 use crate::{Result, bail, memory, monitor};
 
 #[derive(Clone, Debug)]
@@ -18,6 +18,14 @@ pub enum KernelFunction {
     /// From two matrices of points to their kernel matrix.
     Custom(Function),
 }
+
+setting!(KernelFunction, r#""linear", "poly", "rbf", "laplacian", "precomputed" or a function of two matrices"#, {
+    Value::Text(name) => Self::named(name)?,
+    Value::Function(function) => Self::Custom(function.clone()),
+}, |kernel| match kernel {
+    Self::Custom(function) => Value::Function(function.clone()),
+    named => named.name().into(),
+});
 
 impl KernelFunction {
     pub(super) fn named(name: &str) -> Option<Self> {

@@ -1,0 +1,17 @@
+//! The objects that travel through the models library as [`Opaque`](models::Opaque) values.
+
+use std::sync::Arc;
+
+use lectern_math::models;
+
+use super::own::Opaque;
+use crate::value::{Instance, Value, downcast};
+
+pub(super) fn to_setting(value: &Value) -> Option<models::Value> {
+    downcast::<Instance>(value).map(|_| Opaque::setting(value.clone()))
+}
+
+pub(super) fn from_setting(setting: Arc<dyn models::Opaque>) -> Value {
+    let setting = models::Value::Other(setting);
+    setting.other::<Opaque>().map(Opaque::value).unwrap_or_default()
+}

@@ -1,0 +1,5 @@
+//! Transformers that turn categories into numbers.
+
+use super::family;
+
+family![];

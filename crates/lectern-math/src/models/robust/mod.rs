@@ -1,0 +1,5 @@
+//! Linear models that outliers cannot pull far.
+
+use super::family;
+
+family![];
