@@ -46,6 +46,8 @@ enum Command {
     Sweep(what_if::SweepOptions),
     /// Turn a script into an executed notebook or a web page, or a notebook into a script
     Export(export::Options),
+    /// Make a course for any static host: an index, and a live page for each lesson
+    Site(export::SiteOptions),
     /// Use Lectern in Jupyter
     #[command(subcommand)]
     Kernel(kernel::Command),
@@ -69,6 +71,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
     match (arguments.command, arguments.eval) {
         (Some(Command::Run(options)), _) => run::file(&options),
         (Some(Command::Export(options)), _) => export::run(options),
+        (Some(Command::Site(options)), _) => export::site(&options),
         (Some(Command::Kernel(command)), _) => kernel::run(command),
         (Some(Command::Sweep(options)), _) => what_if::sweep(options),
         (Some(Command::Lessons { dir: Some(folder) }), _) => lessons::write(&folder),

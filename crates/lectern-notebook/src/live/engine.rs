@@ -7,10 +7,11 @@ use lectern_plot::escape_html;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::page::data_of;
 use super::performance::Performance;
 use super::places::{byte, units};
 use crate::page::Contents;
-use crate::{Error, Notebook, Result};
+use crate::{Error, Notebook, Result, is_page};
 
 /// A notebook is the JSON of an `.ipynb` file.
 #[derive(Deserialize)]
@@ -100,7 +101,10 @@ impl Engine {
                 let (notebook, mut contents) = (Notebook::from_json(&notebook)?, Contents::default());
                 notebook.cells.iter().map(|cell| cell.to_live_html(Path::new(""), &mut contents)).collect()
             }
-            Request::Read { name, text } => Notebook::from_text(&name, &text)?.to_json(),
+            Request::Read { name, text } => {
+                let files = if is_page(&name) { data_of(&text)?["files"].take() } else { json!({}) };
+                json!({"notebook": Notebook::from_text(&name, &text)?.to_json(), "files": files})
+            }
             Request::WriteScript { notebook } => {
                 let notebook = Notebook::from_json(&notebook)?;
                 let loss = notebook.check_fits_script().err();

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::performance::{Performance, Piece, Report};
 use super::{Asset, Assets};
+use crate::exercise::{Role, unfolded};
 use crate::page::{Contents, has_formulas, page, preformatted};
 use crate::{Cell, Error, Notebook, Result};
 
@@ -170,37 +171,38 @@ fn saved_html(pieces: &[Piece], performance: &Performance) -> String {
     lasting.chunk_by(is_one_text).filter_map(html).collect()
 }
 
+pub(super) fn data_of(html: &str) -> Result<Value> {
+    let (_, rest) = html.split_once(DATA_TAG).ok_or_else(|| {
+        Error::new("it is not a live page, so it holds no cells").hint("use the Download button of a live page")
+    })?;
+    let data = rest.split_once("</script>").and_then(|(data, _)| serde_json::from_str::<Value>(data).ok());
+    let data = data.ok_or_else(|| Error::new("the page is damaged or cut short").hint("download it again"))?;
+    if data["format"] != FORMAT {
+        let message = format!("the page has format {}, and this Lectern reads format {FORMAT}", data["format"]);
+        return Err(Error::new(message).hint("use a newer Lectern, or download the work from the page as a notebook"));
+    }
+    Ok(data)
+}
+
 impl Cell {
     /// A hint or a solution is folded away.
     pub(super) fn to_live_html(&self, folder: &Path, contents: &mut Contents) -> String {
-        let label =
-            [("hint", "Hint"), ("solution", "Solution")].into_iter().find(|role| self.metadata.get(role.0).is_some());
-        match (self.kind, label) {
-            (CellKind::Code, _) => self.to_html(folder, contents),
-            (_, None) => format!("<div class=\"prose\">{}</div>", self.to_html(folder, contents)),
-            (_, Some((_, label))) => {
-                let html = self.to_html(folder, &mut Contents::default());
-                format!("<details class=\"prose\"><summary>{label}</summary>{html}</details>")
-            }
-        }
+        let label = match self.metadata.role() {
+            _ if self.kind == CellKind::Code => return self.to_html(folder, contents),
+            Role::Hint(_) => "Hint",
+            Role::Solution(_) => "Show the solution",
+            _ => return format!("<div class=\"prose\">{}</div>", self.to_html(folder, contents)),
+        };
+        let bare = Self { source: unfolded(&self.source).to_owned(), ..self.clone() };
+        let html = bare.to_html(folder, &mut Contents::default());
+        format!("<details class=\"prose\"><summary>{label}</summary>{html}</details>")
     }
 }
 
 impl Notebook {
     /// The cells of a live page, as they were when it was exported or downloaded.
     pub fn from_live_page(html: &str) -> Result<Self> {
-        let (_, rest) = html.split_once(DATA_TAG).ok_or_else(|| {
-            Error::new("it is not a live page, so it holds no cells").hint("use the Download button of a live page")
-        })?;
-        let data = rest.split_once("</script>").and_then(|(data, _)| serde_json::from_str::<Value>(data).ok());
-        let data = data.ok_or_else(|| Error::new("the page is damaged or cut short").hint("download it again"))?;
-        if data["format"] != FORMAT {
-            let message = format!("the page has format {}, and this Lectern reads format {FORMAT}", data["format"]);
-            return Err(
-                Error::new(message).hint("use a newer Lectern, or download the work from the page as a notebook")
-            );
-        }
-        Self::from_json(&data["notebook"])
+        Self::from_json(&data_of(html)?["notebook"])
     }
 
     /// The cells that a student may see run.

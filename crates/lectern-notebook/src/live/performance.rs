@@ -11,6 +11,7 @@ use lectern_syntax::CellKind;
 use serde::Serialize;
 
 use super::places::{Handle, Underline};
+use crate::exercise::Role;
 use crate::output::{Allowance, CellOutput};
 use crate::run::Script;
 use crate::{Notebook, page};
@@ -136,7 +137,7 @@ impl Performance {
         self.interpreter.take_sliders();
         let (outcome, goes_on) = self.script.run(cell, &self.interpreter);
         // A student may take the exercises in any order.
-        let is_exercise = metadata.get("exercise").or(metadata.get("check")).is_some();
+        let is_exercise = matches!(metadata.role(), Role::Answer(_) | Role::Check(_));
         if !goes_on && is_exercise && !self.notebook.is_teachers_copy() {
             self.is_forgiving.set(true);
         }

@@ -1,0 +1,225 @@
+// Runs the lesson from its top, so that there is no hidden state, and knows which results are out of date.
+import { CodeView } from "./cells/code";
+import { failure } from "./cells/results";
+import type { CellView } from "./cells/view";
+import type { Engine, Listener } from "./engine/engine";
+import type { Lesson, Notebook, Piece, Report } from "./protocol";
+
+/** How often a running cell's text is shown, in milliseconds. */
+const SHOW_EVERY = 250;
+
+/** A cell as it was when its run began. */
+interface Part {
+  view: CellView;
+  source: string;
+  basis: number;
+}
+
+/** Two multiplicative hashes side by side. The browser's own digests cannot be had at once. */
+function hash(text: string): number {
+  let [low, high] = [1, 2];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ text.charCodeAt(at), 0x9e3779b1);
+  }
+  return 2 ** 32 * (high >>> 11) + (low >>> 0);
+}
+
+export class Runner {
+  /** What the last run wrote. */
+  readonly written = new Map<string, Blob>();
+  status = "Ready";
+  /** Stands for the files that the reader added. */
+  private filesMark = hash("");
+  private active?: { parts: Part[]; from: number; cell?: number; pieces: Piece[]; progress: string };
+  private timer?: number;
+  private hasVariables = false;
+  /** The cells that each report's underlines are counted in. */
+  private readonly origins = new WeakMap<Report, Part[]>();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly lesson: Lesson,
+    private readonly views: () => CellView[],
+    private readonly changed: (event?: "ended") => void,
+  ) {}
+
+  get isRunning(): boolean {
+    return this.active !== undefined;
+  }
+
+  /** The cells that are in the lesson. */
+  private parts(views = this.views()): Part[] {
+    let basis = this.filesMark;
+    const part = (view: CellView): Part => {
+      const { source } = view;
+      if (view instanceof CodeView && source) basis = hash(`${basis} ${source}`);
+      return { view, source, basis };
+    };
+    return views.filter((view) => !view.entry.isRemoved).map(part);
+  }
+
+  /** Gives whether the files have changed. */
+  markFiles(contents: string): boolean {
+    const old = this.filesMark;
+    return (this.filesMark = hash(contents)) !== old;
+  }
+
+  notebook(): Notebook {
+    return { ...this.lesson.notebook, cells: this.parts().map(({ view }) => view.entry.cell) };
+  }
+
+  /** Each cell's report, if its results are current. */
+  reports(): (Report | null)[] {
+    const parts = this.parts();
+    return parts.map(({ view }) => (view instanceof CodeView && view.state === "current" && view.report) || null);
+  }
+
+  /** Takes the results that the page was saved with as those of these cells. */
+  assume(views: CellView[], reports: (Report | null)[]): void {
+    const parts = this.parts(views);
+    reports.forEach((report, cell) => report && this.conclude(parts, cell, report));
+  }
+
+  /** Runs everything, and waits for the results from the first cell that is out of date or is `view`. Without one, from the top. */
+  run(view?: CellView | null): void {
+    const parts = this.parts();
+    const isWanted = (part: Part) =>
+      view === undefined || part.view === view || (part.view instanceof CodeView && part.view.basis !== part.basis);
+    const from = parts.findIndex(isWanted);
+    if (from < 0) return;
+    clearTimeout(this.timer);
+    [this.timer, this.hasVariables, this.status] = [undefined, true, "Running…"];
+    this.active = { parts, from, pieces: [], progress: "" };
+    this.written.clear();
+    this.start(from, (news) => this.hear(parts, news));
+    this.changed();
+  }
+
+  /** Completion knows only the variables that a run has made. Cells that have not run to their end may never do so. */
+  warmUp(): void {
+    if (this.hasVariables || this.parts().some(({ view }) => view instanceof CodeView && view.state !== "current"))
+      return;
+    this.hasVariables = true;
+    this.start(Infinity, () => {});
+  }
+
+  stop(): void {
+    if (!this.active) return;
+    this.engine.stop();
+    this.abandon("Stopped.", "Stopped");
+  }
+
+  private start(from: number, listener: Listener): void {
+    this.engine.run({ notebook: this.notebook(), name: this.lesson.name, seed: this.lesson.seed, from }, listener);
+  }
+
+  private hear(parts: Part[], news: Parameters<Listener>[0]): void {
+    if (news.kind === "above") {
+      this.conclude(parts, news.cell, news.report, news.pieces);
+      return this.changed();
+    }
+    const { active } = this;
+    if (!active) return;
+    switch (news.kind) {
+      case "entered":
+        Object.assign(active, { cell: news.cell, pieces: [], progress: "" });
+        return this.showSoon();
+      case "piece":
+        if (news.piece.kind !== "progress") active.pieces.push(news.piece);
+        else active.progress = `${news.piece.task}: ${news.piece.done} of ${news.piece.total}`;
+        return this.showSoon();
+      case "written":
+        return news.files.forEach(([name, bytes]) => this.written.set(name, new Blob([bytes])));
+      case "left":
+        this.conclude(parts, news.cell, news.report, active.pieces);
+        Object.assign(active, { from: news.cell + 1, cell: undefined, pieces: [] });
+        if (!news.report.goesOn) this.forget(parts.slice(news.cell + 1));
+        if (!news.report.goesOn && news.report.outcome === "Failed")
+          this.status = `Error in cell ${this.numberOf(parts[news.cell])}`;
+        return this.changed();
+      case "ended":
+        if (this.status === "Running…") this.status = "Ready";
+        this.active = undefined;
+        return this.changed("ended");
+      case "crashed":
+        return this.abandon(`error: ${news.message}`, "The run failed");
+    }
+  }
+
+  private numberOf(part?: Part): number {
+    return this.views().findIndex((view) => view === part?.view) + 1;
+  }
+
+  /** A quick cell goes from its old results straight to its new ones. */
+  private showSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      const { parts = [], cell = -1, pieces = [] } = this.active ?? {};
+      const view = parts[cell]?.view;
+      if (view instanceof CodeView && pieces.length) {
+        view.results.show(pieces);
+        view.basis = undefined;
+      }
+      this.changed();
+    }, SHOW_EVERY);
+  }
+
+  private conclude(parts: Part[], cell: number, report: Report, pieces?: Piece[]): void {
+    const part = parts[cell];
+    if (!(part?.view instanceof CodeView)) return;
+    if (pieces) part.view.results.show(pieces);
+    part.view.conclude(report, part.basis, part.source);
+    this.origins.set(report, parts);
+  }
+
+  private forget(parts: Part[]): void {
+    parts.forEach(({ view, source }) => view instanceof CodeView && view.conclude(undefined, undefined, source));
+  }
+
+  /** Ends the run where it is, and keeps what its cell had printed. */
+  private abandon(message: string, status: string): void {
+    if (!this.active) return;
+    const { parts, from, cell, pieces } = this.active;
+    const at = cell ?? parts.findIndex(({ view }, index) => index >= from && view instanceof CodeView);
+    const view = parts[at]?.view;
+    if (view instanceof CodeView) {
+      view.results.show([...pieces, failure(message)]);
+      this.conclude(parts, at, {
+        outcome: "Interrupted",
+        goesOn: false,
+        underlines: [],
+        sliders: view.report?.sliders ?? [],
+      });
+      this.forget(parts.slice(at + 1));
+    }
+    [this.active, this.status] = [undefined, status];
+    this.changed();
+  }
+
+  /** Shows each cell's state, and underlines what the current results complain of. Gives whether any is out of date. */
+  refresh(): boolean {
+    const { parts: running = [], from = Infinity, cell = -1, progress = "" } = this.active ?? {};
+    const code = this.parts().flatMap(({ view, basis }) => (view instanceof CodeView ? [{ view, basis }] : []));
+    let [isAnyStale, hasEnded] = [false, false];
+    for (const { view, basis } of code) {
+      const at = running.findIndex((part) => part.view === view);
+      if (at >= 0 && at === cell) view.show("running", progress);
+      else if (at >= from) view.show("waiting", "");
+      else if (view.basis === basis || (!view.source && !view.results.all.length)) view.show("current", "");
+      else
+        view.show(
+          "stale",
+          view.results.all.length ? (hasEnded ? "Out of date: the run ended above" : "Out of date") : "",
+        );
+      isAnyStale ||= view.state === "stale" && !hasEnded;
+      hasEnded ||= view.state === "current" && view.report?.goesOn === false;
+    }
+    const lines = code.flatMap(({ view: { state, report } }) => {
+      const parts = state === "current" && report ? this.origins.get(report) : undefined;
+      return parts && report ? report.underlines.map((line) => ({ line, view: parts[line.cell]?.view })) : [];
+    });
+    code.forEach(({ view }) => view.underline(lines.filter((one) => one.view === view).map((one) => one.line)));
+    return isAnyStale;
+  }
+}

@@ -1,0 +1,116 @@
+//! Runs a lesson for its live page, and gathers the files that travel with it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use lectern_engine::{Diagnostic, Interrupt};
+use lectern_host::files::{self, Disk, Recording, Scratch};
+use lectern_notebook::Notebook;
+use lectern_notebook::live::{Lesson, Libraries};
+
+use super::{assets, warn};
+use crate::failure::{Failure, Result};
+use crate::files::is_same_file;
+use crate::signals::on_ctrl_c;
+use crate::terminal;
+
+/// What may travel in a page.
+pub(super) struct Packing<'a> {
+    /// Files outside this folder must be named.
+    pub folder: &'a Path,
+    pub named: &'a [PathBuf],
+    pub allow_errors: bool,
+    pub interrupt: Interrupt,
+}
+
+/// The live page of the lesson at `path`.
+pub fn page(notebook: Notebook, path: &Path, include: &[PathBuf], allow_errors: bool) -> Result<String> {
+    single_page(notebook, None, path, include, allow_errors)
+}
+
+/// The live page of a student's version, with the files that the teacher's solutions read.
+pub fn student_page(student: Notebook, teacher: &Notebook, path: &Path, include: &[PathBuf]) -> Result<String> {
+    single_page(student, Some(teacher), path, include, false)
+}
+
+fn single_page(
+    notebook: Notebook,
+    teacher: Option<&Notebook>,
+    path: &Path,
+    named: &[PathBuf],
+    allow_errors: bool,
+) -> Result<String> {
+    let assets = assets::load()?;
+    let packing = Packing { folder: folder_of(path), named, allow_errors, interrupt: on_ctrl_c(true)? };
+    let mut lesson = packing.lesson(notebook, teacher, path)?;
+    for file in named {
+        packing.add(&mut lesson, name_in_page(file, path), file)?;
+    }
+    list(&lesson, "the page");
+    Ok(lesson.to_html(&path.canonicalize()?, &assets, Libraries::Inside))
+}
+
+pub(super) fn list(lesson: &Lesson, page: &str) {
+    for (name, bytes) in &lesson.files {
+        terminal::print(&format!("{page} holds {name} ({} bytes)\n", bytes.len()));
+    }
+}
+
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A page's imports start from the page. Data keeps the name that the code gives it.
+fn name_in_page(file: &Path, lesson: &Path) -> String {
+    let is_module = file.extension().is_some_and(|extension| extension == "rhai");
+    let import = lesson.parent().filter(|_| is_module).and_then(|folder| file.strip_prefix(folder).ok());
+    import.unwrap_or(file).to_string_lossy().into_owned()
+}
+
+impl Packing<'_> {
+    /// What the run writes goes nowhere, so the files that travel are as the run found them.
+    fn run(&self, notebook: Notebook, path: &Path) -> (Lesson, Vec<PathBuf>) {
+        let recording = Rc::new(Recording::new(Scratch::over(Disk)));
+        let lesson = files::under(recording.clone(), || Lesson::run(notebook, path, self.interrupt.clone()));
+        (lesson, recording.files_read())
+    }
+
+    pub fn lesson(&self, notebook: Notebook, teacher: Option<&Notebook>, path: &Path) -> Result<Lesson> {
+        let (mut lesson, mut read) = self.run(notebook, path);
+        lesson.diagnostics().for_each(|diagnostic: &Diagnostic| terminal::diagnose(diagnostic));
+        read.extend(teacher.iter().flat_map(|teacher| self.run(teacher.without_hidden_checks(), path).1));
+        if self.interrupt.is_raised() {
+            return Err(Failure::INTERRUPTED);
+        }
+        if !self.allow_errors {
+            Failure::of(lesson.outcome())?;
+        }
+        for file in &read {
+            self.add(&mut lesson, name_in_page(file, path), file)?;
+        }
+        for names in lesson.pictures() {
+            match names.iter().find(|name| folder_of(path).join(name).is_file()) {
+                Some(name) => self.add(&mut lesson, name.clone(), &folder_of(path).join(name))?,
+                None => warn(format!("the picture {} is not a file here, so the live page cannot show it", names[0])),
+            }
+        }
+        Ok(lesson)
+    }
+
+    fn add(&self, lesson: &mut Lesson, name: String, file: &Path) -> Result<()> {
+        let unreadable = |cause| Failure::new(format!("cannot put {} in the page: {cause}", file.display()));
+        // A link is judged by where it leads.
+        let place = file.canonicalize().map_err(unreadable)?;
+        if !place.starts_with(self.folder.canonicalize()?) && !self.named.iter().any(|named| is_same_file(named, file))
+        {
+            let message = format!("the lesson reads {}, which is outside its folder", place.display());
+            return Err(Failure::new(message).hint(format!(
+                "every reader of the page would get that file; if they may, add --include {}",
+                place.display()
+            )));
+        }
+        lesson.files.insert(name, fs::read(file).map_err(unreadable)?);
+        Ok(())
+    }
+}
