@@ -138,3 +138,47 @@ cross();
 // %% [markdown]
 // What if the kernel were cubic? Set `degree = 3`, and run again from there: the rank is 4, and the curve passes through
 // every point.
+//
+// ## Exercise: fit a line
+//
+// Write `line_weights(x, y)`. Given a row `x` and a column `y`, as at the top of the lesson, it gives the best line's
+// intercept and slope, as a column.
+
+// %% exercise="line_weights" reveal=true
+fn line_weights(x, y) {
+    // begin solution
+    let X = vstack([ones(1, x.shape[1]), x]);
+    pinv(X @ X.T) @ X @ y
+    // end solution
+}
+
+// %% [markdown] hint="line_weights"
+// Put a row of ones above `x`, with `vstack`. It needs `x.shape[1]` of them.
+
+// %% [markdown] hint="line_weights"
+// Then solve the normal equations, with `pinv`.
+
+// %% check="line_weights"
+check(line_weights(x, y));
+check(line_weights(array([[0, 1, 2]]), array([[1, 3, 5]]).T), [[1], [2]], "these points lie on y = 1 + 2x");
+
+// %% [markdown]
+// ## Exercise: predict with any degree
+//
+// Write `kernel_predict(X, y, X_new, degree)`. It fits the labels `y` of the columns of `X` with the kernel
+// $(a^T b + 1)^d$, and gives a column of predictions, one for each column of `X_new`.
+
+// %% exercise="kernel_predict" reveal=true
+fn kernel_predict(X, y, X_new, degree) {
+    // begin solution
+    let alpha = pinv((X.T @ X + 1) ** degree) @ y;
+    ((X.T @ X_new + 1) ** degree).T @ alpha
+    // end solution
+}
+
+// %% [markdown] hint="kernel_predict"
+// You need two kernel matrices: `X` with itself, for $\alpha$, and `X` with `X_new`, for the predictions.
+
+// %% check="kernel_predict"
+check(kernel_predict(X2, y2, array([[1, 1], [0, 3]]), 2));
+check(kernel_predict(X2, y2, X2, 3), y2, "a cubic passes through all four points");

@@ -93,21 +93,32 @@ hstack([w_hat, descend(X, y, alpha, steps), descend_precomputed(X, y, alpha, ste
 // %% [markdown]
 // The three columns are the formula and the two descents. They agree.
 //
-// ## Activity 1: what does the formula cost?
+// ## Exercise: what does the formula cost?
 //
 // Multiplying an $a \times b$ matrix by a $b \times c$ one takes about $a b c$ operations, and inverting a
-// $k \times k$ matrix takes about $k^3$. How does the cost of $\hat{w}$ grow with $n$ and $p$?
-//
-// | Step | Cost |
-// |---|---|
-// | $X^T X$ | $n p^2$ |
-// | its inverse | $p^3$ |
-// | $X^T y$ | $n p$ |
-// | the inverse times $X^T y$ | $p^2$ |
-//
-// The total is $O(n p^2 + p^3)$. With many points, forming $X^T X$ is the bottleneck. The inverse catches up with it
-// as $p$ approaches $n$. So four times the points should take about four times as long, and four times the features
-// up to sixteen times as long; less at sizes this small, where larger products use the processor better.
+// $k \times k$ matrix takes about $k^3$. Write `formula_cost(n, p)`, which counts the operations in
+// `inv(X.T @ X) @ (X.T @ y)` for $n$ points and $p$ features. Which term matters most when $n$ is large, and which when
+// $p$ is?
+
+// %% exercise="formula_cost" reveal=true
+fn formula_cost(n, p) {
+    // begin solution
+    let [gram, inverse, moments, product] = [n * p ** 2, p ** 3, n * p, p ** 2];
+    gram + inverse + moments + product
+    // end solution
+}
+
+// %% [markdown] hint="formula_cost"
+// There are four steps: $X^T X$, its inverse, $X^T y$, and the product of those two. $X$ is $n \times p$, and $y$ is $n \times 1$.
+
+// %% check="formula_cost"
+check(formula_cost(1, 1), 4, "each of the four steps takes one operation");
+check(formula_cost(1000, 20));
+check(formula_cost(30, 25));
+
+// %% [markdown]
+// Now time it. Four times the points should take about four times as long, and four times the features up to sixteen
+// times as long; less at sizes this small, where larger products use the processor better.
 
 // %%
 fn milliseconds(work) {
@@ -131,11 +142,27 @@ for [rows, p] in sizes {
 }
 
 // %% [markdown]
-// ## Activity 2: what does a step of descent cost?
+// ## Exercise: what does a step of descent cost?
 //
-// A plain step multiplies by $X$ and by $X^T$, which is $O(n p)$. With $P$ and $q$ at hand, a step is one product of a
-// $p \times p$ matrix and a vector: $O(p^2)$, however many points there are. The price is $O(n p^2)$, paid once.
-// How many steps are needed is another matter, which lesson 4 takes up.
+// Write `step_costs(n, p)`, which gives a list of two counts: the operations in the products of a plain step, and in the
+// product of a step that has $P$ and $q$ at hand. How many steps are needed is another matter, which lesson 4 takes up.
+
+// %% exercise="step_costs" reveal=true
+fn step_costs(n, p) {
+    // begin solution
+    [2 * n * p, p ** 2]
+    // end solution
+}
+
+// %% [markdown] hint="step_costs"
+// A plain step multiplies a column by $X$, and another by $X^T$. The other step multiplies one by $P$, which is $p \times p$.
+
+// %% check="step_costs"
+check(step_costs(1000, 20));
+check(step_costs(4000, 20));
+
+// %% [markdown]
+// The times agree: with $P$ at hand, more points cost nothing. The price is forming $P$, which is paid once.
 
 // %%
 for [rows, p] in sizes {
@@ -261,7 +288,7 @@ explore(|gamma| {
 }, gamma = logspace(-1, 2, 7));
 
 // %% [markdown]
-// ## Activity: predict and score
+// ## Exercise: predict and score
 //
 // Here are random features, random weights, and noisy targets.
 
@@ -276,20 +303,32 @@ let y_small = X_small @ w_true + randn(X_small.shape[0]);
 //
 // $$R^2 = 1 - \frac{\sum_i (\hat{y}_i - y_i)^2}{\sum_i (\bar{y} - y_i)^2},$$
 //
-// where $\bar{y}$ is the mean of $y$. Try it before you read on.
-//
-// ### A solution
+// where $\bar{y}$ is the mean of $y$.
 
-// %%
+// %% exercise="score" reveal=true
 fn predict(X, w) {
+    // begin solution
     X @ w
+    // end solution
 }
 
 fn score(X, y, w) {
+    // begin solution
     1 - sum((predict(X, w) - y) ** 2) / sum((mean(y) - y) ** 2)
+    // end solution
 }
 
-assert_close(score(X_small, y_small, w_true), r2_score(y_small, predict(X_small, w_true)));
+// %% [markdown] hint="score"
+// `X` already has its column of ones, so a prediction is one product.
+
+// %% [markdown] hint="score"
+// `score` can call `predict`. Each of its two sums is a `sum` of squares.
+
+// %% check="score"
+check(predict(X_small[:3], w_true));
+check(score(X_small, y_small, w_true));
+check(score(X_small, X_small @ w_true, w_true), 1, "a perfect fit scores 1");
+
 print(`the true weights score ${score(X_small, y_small, w_true):.3f}`);
 print(`the fitted weights score ${score(X_small, y_small, lstsq(X_small, y_small)):.3f}`);
 

@@ -106,14 +106,25 @@ axhline(0, color = "grey");
 ylabel("observed − predicted");
 
 // %% [markdown]
-// ## Activity
+// ## Exercise: leave a feature out
 //
-// Leave out the first feature, and fit again. Predict first: what happens to R² on the later days, and what pattern
-// appears in the errors? One solution:
+// Write `fit_without(name)`, which fits the training days without that column of `X`, and gives the model. Predict first:
+// without the first feature, what happens to R² on the later days, and what pattern appears in the errors?
 
-// %%
+// %% exercise="fit_without" reveal=true
+fn fit_without(name) {
+    // begin solution
+    LinearRegression().fit(X.drop(name)[:cut], y[:cut])
+    // end solution
+}
+
+// %% [markdown] hint="fit_without"
+// `X.drop(name)` is the table without that column, and `[:cut]` keeps the training days.
+
+// %% check="fit_without"
 let fewer = X.drop(X.columns[0]);
-let simpler = LinearRegression().fit(fewer[:cut], y[:cut]);
+let simpler = fit_without(X.columns[0]);
+check(simpler.coef_);
 print(`R² on the later days without ${X.columns[0]}: ${simpler.score(fewer[cut:], y[cut:]):.3f}`);
 
 scatter(t[time], y - simpler.predict(fewer), s = 14);

@@ -124,8 +124,32 @@ ylabel("Loss above the least");
 legend();
 
 // %% [markdown]
+// ## Exercise: the best fixed step
+//
+// The error shrinks fastest when the smallest and the largest eigenvalue give factors $1 - s \lambda$ of equal size and
+// opposite sign. Write `best_step(X)`, which gives that $s$.
+
+// %% exercise="best_step" reveal=true
+fn best_step(X) {
+    // begin solution
+    let spectrum = eigvalsh(X.T @ X);
+    2 / (spectrum[0] + spectrum[-1])
+    // end solution
+}
+
+// %% [markdown] hint="best_step"
+// Solve $1 - s \lambda_{min} = -(1 - s \lambda_{max})$ for $s$.
+
+// %% [markdown] hint="best_step"
+// `eigvalsh` gives the eigenvalues of $X^T X$ from the smallest to the largest.
+
+// %% check="best_step"
+check(best_step(X));
+check(best_step(2 * eye(3)), 0.25, "in a round valley, one step reaches the bottom");
+print(`the best step is ${best_step(X) / limit:.2f} of the limit`);
+
+// %% [markdown]
 // ## Try it
 //
 // - Call `gradient_descent(X, y, step = 1.01 * limit)` and read its warning.
-// - The best fixed step is $2 / (\lambda_{min} + \lambda_{max})$. What fraction of the limit is that here?
 // - Set `batch_size = 50`, and run that cell again. What happens to the rattle, and to the head start?

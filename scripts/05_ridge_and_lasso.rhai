@@ -115,7 +115,31 @@ for [name, model] in [["least squares", plain], ["ridge", ridge], ["lasso", lass
 //
 // A penalty treats all weights alike, so it depends on the features' units. Ours all have variance 1. With real data,
 // use `make_pipeline(StandardScaler(), Lasso())`.
+
+// %% [markdown]
+// ## Exercise: ridge by hand
 //
+// Write `ridge_weights(X, y, alpha)` from the formula above, without `Ridge`. The intercept must not be penalised.
+
+// %% exercise="ridge_weights" reveal=true
+fn ridge_weights(X, y, alpha) {
+    // begin solution
+    let centred = X - mean(X, axis = 0);
+    solve(centred.T @ centred + alpha * eye(X.shape[1]), centred.T @ (y - mean(y)))
+    // end solution
+}
+
+// %% [markdown] hint="ridge_weights"
+// Centre `y` and each column of `X`. The intercept then drops out.
+
+// %% [markdown] hint="ridge_weights"
+// `solve(A, b)` gives $A^{-1} b$, and `eye` makes $I$.
+
+// %% check="ridge_weights"
+check(ridge_weights(X[:, :3], y, 10));
+check(ridge_weights(X, y + 100, 1), Ridge(1).fit(X, y).coef_, "adding to y changes only the intercept");
+
+// %% [markdown]
 // ## Try it
 //
 // - Set `n = 400` in the first cell, and run the lesson again. How much is a penalty worth now?

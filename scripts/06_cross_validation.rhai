@@ -142,6 +142,32 @@ ylabel("Mean squared error");
 legend();
 
 // %% [markdown]
+// ## Exercise: cross-validate by hand
+//
+// Write `held_out_error(model, x, y, k)`. Row $i$ belongs to fold $i$ modulo $k$. For each fold, fit the model to the other
+// rows and take the mean squared error on the fold. Give the mean of those $k$ errors.
+
+// %% exercise="held_out_error" reveal=true
+fn held_out_error(model, x, y, k) {
+    // begin solution
+    let fold_errors = [];
+    for fold in range(k) {
+        let is_out = arange(len(y)) % k == fold;
+        model.fit(x[!is_out], y[!is_out]);
+        fold_errors.push(mean_squared_error(y[is_out], model.predict(x[is_out])));
+    }
+    mean(fold_errors)
+    // end solution
+}
+
+// %% [markdown] hint="held_out_error"
+// `arange(len(y)) % k == fold` is a mask of one fold's rows, and `!` turns it round.
+
+// %% check="held_out_error"
+check(held_out_error(polynomial(1), x, y, 4));
+check(held_out_error(polynomial(3), x, y, len(y)), mean(by_formula ** 2), "a fold for each row leaves one out");
+
+// %% [markdown]
 // ## Try it
 //
 // - Set `n = 1000` in the first cell, and run the lesson again. Does the best degree rise or fall? Why?

@@ -126,6 +126,27 @@ ylabel("Mean squared error on new rows");
 legend();
 
 // %% [markdown]
+// ## Exercise: ridge for a wide matrix
+//
+// Ridge's formula, $(X^T X + \alpha I)^{-1} X^T y$, solves a system with one equation for each feature. Write
+// `wide_ridge(X, y, alpha)`, which gives the same weights from a system with one equation for each *row*, and so still
+// works at $\alpha = 0$.
+
+// %% exercise="wide_ridge" reveal=true
+fn wide_ridge(X, y, alpha) {
+    // begin solution
+    X.T @ solve(X @ X.T + alpha * eye(len(X)), y)
+    // end solution
+}
+
+// %% [markdown] hint="wide_ridge"
+// Start from the formula for the shortest solution, at the top of the lesson. Where could $\alpha I$ go?
+
+// %% check="wide_ridge"
+check(wide_ridge(X_wide, y_wide, 2), Ridge(2, fit_intercept = false).fit(X_wide, y_wide).coef_);
+check(wide_ridge(X_wide, y_wide, 0), shortest, "with no penalty, it is the shortest exact fit");
+
+// %% [markdown]
 // ## Try it
 //
 // - Set `n = 80`, and run again from there. With 80 features, is the fit better or worse for having twice the data?

@@ -109,6 +109,28 @@ for reducer in [PCA(2), kernel_pca] {
 }
 
 // %% [markdown]
+// ## Exercise: centre a kernel cheaply
+//
+// $H K H$ takes two products of $n \times n$ matrices. Multiply it out, and write `centre_kernel(K)` with means alone.
+
+// %% exercise="centre_kernel" reveal=true
+fn centre_kernel(K) {
+    // begin solution
+    K - mean(K, axis = 0) - mean(K, axis = 1)[:, newaxis] + mean(K)
+    // end solution
+}
+
+// %% [markdown] hint="centre_kernel"
+// $H K$ takes each column's mean from that column, and $K H$ takes each row's mean from that row.
+
+// %% [markdown] hint="centre_kernel"
+// Doing both takes the mean of all of $K$ away twice.
+
+// %% check="centre_kernel"
+check(centre_kernel(array([[4, 1, 0], [1, 2, 3], [0, 3, 9]])));
+check(centre_kernel(rbf_kernel(X)), H @ rbf_kernel(X) @ H);
+
+// %% [markdown]
 // ## Try it
 //
 // - Set `gamma = 1`, and run again from there. The rings are still told apart, but by which component?

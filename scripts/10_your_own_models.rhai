@@ -161,9 +161,41 @@ let tuned = GridSearchCV(cubic(Descent(steps = 200)), grid).fit(x, y);
 print(tuned.best_params_, round(tuned.cv_results_.mean_test_score, 2));
 
 // %% [markdown]
+// ## Exercise: a transformer
+//
+// Finish `UnitRange`. Its `fit` learns each column's least and greatest value, and its `transform` scales the columns so that
+// those become 0 and 1.
+
+// %% exercise="UnitRange" reveal=true
+fn UnitRange() {
+    object(#{
+        fit: |X, y = ()| {
+            // begin solution
+            this.low_ = min(X, axis = 0);
+            this.range_ = max(X, axis = 0) - this.low_;
+            // end solution
+            this
+        },
+        transform: |X| {
+            // begin solution
+            (X - this.low_) / this.range_
+            // end solution
+        },
+    })
+}
+
+// %% [markdown] hint="UnitRange"
+// `min(X, axis = 0)` has one value for each column. Keep what `fit` learns in fields of `this`.
+
+// %% check="UnitRange"
+let unit_range = UnitRange().fit(array([[1, 10], [3, 50]]));
+check(unit_range.transform(array([[1, 50], [2, 20]])));
+check(unit_range.transform(array([[5, 0]])), [[2, -0.25]], "new rows are scaled by what `fit` saw");
+check(make_pipeline(PolynomialFeatures(3, include_bias = false), UnitRange(), Neighbours()).fit(x, y).score(x, y));
+
+// %% [markdown]
 // ## Try it
 //
 // - Weight each neighbour by one over its distance. Does the best `k` change?
 // - Give `Neighbours` a `score` method that returns minus the mean absolute error. The search will use it.
-// - Write a transformer, with `fit` and `transform`, that scales each column to run from 0 to 1. Put it in `cubic`.
 // - Set `noise = 1` in the first cell, and run the lesson again. Does more noise call for more neighbours, or fewer?

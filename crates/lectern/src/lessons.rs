@@ -9,6 +9,7 @@ use lectern_syntax::split_cells;
 use crate::failure::{Failure, Result};
 use crate::files::save;
 use crate::signals::on_ctrl_c;
+use crate::teach::assign;
 use crate::{export, terminal};
 
 /// Each file of scripts/, by its path there.
@@ -19,17 +20,24 @@ pub fn list() -> String {
         split_cells(text)[0].prose(text).lines().next().unwrap_or_default().trim_start_matches("# ").to_owned()
     };
     let rows: Vec<_> = SCRIPTS.iter().map(|(name, text)| vec![(*name).to_owned(), title(text)]).collect();
-    terminal::columns(&rows) + "\n`lectern lessons DIR` writes them to DIR, as scripts and notebooks.\n"
+    terminal::columns(&rows)
+        + "\n`lectern lessons DIR` writes them to DIR, as scripts and notebooks. With `--students`, exercises are left blank.\n"
 }
 
 /// Writes what is missing. A file that exists may hold a student's work, so it stays.
-pub fn write(folder: &Path) -> Result<()> {
+pub fn write(folder: &Path, for_students: bool) -> Result<()> {
     let interrupt = on_ctrl_c(true)?;
     for (name, text) in SCRIPTS {
         let script = folder.join(name);
+        let mut notebook = Notebook::from_script(text);
+        if for_students && notebook.has_exercises() {
+            let copy = assign::student_version(&notebook, &script, &interrupt)?;
+            write_missing(&script, || assign::to_script(copy.clone()))?;
+            write_missing(&script.with_extension("ipynb"), || assign::to_notebook(copy, &script, &interrupt))?;
+            continue;
+        }
         write_missing(&script, || Ok((*text).to_owned()))?;
         write_missing(&script.with_extension("ipynb"), || {
-            let mut notebook = Notebook::from_script(text);
             export::execute(&mut notebook, &script, interrupt.clone(), true)?;
             Ok(notebook.to_ipynb())
         })?;

@@ -12,6 +12,7 @@ mod run;
 mod script;
 mod signals;
 mod startup;
+mod teach;
 mod terminal;
 mod what_if;
 
@@ -48,11 +49,25 @@ enum Command {
     Export(export::Options),
     /// Make a course for any static host: an index, and a live page for each lesson
     Site(export::SiteOptions),
+    /// Write the students' copy of a teacher's exercises
+    Assign(teach::assign::Options),
+    /// Say which exercises of a file pass their checks
+    Check(teach::check::Options),
+    /// Mark students' scripts, notebooks and pages against the teacher's file
+    Grade(teach::grade::Options),
+    /// The process in which `grade` runs a submission
+    #[command(hide = true)]
+    MarkOne { file: PathBuf },
     /// Use Lectern in Jupyter
     #[command(subcommand)]
     Kernel(kernel::Command),
     /// List the built-in lessons, or write their scripts and notebooks to DIR
-    Lessons { dir: Option<PathBuf> },
+    Lessons {
+        dir: Option<PathBuf>,
+        /// Write the students' copies, with blanks for the solutions
+        #[arg(long, requires = "dir")]
+        students: bool,
+    },
     /// Show the BLAS, threads and kernel in use, and test the arithmetic
     Doctor,
     /// Print the manual of every built-in function, as Markdown
@@ -72,10 +87,14 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         (Some(Command::Run(options)), _) => run::file(&options),
         (Some(Command::Export(options)), _) => export::run(options),
         (Some(Command::Site(options)), _) => export::site(&options),
+        (Some(Command::Assign(options)), _) => teach::assign::run(options),
+        (Some(Command::Check(options)), _) => teach::check::run(options),
+        (Some(Command::Grade(options)), _) => teach::grade::run(options),
+        (Some(Command::MarkOne { file }), _) => teach::grade::worker::serve(&file),
         (Some(Command::Kernel(command)), _) => kernel::run(command),
         (Some(Command::Sweep(options)), _) => what_if::sweep(options),
-        (Some(Command::Lessons { dir: Some(folder) }), _) => lessons::write(&folder),
-        (Some(Command::Lessons { dir: None }), _) => show(&lessons::list()),
+        (Some(Command::Lessons { dir: Some(folder), students }), _) => lessons::write(&folder, students),
+        (Some(Command::Lessons { dir: None, .. }), _) => show(&lessons::list()),
         (Some(Command::Doctor), _) => doctor::examine(),
         (Some(Command::Reference), _) => show(&lectern_engine::help::reference()),
         (Some(Command::Completions { shell }), _) => completions(shell),

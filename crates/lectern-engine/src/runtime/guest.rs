@@ -8,6 +8,7 @@ use lectern_math::Array;
 use lectern_syntax::Span;
 
 use super::code::{Callable, Declaration, Module, Namespace, Symbol};
+use crate::builtins::exercises::detached;
 use crate::session::Session;
 use crate::value::{self, Value};
 use crate::{Result, Source};
@@ -107,14 +108,15 @@ impl Guest {
 
     /// Makes `name` the guest's own, and a copy of what it is in the main namespace.
     pub fn copy(&self, session: &Session, name: &str) {
-        let meaning = Meaning::of(&session.runtime.symbol(&session.runtime.main, name));
+        let mut meaning = Meaning::of(&session.runtime.symbol(&session.runtime.main, name));
+        meaning.value = detached(&meaning.value).unwrap_or(meaning.value);
         self.0.link(name, None);
         meaning.give_to(&session.runtime.symbol(&self.0, name));
     }
 
     /// Whether `name` holds a model or an object in the main namespace, which any copy of it could change.
     pub fn is_handle(session: &Session, name: &str) -> bool {
-        session.runtime.main.find(name).is_some_and(|symbol| value::as_object(&symbol.variable.borrow()).is_some())
+        session.runtime.main.find(name).is_some_and(|symbol| detached(&symbol.variable.borrow()).is_some())
     }
 
     pub fn run_cell(&self, session: &Session, source: &Arc<Source>) -> Result<(Value, bool)> {

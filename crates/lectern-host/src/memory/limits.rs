@@ -36,7 +36,7 @@ static SETTING: LazyLock<Option<usize>> = LazyLock::new(|| {
 });
 
 /// Reads `2G`, `1.5 GiB`, `512mb` or a plain number of bytes. Every unit is a power of 1024.
-fn parse_size(text: &str) -> Option<usize> {
+pub fn parse_size(text: &str) -> Option<usize> {
     let text = text.trim().to_ascii_lowercase();
     let number = text.trim_end_matches(char::is_alphabetic);
     let unit = text[number.len()..].trim_end_matches('b').trim_end_matches('i');

@@ -10,6 +10,8 @@ mod vectors;
 
 use std::cell::Cell;
 
+#[cfg(not(target_arch = "wasm32"))]
+pub use limits::parse_size;
 pub use limits::room;
 pub use meter::{forgive, poll};
 pub use recycler::{Recycler, release_kept};

@@ -1,8 +1,13 @@
-//! Exercises: one teacher's file gives the students' copy, and marks what they hand in.
+//! Exercises: cells that a student answers, and cells that check the answer.
 
-#[expect(dead_code)]
+// A browser only runs a copy that has been handed out.
+#![cfg_attr(target_arch = "wasm32", allow(dead_code))]
+
 mod role;
-#[expect(dead_code)]
 mod solution;
+#[cfg(not(target_arch = "wasm32"))]
+mod teaching;
 
 pub use role::{Role, unfolded};
+#[cfg(not(target_arch = "wasm32"))]
+pub use teaching::*;

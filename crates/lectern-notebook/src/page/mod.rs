@@ -109,7 +109,7 @@ fn prose(cell: &Cell, folder: &Path, contents: &mut Contents) -> String {
     html
 }
 
-fn highlighted(code: &str) -> String {
+pub(crate) fn highlighted(code: &str) -> String {
     let (mut html, mut done) = (String::new(), 0);
     for token in lexer::tokens(code, Span::of(code)) {
         let class = match token.kind {

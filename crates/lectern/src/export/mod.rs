@@ -3,7 +3,7 @@
 mod assets;
 pub mod live;
 mod site;
-mod target;
+pub mod target;
 
 use std::path::{Path, PathBuf};
 

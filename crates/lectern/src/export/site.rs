@@ -15,6 +15,7 @@ use super::live::{Packing, folder_of, list};
 use crate::failure::{Failure, Result};
 use crate::files::{cannot_write, is_same_file, save};
 use crate::signals::on_ctrl_c;
+use crate::teach::assign::student_version;
 use crate::terminal;
 
 const INDEX: &str = "index.html";
@@ -88,7 +89,7 @@ fn for_students(notebook: Notebook, path: &Path, packing: &Packing<'_>) -> Resul
     if !notebook.is_teachers_copy() {
         return packing.lesson(notebook, None, path);
     }
-    Err(Failure::new(format!("{} holds solutions", path.display())))
+    packing.lesson(student_version(&notebook, path, &packing.interrupt)?, Some(&notebook), path)
 }
 
 fn shared_page(lesson: &Lesson, home: &Path, page: &Path, assets: &Assets) -> String {

@@ -58,6 +58,6 @@ pub fn remember(script: &Path, cells: &Notebook) {
     note_about(script).inspect(|note| _ = fs::write(note, cells.digest()));
 }
 
-fn recall(script: &Path) -> Option<String> {
+pub fn recall(script: &Path) -> Option<String> {
     lectern_host::files::read_text(note_about(script)?).ok()
 }

@@ -7,6 +7,7 @@ mod tally;
 
 use self::datum::Datum;
 use self::difference::{Tolerance, difference};
+pub(crate) use super::models::detached;
 use crate::builtins::{Builtin, Call, Group};
 use crate::value::{self, Value};
 use crate::{Error, Result, bail};

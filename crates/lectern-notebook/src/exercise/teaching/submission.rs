@@ -1,0 +1,89 @@
+//! What a student handed in, without the cells that are the teacher's.
+
+use lectern_syntax::CellKind;
+use serde::{Deserialize, Serialize};
+
+use super::key::Duty;
+use super::{Key, Role};
+use crate::{Error, Notebook, Result, Step};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Submission {
+    /// In the order in which they run.
+    pub(super) works: Vec<Work>,
+}
+
+/// A cell that the student wrote, or changed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Work {
+    pub answers: Option<usize>,
+    /// The teacher's part that it precedes, or takes the place of.
+    pub before: usize,
+    pub code: String,
+}
+
+fn is_same(one: &str, other: &str) -> bool {
+    one.split_whitespace().eq(other.split_whitespace())
+}
+
+/// A student may have pasted a whole script, with its headers, into one cell of a notebook.
+fn code_cells(notebook: &Notebook) -> impl Iterator<Item = (Role, String)> {
+    notebook.cells.iter().filter(|cell| cell.kind == CellKind::Code).flat_map(|cell| {
+        Step::code(&cell.source).map(|step| {
+            let role = Some(step.metadata.role()).filter(|role| *role != Role::Given).unwrap_or(cell.metadata.role());
+            (role, cell.source[step.place.body.range()].trim_end().to_owned())
+        })
+    })
+}
+
+impl Submission {
+    /// Fails if no cell answers any of the key's exercises.
+    pub fn of(notebook: &Notebook, key: &Key) -> Result<Self> {
+        let index = |name: &str| key.exercises.iter().position(|exercise| exercise.name == name);
+        let (mut works, mut next) = (Vec::new(), 0);
+        for (role, code) in code_cells(notebook) {
+            let end = key.parts.len();
+            let is_given = |&at: &usize| key.parts[at].duty == Duty::Given && is_same(&key.parts[at].handed_out, &code);
+            let answers = if let Role::Answer(name) = &role { index(name) } else { None };
+            if let Role::Check(name) = &role {
+                let is_its_check = |&at: &usize| Some(key.parts[at].duty) == index(name).map(Duty::Check);
+                next = (next..end).find(is_its_check).map_or(next, |at| at + 1);
+            } else if let Some(before) = answers.map(|exercise| key.answer(exercise)) {
+                works.push(Work { answers, before, code });
+                next = before + 1;
+            } else if let Some(given) = (next..end).chain(0..next).find(is_given) {
+                next = given + 1;
+            } else if !code.is_empty() {
+                works.push(Work { answers, before: next, code });
+            }
+        }
+        works.sort_by_key(|work| work.before);
+        // What follows the last check cannot matter.
+        works.retain(|work| work.before < key.parts.len());
+        if works.iter().any(|work| work.answers.is_some()) {
+            return Ok(Self { works });
+        }
+        Err(Error::new(match notebook.cells.iter().all(|cell| cell.source.trim().is_empty()) {
+            true => "it is empty".to_owned(),
+            false => format!(
+                "it is not recognised: none of its cells is an exercise of this homework, such as {:?}",
+                key.exercises.first().map_or("", |exercise| &exercise.name)
+            ),
+        }))
+    }
+
+    /// What the student wrote for an exercise, unless its cell is missing.
+    pub fn answer(&self, exercise: usize) -> Option<String> {
+        let cells: Vec<_> =
+            self.works.iter().filter(|work| work.answers == Some(exercise)).map(|work| &*work.code).collect();
+        (!cells.is_empty()).then(|| cells.join("\n\n"))
+    }
+
+    /// Whether the exercise is as it was handed out, and no added cell could be its answer.
+    pub(super) fn is_untouched(&self, key: &Key, exercise: usize) -> bool {
+        self.works.iter().all(|work| match work.answers {
+            Some(other) => other != exercise || is_same(&work.code, &key.parts[work.before].handed_out),
+            None => work.before > key.last_check(exercise),
+        })
+    }
+}

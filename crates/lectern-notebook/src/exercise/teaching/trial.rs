@@ -1,0 +1,243 @@
+//! One run of a submission among the teacher's cells, from the top to its first failure.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use lectern_engine::examination::{Access, Examination, Names, RandomPlace};
+use lectern_engine::{Diagnostic, Location, Outcome, Output, Settings, Source};
+use lectern_host::files::{self, Listed, Scratch};
+use lectern_syntax::Span;
+use serde::{Deserialize, Serialize};
+
+use super::key::{Duty, Part};
+use super::submission::Work;
+use super::{Key, Submission};
+
+/// How much of what was printed, and of the error, an explanation keeps.
+const KEPT_BYTES: usize = 4000;
+const SOLUTION: &str = "a solution";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Trial {
+    /// The exercises that have the student's answers. The others have the teacher's.
+    pub(super) own: BTreeSet<usize>,
+    /// Those whose failure ends the trial.
+    pub(super) judged: BTreeSet<usize>,
+    /// The student's cells that must not run.
+    pub(super) skipped: BTreeSet<usize>,
+    /// An answer can keep what a hidden check gives it, so such a trial explains nothing.
+    pub(super) with_hidden: bool,
+    pub(super) judges_only_checks: bool,
+}
+
+/// One of the key's parts, or of the submission's works.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Place {
+    Teachers(usize),
+    Students(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Passed,
+    Failed { at: Place, explanation: String },
+}
+
+/// What the judged cells have shown.
+#[derive(Default)]
+struct Heard {
+    is_listening: bool,
+    printed: String,
+    error: Option<Diagnostic>,
+}
+
+fn clipped(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+impl Heard {
+    fn add(&mut self, output: Output) {
+        match output {
+            _ if !self.is_listening => {}
+            Output::Text(text) => self.printed += clipped(&text, KEPT_BYTES.saturating_sub(self.printed.len())),
+            Output::Error(error) => self.error = Some(error),
+            _ => {}
+        }
+    }
+
+    fn explanation(&mut self, otherwise: &str) -> String {
+        let is_shown = |location: &Location| location.source.name != SOLUTION;
+        let error = self.error.take().map(|mut error| {
+            let mut places = error.location.take().into_iter().chain(std::mem::take(&mut error.calls)).filter(is_shown);
+            let message = clipped(&error.message, KEPT_BYTES).to_owned();
+            Diagnostic { location: places.next(), calls: places.collect(), message, ..error }.render(false)
+        });
+        let text =
+            format!("{}\n{}", self.printed.trim_end(), clipped(error.as_deref().unwrap_or(otherwise), 2 * KEPT_BYTES));
+        text.trim_start_matches('\n').replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+    }
+}
+
+impl Trial {
+    /// The judged exercise whose time a cell takes up.
+    pub fn account(&self, key: &Key, submission: &Submission, place: Place) -> Option<usize> {
+        let exercise = match place {
+            Place::Students(work) => submission.works[work].answers,
+            Place::Teachers(part) => match key.parts[part].duty {
+                Duty::Check(exercise) => Some(exercise),
+                _ => None,
+            },
+        };
+        exercise.filter(|exercise| self.judged.contains(exercise))
+    }
+
+    /// `enter` is told of each cell before it runs. What the cells write stays in memory.
+    pub fn run(&self, key: &Key, submission: &Submission, settings: &Settings, enter: impl FnMut(Place)) -> Ending {
+        let policy = Scratch::over(Listed::new(&key.files[usize::from(self.with_hidden)]));
+        files::under(Rc::new(policy), || {
+            let heard = Rc::new(RefCell::new(Heard::default()));
+            let sink = heard.clone();
+            let examination = Examination::new(settings.clone(), move |output| sink.borrow_mut().add(output));
+            let (given, answered) = Default::default();
+            let mut sitting = Sitting { trial: self, key, submission, examination, heard, given, answered };
+            match sitting.run(enter) {
+                Ok(()) => Ending::Passed,
+                Err((at, _)) if self.with_hidden => Ending::Failed { at, explanation: String::new() },
+                Err((at, why)) => Ending::Failed { at, explanation: sitting.heard.borrow_mut().explanation(&why) },
+            }
+        })
+    }
+}
+
+impl Place {
+    /// How long the teacher's run spent there.
+    pub fn teachers_seconds(self, key: &Key) -> f64 {
+        if let Self::Teachers(part) = self { key.parts[part].seconds } else { 0.0 }
+    }
+}
+
+struct Sitting<'a> {
+    trial: &'a Trial,
+    key: &'a Key,
+    submission: &'a Submission,
+    examination: Examination,
+    heard: Rc<RefCell<Heard>>,
+    /// The names that given cells have set so far, and those that answers have.
+    given: Names,
+    answered: Names,
+}
+
+const EXITED: &str = "`exit()`, or a `return` outside a function, ended the run here";
+
+impl Sitting<'_> {
+    fn run(&mut self, mut enter: impl FnMut(Place)) -> Result<(), (Place, String)> {
+        let Self { trial, key, submission, .. } = *self;
+        let end = trial.judged.iter().map(|&exercise| key.last_check(exercise) + 1).max().unwrap_or(0);
+        let mut works = submission.works.iter().enumerate().filter(|(at, _)| !trial.skipped.contains(at)).peekable();
+        for (index, part) in key.parts[..end].iter().enumerate() {
+            let mut answer = Ok(());
+            while let Some((at, work)) = works.next_if(|(_, work)| work.before == index) {
+                let (place, is_judged) = self.enter(Place::Students(at), part, &mut enter);
+                let outcome = self.run_work(work);
+                // A student who has copied the cell means the last copy.
+                if is_judged && !trial.judges_only_checks {
+                    answer = if outcome == Outcome::Finished { Ok(()) } else { Err((place, EXITED.to_owned())) };
+                }
+            }
+            answer?;
+            let is_answered = matches!(part.duty, Duty::Answer(exercise) if trial.own.contains(&exercise));
+            if !is_answered && (trial.with_hidden || part.visible.is_some()) {
+                let (place, is_judged) = self.enter(Place::Teachers(index), part, &mut enter);
+                self.run_part(part, is_judged).map_err(|why| (place, why))?;
+            }
+            match part.duty {
+                Duty::Given => self.given.extend(part.names.iter().cloned()),
+                Duty::Answer(_) => self.answered.extend(part.names.iter().cloned()),
+                Duty::Check(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// It also says whether the cell belongs to a judged exercise.
+    fn enter(&self, place: Place, part: &Part, tell: &mut impl FnMut(Place)) -> (Place, bool) {
+        tell(place);
+        let (seed, drawn, spare) = part.random;
+        self.examination.resume(RandomPlace { seed, drawn, spare });
+        self.examination.keep_figure(part.keeps_figure);
+        let is_judged = self.trial.account(self.key, self.submission, place).is_some();
+        let mut heard = self.heard.borrow_mut();
+        heard.is_listening = is_judged;
+        heard.error.take_if(|_| is_judged);
+        (place, is_judged)
+    }
+
+    fn source(&self, name: String, code: &str) -> Arc<Source> {
+        Arc::new(Source { name, text: code.to_owned(), folder: self.key.folder.clone() })
+    }
+
+    fn run_work(&self, work: &Work) -> Outcome {
+        let name = match work.answers {
+            Some(exercise) => format!("your answer to {}", self.key.exercises[exercise].name),
+            None => "a cell of yours".to_owned(),
+        };
+        self.examination.run_students(&self.source(name, &work.code), &self.access(work))
+    }
+
+    /// An added cell may give the answer to the exercise above it, or define afresh that of the one below.
+    fn access(&self, work: &Work) -> Access {
+        let Self { trial, key, .. } = *self;
+        let is_answer = |part: &&Part| matches!(part.duty, Duty::Answer(_));
+        let is_own = |part: &&Part| matches!(part.duty, Duty::Answer(exercise) if trial.own.contains(&exercise));
+        let (above, below) = key.parts.split_at(work.before + usize::from(work.answers.is_some()));
+        let given: Names = self.given.union(&self.answered).cloned().collect();
+        let current = above.iter().rposition(|part| is_answer(&part)).filter(|&at| is_own(&&above[at]));
+        let mut answers = current.map(|at| above[at].names.clone()).unwrap_or_default();
+        for part in current.iter().flat_map(|&at| &above[at + 1..]).filter(|part| part.duty == Duty::Given) {
+            answers.retain(|name| !part.names.contains(name));
+        }
+        if let Some(next) = below.iter().find(is_answer).filter(is_own).filter(|_| work.answers.is_none()) {
+            answers.extend(next.names.difference(&given).cloned());
+        }
+        // A check's variables may hold what it expects, so an answer sees only those that are already behind it.
+        let is_check = |part: &&Part| matches!(part.duty, Duty::Check(_));
+        let shared = key
+            .parts
+            .iter()
+            .flat_map(|part| part.names.iter().filter(move |name| !is_check(&part) || key.used.contains(*name)));
+        let behind = above.iter().filter(is_check).filter(|part| part.visible.is_some()).flat_map(|part| &part.names);
+        Access {
+            answers,
+            given,
+            shared: shared.cloned().collect(),
+            copied: behind.cloned().collect(),
+            lent: if current.is_some() { key.used.clone() } else { Names::new() },
+        }
+    }
+
+    fn run_part(&self, part: &Part, is_judged: bool) -> Result<(), String> {
+        let version = part.visible.as_ref().filter(|_| !self.trial.with_hidden).unwrap_or(&part.whole);
+        let name = match part.duty {
+            Duty::Given => "a given cell".to_owned(),
+            Duty::Answer(_) => SOLUTION.to_owned(),
+            Duty::Check(exercise) => format!("the checks of {}", self.key.exercises[exercise].name),
+        };
+        let source = self.source(name, &version.code);
+        let conduct = self.examination.run_teachers(&source, Span::of(&source.text));
+        // A student's closure can assign to any variable while the teacher's code calls it.
+        let is_guarded = |name: &&String| self.given.contains(*name) && !self.answered.contains(*name);
+        if let Some(name) = conduct.changed.difference(&part.names).find(is_guarded) {
+            return Err(format!("your code changes `{name}`, which is given: use a variable of your own"));
+        }
+        let is_students = |at: &Location| self.submission.works.iter().any(|work| work.code == at.source.text);
+        let count = conduct.checks.iter().filter(|check| !check.location.as_ref().is_some_and(is_students)).count();
+        match conduct.outcome {
+            _ if !is_judged => Ok(()),
+            Outcome::Finished if count < version.least_checks => Err("some of the checks did not run".to_owned()),
+            Outcome::Finished => Ok(()),
+            _ => Err(EXITED.to_owned()),
+        }
+    }
+}
