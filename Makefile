@@ -23,9 +23,9 @@ build:
 
 web: $(PAGE)/node_modules/.package-lock.json
 	@tools/setup.sh web
-	cargo build --release --locked --package lectern-web --lib --target wasm32-unknown-unknown
+	cargo build --profile web --locked --package lectern-web --lib --target wasm32-unknown-unknown
 	cargo run --release --locked --package lectern-web --features pack -- \
-	    $(TARGET)/wasm32-unknown-unknown/release/lectern_web.wasm $(WEB)
+	    $(TARGET)/wasm32-unknown-unknown/web/lectern_web.wasm $(WEB)
 	npm run --silent --prefix $(PAGE) build
 	cp $(PAGE)/dist/*.js $(WEB)
 
