@@ -50,6 +50,11 @@ pub fn clear_files() {
 }
 
 #[wasm_bindgen]
+pub fn forget_written() {
+    FILES.with(|files| files.written.clear());
+}
+
+#[wasm_bindgen]
 pub fn written_files() -> Vec<String> {
     FILES.with(|files| files.written.paths()).iter().map(|path| path.display().to_string()).collect()
 }
