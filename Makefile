@@ -12,7 +12,7 @@ ifneq ($(shell command -v brew),)
 export PKG_CONFIG_PATH := $(shell brew --prefix)/opt/openblas/lib/pkgconfig:$(PKG_CONFIG_PATH)
 endif
 
-.PHONY: run build web site test test-faer lint bench bench-numba bench-nbgrader reference
+.PHONY: run build web site test test-faer lint bench bench-browser bench-numba bench-nbgrader reference
 
 run: build
 	$(LECTERN) run scripts/01_least_squares_and_kernels.rhai
@@ -67,9 +67,13 @@ lint: .venv/installed $(VIEWER)/node_modules/.package-lock.json $(PAGE)/node_mod
 	npm run --silent --prefix $(VIEWER) lint
 	npm run --silent --prefix $(PAGE) lint
 
-bench: build web .venv/installed
+bench: build .venv/installed
 	cargo build --release --locked --example timed_fit
 	$(PYTHON) -m bench $(ROWS)
+	$(if $(ROWS),,$(MAKE) bench-browser)
+
+bench-browser: build web .venv/installed bench/node_modules/.package-lock.json
+	$(PYTHON) -m bench.beside_pyodide
 
 bench-numba: build .venv/installed
 	$(PYTHON) -m bench.beside_numba
@@ -117,7 +121,7 @@ test-evcxr: .venv/installed
 wheel: web .venv/installed
 	@tools/setup.sh
 	rm -rf dist
-	$(PYTHON) -m pip wheel --verbose --disable-pip-version-check --no-deps --wheel-dir dist/unchecked .
+	LECTERN_WEB=$(WEB) $(PYTHON) -m pip wheel --verbose --disable-pip-version-check --no-deps --wheel-dir dist/unchecked .
 	PATH="$(abspath .venv/bin):$$PATH" $(PYTHON) -m auditwheel repair --wheel-dir dist dist/unchecked/*.whl
 	rm -r dist/unchecked
 

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs the missing system packages of the build. `python` adds Python, `test` all that the tests need,
-# `lint` Python and npm, and `hub` all of those: JupyterHub's proxy needs npm.
+# Installs the missing system packages of the build. `python` adds Python, `test` all that the tests need, `npm` npm,
+# `web` Rust's target for browsers, and `hub` what the tests need and npm, for JupyterHub's proxy.
 set -eu
 
 has() { command -v "$1" >/dev/null 2>&1; }
@@ -23,19 +23,35 @@ if [ "${1:-}" = test ] && has apt-get && [ ! -d "$builds" ]; then (
     mv "$builds.new" "$builds"
 ) fi
 
+if [ "${1:-}" = web ]; then
+    target=wasm32-unknown-unknown
+    [ ! -d "$(rustc --print target-libdir --target $target)" ] || exit 0
+    # rustup waits for ever on a network that drops its requests. macOS has no `timeout`.
+    within() { if has timeout; then timeout "$@"; else shift && "$@"; fi; }
+    has rustup && within "${RUSTUP_SECONDS:-300}" rustup target add $target && exit 0
+    echo "The browser's engine needs Rust's $target target. Add it with: rustup target add $target" >&2
+    echo "Without rustup, take rust and rust-std-$target, of one version, from your system or from conda-forge." >&2
+    exit 1
+fi
+
 # Each line is what is missing, then its package for apt, dnf and brew.
 missing=$(
     has pkg-config || echo "pkg-config pkg-config pkgconf-pkg-config pkgconf"
     has_openblas || echo "OpenBLAS libopenblas-dev openblas-devel openblas"
     has c++ || echo "c++ g++ gcc-c++ gcc"
-    if [ -n "${1:-}" ]; then
+    if [ "${1:-npm}" != npm ]; then
         python3 -c 'import ensurepip' 2>/dev/null || echo "Python python3-venv python3 python"
     fi
     if [ "${1:-}" = test ] || [ "${1:-}" = hub ]; then
         has chromium || has chromium-browser || has google-chrome || echo "Chromium chromium chromium chromium"
         parallel --version 2>/dev/null | grep -q GNU || echo "parallel parallel parallel parallel"
+        has firefox-esr || has firefox || echo "Firefox firefox-esr firefox firefox"
+        if has apt-get; then
+            has WebKitWebDriver || echo "WebKitGTK webkit2gtk-driver"
+            has Xvfb || echo "Xvfb xvfb"
+        fi
     fi
-    if [ "${1:-}" = lint ] || [ "${1:-}" = hub ]; then
+    if [ "${1:-}" = npm ] || [ "${1:-}" = hub ]; then
         has npm || echo "npm npm npm node"
     fi
 )

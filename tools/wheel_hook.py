@@ -1,4 +1,7 @@
-"""Fills the wheel: the program, its kernelspec, OpenBLAS on Linux, and the notices of all that is inside."""
+"""Fills the wheel: the program, its kernelspec, OpenBLAS on Linux, and the notices of all that is inside.
+
+The browser's engine goes in too if LECTERN_WEB names its folder, as in `make wheel`.
+"""
 
 import json
 import os
@@ -17,6 +20,7 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 ROOT = Path(__file__).resolve().parent.parent
 # A folder of its own, since the program built here runs only beside the bundled OpenBLAS.
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "wheel"
+WEB = os.environ.get("LECTERN_WEB")
 OPENBLAS = "scipy-openblas32"
 LIBRARY = "lectern_openblas"
 NOTICE_FILE = re.compile(r"(licen[cs]e|copying|copyright|notice)(?!.*\.rs$)", re.IGNORECASE)
@@ -63,21 +67,45 @@ def build_program(stage: Path) -> Path:
     return program
 
 
+def notice_texts(folder: Path) -> list[str]:
+    files = [file for file in sorted(folder.rglob("*")) if NOTICE_FILE.match(file.name) and file.is_file()]
+    missing = "These come with no licence file. Their licences are named above."
+    return [file.read_text(errors="replace") for file in files] or [missing]
+
+
+def crates(package: str, target: str) -> dict[str, Path]:
+    """The folders of the crates that go into a package, by title."""
+    options = ["--package", package, "--target", target, "--edges", "no-dev", "--prefix", "none"]
+    used = set(re.findall(r"^(\S+) v(\S+)", output("cargo", "tree", "--locked", *options), re.MULTILINE))
+    metadata = output("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", target)
+    title = "{name} {version} ({license}), source at {repository}"
+    return {
+        title.format_map(crate): Path(crate["manifest_path"]).parent
+        for crate in json.loads(metadata)["packages"]
+        if crate["source"] and (crate["name"], crate["version"]) in used
+    }
+
+
+def editor_packages() -> dict[str, Path]:
+    """The folders of the npm packages that go into a live page's editor, by title."""
+    page = ROOT / "crates/lectern-web/page"
+    packages = json.loads((page / "package-lock.json").read_text())["packages"]
+    return {
+        f"{place.rpartition('node_modules/')[2]} {package['version']} ({package['license']}), from npm": page / place
+        for place, package in packages.items()
+        if place and not package.get("dev")
+    }
+
+
 def notices() -> str:
-    """The licence of each crate that goes into the program, with those of the code and fonts that it carries."""
-    tree = output("cargo", "tree", "--locked", "--package", "lectern", "--edges", "no-dev", "--prefix", "none")
-    used = set(re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE))
-    metadata = output("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", "host-tuple")
+    """The licence of each package that goes into the wheel, with those of the code and fonts that it carries."""
+    packages = crates("lectern", "host-tuple")
+    if WEB:
+        packages |= crates("lectern-web", "wasm32-unknown-unknown") | editor_packages()
     holders = {CARRIED: ["Code that crates carry. These licences are given in full below."]}
-    for crate in json.loads(metadata)["packages"]:
-        if crate["source"] and (crate["name"], crate["version"]) in used:
-            title = f"{crate['name']} {crate['version']} ({crate['license']}), source at {crate['repository']}"
-            files = sorted(Path(crate["manifest_path"]).parent.rglob("*"))
-            texts = [
-                file.read_text(errors="replace") for file in files if NOTICE_FILE.match(file.name) and file.is_file()
-            ]
-            for text in texts or ["These crates come with no licence file. Their licences are named above."]:
-                holders.setdefault(text, []).append(title)
+    for title, folder in packages.items():
+        for text in notice_texts(folder):
+            holders.setdefault(text, []).append(title)
     if sys.platform == "linux":
         package = distribution(OPENBLAS)
         [licence] = [file for file in package.files or [] if file.name == "LICENSE.txt"]
@@ -95,6 +123,8 @@ class Hook(BuildHookInterface):  # type: ignore[misc]
         program = build_program(stage)
         # Relative to the kernelspec, so that it holds in any environment, active or not.
         output(program, "kernel", "install", "--prefix", stage, "--program", "{resource_dir}/../../../../bin/lectern")
+        if WEB:
+            shutil.copytree(WEB, stage / "share/lectern/web")
         (stage / "share/doc/lectern").mkdir(parents=True)
         (stage / "share/doc/lectern/NOTICES.txt").write_text(notices(), encoding="utf-8")
         files = filter(Path.is_file, stage.rglob("*"))
