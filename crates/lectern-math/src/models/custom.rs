@@ -1,7 +1,5 @@
 //! Models of the caller's own, such as a script's objects.
 
-use ndarray::ArrayView1;
-
 use super::{Data, Fit, Model, Sample};
 use crate::Result;
 
@@ -19,7 +17,4 @@ pub trait Custom {
 
     /// Its own way to fit and transform at once, if it has one.
     fn fit_transform(&self, sample: &Sample) -> Option<Result<Data>>;
-
-    /// Its own score, which it has if its [`Abilities`](super::Abilities) say so.
-    fn own_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64>;
 }

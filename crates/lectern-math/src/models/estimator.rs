@@ -78,7 +78,7 @@ pub struct Abilities {
     pub takes_missing: bool,
     /// Whether columns of `x` may hold [text](Data::texts).
     pub takes_text: bool,
-    /// Whether it is, or ends in, a [`Custom`] model that is scored in its own way.
+    /// Whether it is, or ends in, a model that is scored in its own way.
     pub has_own_score: bool,
 }
 
@@ -178,6 +178,11 @@ pub trait Fitted: Any + Send + Sync {
     /// Undoes a transformation.
     fn invert(&self, _features: ArrayView2<f64>) -> Result<Array2<f64>> {
         bail!("this model has no inverse_transform"; "StandardScaler and PCA have one")
+    }
+
+    /// Its score, if its [`Abilities`] say that it has its own.
+    fn own_score(&self, _x: &Data, _y: &Data, _weights: Option<ArrayView1<f64>>) -> Result<f64> {
+        bail!("this model has no score of its own")
     }
 
     /// A classifier's labels, ascending.

@@ -375,7 +375,7 @@ impl Model {
         self.estimator().score(self, &x, &y, weights).unwrap_or_else(|| self.usual_score(&x, &y, weights))
     }
 
-    /// The score of the custom model in which it ends, if that has one, or else R² or accuracy.
+    /// The score of the model in which it ends, if that has one, or else R² or accuracy.
     pub(crate) fn usual_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> Result<f64> {
         if !self.abilities().has_own_score {
             if self.kind() == Kind::Classifier {
@@ -390,7 +390,7 @@ impl Model {
             Some((last, earlier)) => {
                 last.usual_score(&earlier.iter().try_fold(x, |x, stage| stage.apply(&x))?, y, weights)
             }
-            None => self.estimator().custom().expect("only a custom model has its own score").own_score(&x, y, weights),
+            None => learned.fit.function.own_score(&x, y, weights),
         }
     }
 

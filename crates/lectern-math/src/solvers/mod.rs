@@ -1,6 +1,7 @@
 //! Iterative solvers, with the histories that lessons plot.
 
 mod coordinate;
+pub mod glm;
 mod gradient;
 mod path;
 mod stochastic;

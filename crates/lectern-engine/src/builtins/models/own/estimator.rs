@@ -250,16 +250,16 @@ impl Custom for Own {
         let run = || self.rows(name, self.teach(name, sample)?, sample.x.rows());
         self.object.has_method(name).then(|| run().map_err(Error::into_host))
     }
-
-    fn own_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> HostResult<f64> {
-        self.call_score(x, y, weights).map_err(Error::into_host)
-    }
 }
 
 impl Fitted for Learned {
     fn apply(&self, x: &Data) -> HostResult<Data> {
         let Self(own, targets, _) = self;
         if own.kind.predicts() { own.predict(x, *targets) } else { own.apply("transform", x) }.map_err(Error::into_host)
+    }
+
+    fn own_score(&self, x: &Data, y: &Data, weights: Option<ArrayView1<f64>>) -> HostResult<f64> {
+        self.0.call_score(x, y, weights).map_err(Error::into_host)
     }
 
     fn classes(&self) -> Option<&Data> {

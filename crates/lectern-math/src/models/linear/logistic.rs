@@ -1,0 +1,102 @@
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate};
+
+use crate::least_squares::LinearMap;
+use crate::linalg::checks;
+use crate::models::{Abilities, Classes, Data, Estimator, Fit, Fitted, Sample, model};
+use crate::solvers::glm::{Family, Glm};
+use crate::{Array, Result, bail, simd};
+
+model! {
+    /// Minimises `C` times the summed log loss, plus ‖w‖² / 2; `C = inf` is no penalty. More than two classes share
+    /// one softmax. It converges fully in any units, and learns `classes_`, `coef_`, `intercept_` and `n_iter_`.
+    classifier LogisticRegression() {
+        C: f64 = 1.0 => POSITIVE_OR_INFINITE,
+        fit_intercept: bool = true,
+        max_iter: usize = Glm::USUAL.max_iter => POSITIVE,
+        tol: f64 = Glm::USUAL.tol => NON_NEGATIVE,
+    }
+    example "let model = LogisticRegression().fit([1, 2, 3, 4, 5], [\"no\", \"no\", \"yes\", \"no\", \"yes\"]);\nmodel.predict([0, 9])"
+}
+
+/// A linear score for each class, or for the later of two, whose softmax gives their chances.
+pub struct Logits {
+    map: LinearMap,
+    classes: Data,
+}
+
+impl Estimator for LogisticRegression {
+    type Function = Logits;
+
+    fn abilities(&self) -> Abilities {
+        Abilities { finds_non_finite: true, ..Abilities::WEIGHTED }
+    }
+
+    fn learn(&self, sample: &Sample) -> Result<Fit<Logits>> {
+        let Classes { labels, of_rows } = sample.classes()?;
+        let family = if labels.rows() == 2 { Family::Binomial } else { Family::Multinomial(labels.rows()) };
+        let Self { fit_intercept: intercept, max_iter, tol, .. } = *self;
+        let y = Array1::from_iter(of_rows.into_iter().map(|class| class as f64));
+        let glm = Glm { family, intercept, penalty: self.C.recip(), max_iter, tol };
+        let fit = glm.fit(sample.x.view(), y.view(), sample.weights(), None)?;
+        fit.dependence.iter().for_each(|dependence| dependence.warn_of_dependence(sample.x.names()));
+        Ok(Fit::new(Logits { map: fit.map, classes: labels })
+            .with("coef_", fit.coef.reversed_axes())
+            .with("intercept_", fit.intercept)
+            .with("n_iter_", fit.iterations))
+    }
+}
+
+impl Logits {
+    /// A row for each class, or one for the later of two.
+    pub fn coef(&self) -> ArrayView2<'_, f64> {
+        self.map.coef.t()
+    }
+
+    pub fn intercept(&self) -> ArrayView1<'_, f64> {
+        self.map.intercept.view()
+    }
+
+    fn scores(&self, x: &Data) -> Result<Array2<f64>> {
+        let scores = self.map.apply(x.view())?;
+        if let Some((row, ..)) = checks::first_non_finite(scores.view())? {
+            x.check_finite("X")?;
+            bail!("the score of row {row} overflows"; "give X in the units that it had in fit");
+        }
+        Ok(scores)
+    }
+}
+
+impl Fitted for Logits {
+    fn apply(&self, x: &Data) -> Result<Data> {
+        let scores = self.scores(x)?;
+        if scores.ncols() > 1 {
+            return self.classes.of_largest(scores.view());
+        }
+        let labels = [0, 1].map(|class| self.classes.view()[[class, 0]]);
+        let predicted = scores.remove_axis(Axis(1)).mapv_into(|score| labels[usize::from(score > 0.0)]);
+        Ok(Data::from(predicted).with_codings(vec![self.classes.coding(0).clone()]))
+    }
+
+    fn shows_non_finite(&self) -> bool {
+        true
+    }
+
+    fn classes(&self) -> Option<&Data> {
+        Some(&self.classes)
+    }
+
+    fn probabilities(&self, x: &Data) -> Result<Array2<f64>> {
+        let mut scores = self.scores(x)?;
+        if scores.ncols() == 1 {
+            scores = concatenate![Axis(1), Array2::zeros(scores.dim()), scores];
+        }
+        if scores.is_empty() {
+            return Ok(scores);
+        }
+        Ok(simd::softmax(Array::from(scores), Some(1))?.into_array().into_matrix()?.into_owned())
+    }
+
+    fn decision(&self, x: &Data) -> Result<Data> {
+        Ok(Data::shaped(self.scores(x)?, self.classes.rows() == 2))
+    }
+}
