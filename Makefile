@@ -48,7 +48,7 @@ test: build web .venv/installed
 # The same tests on the other back end, but for those about OpenBLAS itself. It has a folder of its own.
 test-faer: web .venv/installed
 	@tools/setup.sh test
-	cargo test --release --workspace --locked --features lectern-math/faer --target-dir $(TARGET)/faer
+	cargo test --release --workspace --locked --features lectern/faer --target-dir $(TARGET)/faer
 	LECTERN=$(TARGET)/faer/release/lectern LECTERN_WEB=$(WEB) $(PYTHON) -m pytest tests --ignore tests/test_openblas.py
 
 %/node_modules/.package-lock.json: %/package-lock.json

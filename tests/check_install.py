@@ -65,11 +65,14 @@ def export_from_jupyter(home, programs):
     assert (home / "03_real_data.rhai").read_text() == (ROOT / "scripts/03_real_data.rhai").read_text()
 
 
-def check_environment(home, requirement):
+def check_environment(home, requirement, has_live_pages=False):
     programs = new_environment(home / "my environment", requirement, "nbconvert")
     use_the_command(home, programs / "lectern")
     use_the_kernel(home, programs)
     export_from_jupyter(home, programs)
+    if has_live_pages:
+        as_student(home, programs / "lectern", "site", "lessons", "-o", "course")
+        assert (home / "course/index.html").exists()
 
     libraries = subprocess.check_output(["ldd", programs / "lectern"], encoding="utf-8")
     found = dict(re.findall(r"(lib[\w+]+)\.so\S* => (.*) \(", libraries))
@@ -88,7 +91,7 @@ def check_environment(home, requirement):
 
 def test_the_wheel(tmp_path):
     assert "manylinux" in wheel().name
-    check_environment(tmp_path, wheel())
+    check_environment(tmp_path, wheel(), has_live_pages=True)
 
 
 def test_pip_from_a_url(tmp_path, shared_build_folder):

@@ -113,3 +113,16 @@ def test_the_build_links_an_openblas_that_pkg_config_does_not_know(tmp_path):
     command = ["cargo", "check", "--offline", "--message-format=json", "--target-dir=target"]
     messages = map(json.loads, subprocess.check_output(command, cwd=tmp_path, env=environment).splitlines())
     assert ["dylib=openblasp"] in [message.get("linked_libs") for message in messages]
+
+
+@pytest.mark.parametrize(("rustup", "status"), [('echo "rustup $*" >> "$HOME/log"', 0), ("exec sleep 60", 1)])
+def test_the_browsers_target_is_added_unless_rustup_hangs(machine, rustup, status):
+    for name in ["timeout", "sleep"]:
+        (machine.programs / name).symlink_to(shutil.which(name))
+    machine.add("rustc", "echo /absent")
+    machine.add("rustup", rustup)
+    environment = {"PATH": str(machine.programs), "HOME": str(machine.home), "RUSTUP_SECONDS": "1"}
+    command = [ROOT / "tools/setup.sh", "web"]
+    result = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=30, check=False)
+    assert result.returncode == status
+    assert "rustup target add wasm32-unknown-unknown" in (result.stderr if status else machine.log())

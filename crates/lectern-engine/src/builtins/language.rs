@@ -76,7 +76,7 @@ pub(super) const LANGUAGE: Group = Group {
             "len([[1, 2, 3], [4, 5, 6]])",
             |call| {
                 let value = call.take("value")?;
-                Ok(value::length(&value).ok_or_else(|| expected("something with a length", &value))?.into_value())
+                Ok(value::exact_length(&value).ok_or_else(|| expected("something with a length", &value))?.into_value())
             },
         )
         .passes_items_on(),

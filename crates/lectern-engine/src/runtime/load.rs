@@ -144,7 +144,7 @@ impl Session {
             Error::new(format!("cannot import {}: {cause}", path.display()))
                 .hint("the path is relative to the script that imports it")
         };
-        let key = path.canonicalize().map_err(unreadable)?;
+        let key = lectern_host::files::identity(&path).map_err(unreadable)?;
         match modules.borrow().files.get(&key) {
             Some((_, Some(module))) => return Ok(Value::from(module.clone())),
             Some((_, None)) => {

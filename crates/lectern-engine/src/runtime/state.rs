@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use lectern_compile::Machine;
+use lectern_host::stack::{self, MAX_CALLS};
 use lectern_syntax::BinaryOp;
 use lectern_syntax::node::{Home, RoutineKind, Variable};
 use rhai::FnPtr;
@@ -16,9 +17,6 @@ use crate::session::Session;
 use crate::value::{Instance, IntoValue, Map, Value};
 use crate::{Error, Result};
 
-const MAX_CALL_DEPTH: usize = 10_000;
-/// Stack that is kept free for one site's expression, and for a built-in that it calls.
-const STACK_RESERVE: usize = 48 << 20;
 /// About as many interpreted rounds or calls as cost what compiling does.
 const HOT: u32 = 64;
 
@@ -152,13 +150,13 @@ impl Runtime {
     }
 
     pub fn measure_stack(&self) {
-        self.stack_limit.set(stack_address().saturating_sub(stacker::remaining_stack().unwrap_or(0)) + STACK_RESERVE);
+        self.stack_limit.set(stack_address().saturating_sub(stack::remaining()) + stack::RESERVE);
     }
 
     /// How much deeper calls may go.
     #[inline(always)]
     pub(super) fn room(&self) -> usize {
-        if stack_address() >= self.stack_limit.get() { MAX_CALL_DEPTH.saturating_sub(self.depth.get()) } else { 0 }
+        if stack_address() >= self.stack_limit.get() { MAX_CALLS.saturating_sub(self.depth.get()) } else { 0 }
     }
 
     #[inline]
@@ -181,7 +179,7 @@ fn stack_address() -> usize {
 
 #[cold]
 fn too_deep() -> Error {
-    Error::new(format!("the recursion is too deep: calls may be nested to a depth of about {MAX_CALL_DEPTH}"))
+    Error::new(format!("the recursion is too deep: calls may be nested to a depth of about {MAX_CALLS}"))
         .hint("check that the function has a case that returns without calling itself, or use a loop")
         .fatal()
 }

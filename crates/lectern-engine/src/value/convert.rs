@@ -42,7 +42,10 @@ impl FromValue for i64 {
 impl FromValue for usize {
     fn from_value(value: Value) -> Result<Self> {
         let whole = i64::from_value(value)?;
-        Self::try_from(whole).map_err(|_| expected("a whole number that is not negative", &whole.into()))
+        Self::try_from(whole).map_err(|_| match whole {
+            ..0 => expected("a whole number that is not negative", &whole.into()),
+            _ => expected(&format!("a whole number up to {} in a browser", Self::MAX), &whole.into()),
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use super::Value;
 use crate::{Result, bail};
 
 /// Copying and comparing recurse, and this much fits in the stack that a site keeps free.
-const MAX_DEPTH: usize = 20_000;
+const MAX_DEPTH: usize = lectern_host::stack::MAX_NESTING;
 
 /// A copy of `value`, if there is memory for it. Only lists, maps, blobs and curried functions cost any.
 #[inline]

@@ -18,8 +18,22 @@ pub(crate) fn length(value: &Value) -> Option<usize> {
         .or_else(|| value.as_immutable_string_ref().ok().map(|text| text.chars().count()))
         .or_else(|| value.as_map_ref().ok().map(|map| map.len()))
         .or_else(|| value.as_blob_ref().ok().map(|blob| blob.len()))
-        .or_else(|| range_of(value).map(|(start, stop)| stop.max(start).abs_diff(start).min(i64::MAX as u64) as usize))
+        .or_else(|| range_of(value).map(|(start, stop)| capped(stop.max(start).abs_diff(start))))
         .or_else(|| as_object(value)?.length())
+}
+
+/// A count as a length. A browser's lengths have 32 bits, and no list that long can be made.
+fn capped(count: u64) -> usize {
+    usize::try_from(count.min(i64::MAX as u64)).unwrap_or(usize::MAX)
+}
+
+/// The length for a script, which is right for a range of any size.
+pub(crate) fn exact_length(value: &Value) -> Option<i64> {
+    let length = length(value)?;
+    match (length == usize::MAX).then(|| Walk::of(value)).flatten() {
+        Some(Ok(Walk::Count { left, .. })) => Some(i64::try_from(left).unwrap_or(i64::MAX)),
+        _ => Some(length as i64),
+    }
 }
 
 /// The items in turn, until Ctrl-C.
@@ -74,7 +88,7 @@ impl Walk {
         } else if let Some(Steps { start: Number::Int(start), step: Number::Int(step), count: left, .. }) =
             downcast(value).as_deref()
         {
-            count(*start, *left as u64, *step)
+            count(*start, *left, *step)
         } else {
             let is_foreign =
                 value.is_blob() || value.is_variant() && length(value).is_none() && as_object(value).is_none();
@@ -110,7 +124,7 @@ pub(crate) struct Steps {
     start: Number,
     stop: Number,
     step: Number,
-    count: usize,
+    count: u64,
 }
 
 impl Steps {
@@ -122,11 +136,11 @@ impl Steps {
         }
         Ok(match bounds.map(Number::whole) {
             [Some(start), Some(stop), Some(step)] if bounds.iter().any(|bound| matches!(bound, Number::Int(_))) => {
-                let count = count(start, stop, step).unwrap_or_default().min(i64::MAX as u64) as usize;
+                let count = count(start, stop, step).unwrap_or_default().min(i64::MAX as u64);
                 Self { start: Number::Int(start), stop: Number::Int(stop), step: Number::Int(step), count }
             }
             _ => {
-                let count = (((stop - start) / step).ceil() as i64).max(0) as usize;
+                let count = (((stop - start) / step).ceil() as i64).max(0) as u64;
                 Self { start: Number::Float(start), stop: Number::Float(stop), step: Number::Float(step), count }
             }
         })
@@ -153,18 +167,18 @@ impl Object for Steps {
 
     fn index(&self, keys: &[Key]) -> Result<Value> {
         match keys.iter().map(Key::to_index).collect::<Result<Vec<_>>>()?[..] {
-            [Index::At(index)] => Ok(self.at(position(index, self.count, "steps")?).into_value()),
+            [Index::At(index)] => Ok(self.at(position(index, capped(self.count), "steps")?).into_value()),
             ref indices => Ok(self.to_array()?.get(indices)?.into_value()),
         }
     }
 
     fn length(&self) -> Option<usize> {
-        Some(self.count)
+        Some(capped(self.count))
     }
 
     fn to_array(&self) -> Result<Array> {
-        memory::check(self.count, 1, "this range as a vector")?;
-        Ok((0..self.count).map(|position| self.at(position).float()).collect::<Vec<_>>().into())
+        memory::check(capped(self.count), 1, "this range as a vector")?;
+        Ok((0..capped(self.count)).map(|position| self.at(position).float()).collect::<Vec<_>>().into())
     }
 
     fn json(&self) -> Result<serde_json::Value> {

@@ -25,7 +25,7 @@ pub(crate) use free::free;
 pub use function::Function;
 pub use html::{array_html, escape_html, html_table};
 pub(crate) use instance::Instance;
-pub(crate) use items::{Steps, Walk, count, items, length};
+pub(crate) use items::{Steps, Walk, count, exact_length, items, length};
 pub use json::to_json;
 pub(crate) use json::{from_json, json_text};
 pub(crate) use numeric::{Number, range_of, to_array};

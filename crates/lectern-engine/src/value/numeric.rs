@@ -122,7 +122,7 @@ fn array_at(value: &Value, depth: usize) -> Result<Array> {
             vector_of(&list)
         }
     } else if let Some((start, stop)) = range_of(value) {
-        memory::check(stop.max(start).abs_diff(start) as usize, 1, "this range as a vector")?;
+        memory::check(super::length(value).unwrap_or_default(), 1, "this range as a vector")?;
         Ok((start..stop).map(|whole| whole as f64).collect::<Vec<_>>().into())
     } else if let Some(object) = as_object(value) {
         object.to_array()

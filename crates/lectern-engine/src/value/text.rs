@@ -13,7 +13,7 @@ const SHOWN_ITEMS: usize = 1000;
 const SHOWN_CHARACTERS: usize = 100_000;
 const SUMMARY_CHARACTERS: usize = 48;
 /// How deep lists and maps may lie inside one another, to be written.
-const MAX_DEPTH: usize = 1000;
+const MAX_DEPTH: usize = lectern_host::stack::MAX_WRITTEN_NESTING;
 
 /// What `print` and `${…}` write, if there is memory for it.
 pub(crate) fn whole_text(value: &Value) -> Result<String> {

@@ -48,7 +48,7 @@ pub fn eye(rows: usize, columns: usize, offset: i64) -> Result<Array> {
 }
 
 fn diagonal_corner((rows, columns): (usize, usize), offset: i64) -> (usize, usize) {
-    let distance = offset.unsigned_abs() as usize;
+    let distance = usize::try_from(offset.unsigned_abs()).unwrap_or(usize::MAX);
     if offset < 0 { (distance.min(rows), 0) } else { (0, distance.min(columns)) }
 }
 
@@ -64,7 +64,7 @@ impl Array {
     /// A matrix's diagonal as a vector, or a vector as the diagonal of a matrix; `offset` above the main one.
     pub fn diag(&self, offset: i64) -> Result<Self> {
         Ok(either!(&self.data, values => if self.is_vector {
-            let side = self.len().saturating_add(offset.unsigned_abs() as usize);
+            let side = self.len().saturating_add(usize::try_from(offset.unsigned_abs()).unwrap_or(usize::MAX));
             let mut matrix = memory::filled(side, side, Default::default(), "a diagonal matrix")?;
             let (top, left) = diagonal_corner((side, side), offset);
             matrix.slice_mut(s![top.., left..]).diag_mut().assign(&values.index_axis(Axis(0), 0));

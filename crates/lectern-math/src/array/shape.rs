@@ -19,9 +19,10 @@ impl Array {
         if unknown > 1 || shape.iter().any(|&size| size < -1) {
             bail!("{shape:?} is not a shape"; "sizes cannot be negative, except for one -1 that stands for the rest");
         }
-        let known = shape.iter().fold(1usize, |known, size| known.saturating_mul(size.unsigned_abs() as usize));
+        let length = |size: i64| usize::try_from(size.unsigned_abs()).unwrap_or(usize::MAX);
+        let known = shape.iter().fold(1usize, |known, &size| known.saturating_mul(length(size)));
         let rest = self.size().checked_div(known).unwrap_or(0);
-        let sizes: Sizes = shape.iter().map(|&size| usize::try_from(size).unwrap_or(rest)).collect();
+        let sizes: Sizes = shape.iter().map(|&size| if size < 0 { rest } else { length(size) }).collect();
         let dim = grid_shape(&sizes)?;
         if dim.0.checked_mul(dim.1) != Some(self.size()) || (unknown == 1 && known == 0) {
             bail!("cannot reshape {:?}, which has {} values, to {shape:?}", self.shape(), self.size();

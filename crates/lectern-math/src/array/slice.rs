@@ -64,8 +64,8 @@ impl Span {
 /// Where `index` points among `len` things; a negative one counts from the end. `things` is a plural, such as "rows".
 #[inline]
 pub fn position(index: i64, len: usize, things: &str) -> Result<usize> {
-    let position = if index < 0 { index + len as i64 } else { index } as usize;
-    if position < len { Ok(position) } else { Err(out_of_range(index, len, things)) }
+    let position = if index < 0 { index + len as i64 } else { index }.cast_unsigned();
+    if position < len as u64 { Ok(position as usize) } else { Err(out_of_range(index, len, things)) }
 }
 
 #[cold]

@@ -40,7 +40,7 @@ pub(super) fn get(library: &Library, value: &mut Value, name: &str) -> Result<Va
         _ => None,
     };
     let counted = || match name {
-        "len" => value::length(value).map(IntoValue::into_value),
+        "len" => value::exact_length(value).map(IntoValue::into_value),
         "is_empty" => value::length(value).map(|length| (length == 0).into()),
         _ => None,
     };
