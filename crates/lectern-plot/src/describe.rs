@@ -23,6 +23,13 @@ impl Panel<'_> {
 
     fn layer_in_words(&self, layer: &Layer) -> String {
         let words = match &layer.shape {
+            _ if layer.words.is_some() => layer.words.clone().unwrap_or_default(),
+            Shape::Surface { spots, .. } => {
+                let heights = finite_range(spots.iter().map(|spot| spot[2])).unwrap_or([f64::NAN; 2]);
+                let [low, high] = heights.map(|end| ticks::name(end, crate::Scale::Linear));
+                format!("a surface with heights from {low} to {high}")
+            }
+            Shape::Path(spots) => format!("a path of {} points", spots.len()),
             Shape::Series { points, .. } => {
                 let span = |i: usize| {
                     let [low, high] = finite_range(points.iter().map(|point| point[i]))?;
@@ -52,8 +59,11 @@ impl Panel<'_> {
     }
 
     fn in_words(&self) -> String {
-        let is_contour = |layer: &Layer| layer.tight && !matches!(layer.shape, Shape::Image { .. });
-        let layers: Vec<_> = self.axes.layers.iter().filter(|layer| !is_contour(layer)).collect();
+        let is_contour = |layer: &Layer| {
+            layer.tight && layer.words.is_none() && matches!(layer.shape, Shape::Series { .. } | Shape::Area(_))
+        };
+        let layers: Vec<_> =
+            self.axes.layers.iter().filter(|layer| !is_contour(layer) && layer.words.as_deref() != Some("")).collect();
         let named = |what: &str, label: &str| if label.is_empty() { String::new() } else { format!("{what} {label}") };
         let colors = self.axes.shown_key().map(|(key, label)| {
             let [low, high] = key.ends().map(|end| ticks::name(end, crate::Scale::Linear));
@@ -63,7 +73,8 @@ impl Panel<'_> {
             self.title.clone(),
             named("x is", &self.axes.x.label),
             named("y is", &self.axes.y.label),
-            if layers.len() < self.axes.layers.len() { "Level curves".into() } else { String::new() },
+            named("z is", &self.axes.zlabel),
+            if self.axes.layers.iter().any(|layer| is_contour(layer)) { "Level curves".into() } else { String::new() },
             listed(layers.iter().map(|layer| self.layer_in_words(layer)), "; "),
             colors.unwrap_or_default(),
         ];

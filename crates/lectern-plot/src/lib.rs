@@ -25,6 +25,7 @@ mod web;
 pub use error::{Error, Result};
 use lectern_host::interrupt;
 pub use model::axes::{Axes, Axis, Location, Scale};
+pub use model::boxes::Spread;
 pub use model::color::{Color, Colormap};
 pub use model::contour::Levels;
 pub use model::figure::{Figure, MAX_PANELS, MAX_POINTS, MAX_STEPS, Share};
@@ -32,6 +33,7 @@ pub use model::grid::{Grid, Origin};
 
 pub use model::series::{Bars, Errors, Note};
 pub use model::style::{Align, Dash, Marker, Style};
+pub use model::surface::Camera;
 pub use output::DEFAULT_DPI;
 pub use text::escape_html;
 pub use web::page::{html_page, mathjax_js, plotly_js};

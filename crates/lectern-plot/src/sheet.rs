@@ -112,6 +112,8 @@ pub struct Panel<'a> {
     pub axes: &'a Axes,
     pub title: String,
     pub views: [View; 2],
+    /// The third axis, of a panel that has one.
+    pub heights: View,
     /// The first panel that has the same x axis, and the same y axis.
     pub leaders: [usize; 2],
     /// False where a neighbour shows the same tick labels.
@@ -128,6 +130,7 @@ pub struct Sheet<'a> {
     pub size: [f64; 2],
     /// Whether it has less width than the figure asks for, and so may take any height.
     pub is_narrowed: bool,
+    pub keeps_grid: bool,
     pub panels: Vec<Panel<'a>>,
 }
 
@@ -143,13 +146,21 @@ impl Sheet<'_> {
             let below = leaders.get(index + self.columns).is_some_and(|other| other[0] == panel.leaders[0]);
             let beside = index % self.columns > 0 && leaders[index - 1][1] == panel.leaders[1];
             let axes = panel.axes;
-            panel.numbered = [0, 1].map(|i| !(axes.bare || [below, beside][i] && axes.both()[i].categories.is_empty()));
+            panel.numbered =
+                [0, 1].map(|i| !(axes.is_frameless() || [below, beside][i] && axes.both()[i].categories.is_empty()));
         }
         self
     }
 
     /// The same in a smaller `width`. Panels that would be cramped move to the next row.
     pub fn narrowed(&self, width: f64) -> Self {
+        if self.keeps_grid {
+            return Self {
+                size: [width, (self.size[1] * width / self.size[0]).max(90.0 * self.rows() as f64).round()],
+                is_narrowed: true,
+                ..self.clone()
+            };
+        }
         let cell = [self.size[0] / self.columns as f64, self.size[1] / self.rows() as f64];
         let least = (cell[0] * 0.7).clamp(150.0, 280.0).min(cell[0]);
         let (most, count) = (((width / least) as usize).clamp(1, self.columns), self.panels.len());
@@ -201,7 +212,11 @@ impl Figure {
         let panel = |(index, axes)| {
             let (axes, index): (&Axes, usize) = (axes, index);
             let leaders = [0, 1].map(|direction| leader(index, direction));
+            let layers = self.steps.iter().flat_map(|step| &step.axes[index].layers).filter(|_| axes.camera.is_some());
+            let heights = layers.filter_map(|layer| layer.spots()).flatten().map(|spot| spot[2]);
+            let [start, end] = widened(crate::model::finite_range(heights).unwrap_or([0.0, 1.0]));
             Panel {
+                heights: View { scale: Scale::Linear, start, end },
                 axes,
                 title: axes.title.clone(),
                 views: views[index],
@@ -213,7 +228,8 @@ impl Figure {
         let size = self.inches.map_or(natural_size([rows, columns]), |inches| inches.map(|side| side * 100.0));
         let sheets = self.steps.iter().map(|step| {
             let panels = step.axes.iter().enumerate().map(panel).collect();
-            Sheet { title: &step.title, columns, size, is_narrowed: false, panels }.numbered()
+            Sheet { title: &step.title, columns, size, is_narrowed: false, keeps_grid: self.keeps_grid, panels }
+                .numbered()
         });
         sheets.collect()
     }
@@ -241,6 +257,13 @@ impl Figure {
         }
         // Single panels go side by side; grids go one below the other.
         let columns = if panels.len() == shown.len() { shown.len() } else { self.columns };
-        Sheet { title, columns, size: natural_size([panels.len() / columns, columns]), is_narrowed: false, panels }
+        Sheet {
+            title,
+            columns,
+            size: natural_size([panels.len() / columns, columns]),
+            is_narrowed: false,
+            keeps_grid: false,
+            panels,
+        }
     }
 }

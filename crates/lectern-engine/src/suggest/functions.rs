@@ -116,7 +116,17 @@ pub(super) const LIBRARIES: &[Habit] = &[
     ),
     ("OLS ols linregress", "write `LinearRegression().fit(X, y).summary()`"),
     ("add_constant", "write `column_stack([ones(len(X)), X])`; `LinearRegression()` fits an intercept by itself"),
-    ("OneHotEncoder LabelEncoder", "write `get_dummies(t)`"),
+    (
+        "LabelEncoder OrdinalEncoder",
+        "classifiers take text labels as they are; for numbers, write `t.kind.map(#{u: 0, v: 1})`",
+    ),
+    (
+        "ColumnTransformer make_column_transformer",
+        "write `make_pipeline(OneHotEncoder(), StandardScaler(), Ridge())`: the encoder keeps a table's number columns",
+    ),
+    ("Axes3D add_subplot plot_wireframe", "write `plot_surface(x, y, A)`, with `path =` for a line on it"),
+    ("pairplot", "write `scatter_matrix(X)`"),
+    ("DecisionBoundaryDisplay", "write `plot_decision_regions(|P| model.predict(P) > 8, X, y > 8)`"),
     ("SimpleImputer", "write `t[\"price\"] = t.price.fillna(nanmean(t.price));`"),
     ("MinMaxScaler", "write `(X - min(X, axis = 0)) / ptp(X, axis = 0)`, or use `StandardScaler()`"),
     ("SGDRegressor", "write `sgd(X, y)`"),

@@ -3,6 +3,7 @@
 use super::geometry::Rect;
 use super::layout::{self, COLORBAR_GAP, COLORBAR_WIDTH, GAP, PADDING, Placed, TICK_LENGTH};
 use super::legend::{INSET, Legend, SWATCH, entry_height};
+use super::space::{self, Medium};
 use super::{Canvas, Dot, Lettering};
 use crate::model::color::Color;
 use crate::model::layer::{Layer, Pen, Point, Shape, oriented};
@@ -26,7 +27,10 @@ pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
         projection.paint(canvas, backdrop);
         grid(canvas, panel, placed);
         projection.paint(canvas, data);
-        if !panel.axes.bare {
+        if let Some(camera) = panel.axes.camera {
+            space::paint(canvas, panel, camera, placed.rect, Medium::Picture(placed.tick_size));
+        }
+        if !panel.axes.is_frameless() {
             frame(canvas, panel, placed);
         }
         let [x, y] = placed.rect.at([0.5, 0.0]);
@@ -37,7 +41,7 @@ pub(super) fn paint(canvas: &mut dyn Canvas, sheet: &Sheet<'_>) {
 }
 
 fn grid(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
-    for direction in (0..2).filter(|&i| panel.axes.both()[i].grid && !panel.axes.bare) {
+    for direction in (0..2).filter(|&i| panel.axes.both()[i].grid && !panel.axes.is_frameless()) {
         let lines = placed.ticks[direction].iter().map(|tick| {
             let at = placed.projection(panel).along(direction, tick.0);
             [placed.rect.min, placed.rect.max].map(|end| oriented(direction, at, end[1 - direction])).to_vec()
@@ -94,7 +98,7 @@ fn colorbar(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
 
 fn legend(canvas: &mut dyn Canvas, panel: &Panel<'_>, placed: &Placed) {
     let Some(Legend { rect, labels, .. }) = &placed.legend else { return };
-    canvas.bar(*rect, Color::WHITE.faded(0.85), Some(Pen::solid(Color::GRID, 1.0)));
+    canvas.bar(*rect, Color::BACKING, Some(Pen::solid(Color::GRID, 1.0)));
     let entries = panel.axes.legend_entries();
     let (left, mut top) = (rect.min[0] + PADDING, rect.min[1] + INSET);
     for (index, ((layer, _), label)) in entries.iter().zip(labels).enumerate() {

@@ -110,7 +110,7 @@ impl Placed {
         Self {
             rect: Rect::new([0.0; 2], size),
             title: Words::fitted(&panel.title, font(axes.title_size, 3.0), room[0]),
-            labels: [0, 1].map(|i| label(if axes.bare { "" } else { &axes.both()[i].label }, room[i])),
+            labels: [0, 1].map(|i| label(if axes.is_frameless() { "" } else { &axes.both()[i].label }, room[i])),
             ticks: [across, up],
             tick_size,
             rotation,
@@ -167,7 +167,7 @@ pub fn place(sheets: &[Sheet<'_>]) -> Vec<Page> {
         let legends = pages.iter().map(|page| page.panels[index].legend.as_ref());
         let steps = sheets.iter().zip(legends).filter_map(|(sheet, legend)| Some((&sheet.panels[index], legend?)));
         let steps: Vec<_> = steps.collect();
-        let place = legend::choose_place(&steps, frame, first.is_narrowed);
+        let place = legend::choose_place(&steps, frame, first.is_narrowed || first.keeps_grid);
         let row = &mut below[index / first.columns];
         *row = steps.iter().filter(|_| place.is_none()).map(|step| step.1.height_below() + GAP).fold(*row, f64::max);
         places.push(place);

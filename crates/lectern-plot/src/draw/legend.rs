@@ -92,6 +92,10 @@ pub(super) fn choose_place(
 fn ink(panel: &Panel<'_>) -> Vec<Point> {
     const SAMPLES: usize = 5000;
     let place = |point: Point| [panel.views[0].share(point[0]), 1.0 - panel.views[1].share(point[1])];
+    if panel.axes.camera.is_some() {
+        // The box leaves the upper corners free.
+        return Vec::new();
+    }
     let stride = panel.axes.weight / SAMPLES + 1;
     let mut ink = Vec::new();
     for layer in panel.axes.layers.iter().filter(|layer| !layer.tight) {

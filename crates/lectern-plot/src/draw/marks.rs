@@ -97,7 +97,9 @@ impl Projection {
                 let ends = [self.rect.min, self.rect.max].map(|end| oriented(*direction, at, end[1 - direction]));
                 layer.line.into_iter().for_each(|pen| self.stroke(canvas, &ends, pen));
             }
-            Shape::Note(note) => self.note(canvas, note, layer.color(0)),
+            Shape::Note(note) => self.note(canvas, note, layer),
+            // These are painted by `space`.
+            Shape::Surface { .. } | Shape::Path(_) => {}
         }
     }
 
@@ -131,15 +133,19 @@ impl Projection {
         });
     }
 
-    fn note(&self, canvas: &mut dyn Canvas, note: &Note, color: Color) {
-        let (at, size) = (self.point(note.at), note.size * POINT);
+    fn note(&self, canvas: &mut dyn Canvas, note: &Note, layer: &Layer) {
+        let (at, size, color) = (self.point(note.at), note.size * POINT, layer.color(0));
         if !self.rect.grown(1.0).contains(at) {
             return;
         }
+        let extent = font::measure(&note.text, size).map(|side| side * self.zoom);
+        let label = Rect::new([0, 1].map(|i| at[i] - extent[i] * note.align[i].share()), extent);
+        // In a terminal, letters take the place of what is under them anyway.
+        if layer.is_backed && self.zoom >= 1.0 {
+            canvas.bar(label.grown(1.0), Color::BACKING, None);
+        }
         if let Some(tip) = note.arrow_to.map(|to| self.point(to)).filter(|&tip| self.rect.contains(tip)) {
-            let extent = font::measure(&note.text, size).map(|side| side * self.zoom);
-            let label =
-                Rect::new([0, 1].map(|i| at[i] - extent[i] * note.align[i].share()), extent).grown(2.0 * self.zoom);
+            let label = label.grown(2.0 * self.zoom);
             // The arrow starts where the line from the middle of the label leaves it.
             let inside = label.clip_line(&[label.at([0.5, 0.5]), tip]);
             let tail = inside.first().map_or(at, |piece| piece[1]);

@@ -8,6 +8,7 @@ pub mod layout;
 pub mod legend;
 mod marks;
 pub mod raster;
+mod space;
 pub mod svg;
 pub mod terminal;
 

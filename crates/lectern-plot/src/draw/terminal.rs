@@ -4,6 +4,7 @@ use super::cells::{Cells, DOTS, text_width};
 use super::furniture::swatch;
 use super::geometry::Rect;
 use super::marks::Projection;
+use super::space::{self, Medium};
 use super::{Canvas, Lettering};
 use crate::model::color::Color;
 use crate::model::style::Align;
@@ -59,6 +60,9 @@ impl Block {
         let named = ticks::chosen(axes, 1, &panel.views[1]).map_or(0, |ticks| ticks.len());
         // Every named row gets a line, and the same number of them.
         let mut height = if (1..=40).contains(&named) { named * (height / named).max(1) } else { height };
+        if axes.camera.is_some() {
+            height += height / 2;
+        }
         let mut views = panel.views;
         if named == axes.y.categories.len() && (1..=40).contains(&named) {
             // Categories read best as a list.
@@ -78,9 +82,12 @@ impl Block {
         }
         let rect = Rect::new([left as f64 * DOTS[0], 0.0], [length as f64 * DOTS[0], height as f64 * DOTS[1]]);
         let projection = Projection { rect: rect.grown(-0.01), views, zoom: 0.25 };
-        let mut cells = Cells::new(width, height + if axes.bare { 0 } else { 2 }, colour);
-        projection.paint(&mut cells, &axes.layers_bottom_up());
-        if !axes.bare {
+        let mut cells = Cells::new(width, height + if axes.is_frameless() { 0 } else { 2 }, colour);
+        match axes.camera {
+            Some(camera) => space::paint(&mut cells, panel, camera, rect, Medium::Terminal),
+            None => projection.paint(&mut cells, &axes.layers_bottom_up()),
+        }
+        if !axes.is_frameless() {
             (0..height).for_each(|row| cells.write(left - 1, row, "│", FRAME));
             cells.write(left - 1, height, &format!("└{}", "─".repeat(length)), FRAME);
             for (tick, label) in y.iter().zip(&labels) {
@@ -95,7 +102,7 @@ impl Block {
                 cells.write(start, height + 1, &label, Color::INK);
             }
         }
-        let [xlabel, ylabel] = axes.both().map(|axis| if axes.bare { "" } else { &axis.label });
+        let [xlabel, ylabel] = axes.both().map(|axis| if axes.is_frameless() { "" } else { &axis.label });
         let under = |text| centred(text, (2 * left + length).saturating_sub(width), width, colour);
         let mut rows = if length + left + 1 < width { flush(&panel.title, left, width) } else { under(&panel.title) };
         rows.extend(flush(ylabel, 0, width));

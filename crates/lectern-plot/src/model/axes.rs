@@ -9,6 +9,7 @@ use super::color_key::ColorKey;
 use super::figure::check_points;
 use super::layer::{Layer, POINT, Pen, Shape};
 use super::style::{Align, Dash, Marker, Style, within};
+use super::surface::Camera;
 use crate::error::{Error, Result, choose};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -165,6 +166,9 @@ pub struct Axes {
     pub equal: bool,
     /// Whether the frame, ticks and axis labels are left out.
     pub bare: bool,
+    /// Set if the panel has three dimensions.
+    pub(crate) camera: Option<Camera>,
+    pub(crate) zlabel: String,
     pub(crate) title_size: Option<f64>,
     pub(crate) label_size: Option<f64>,
     pub(crate) colorbar: Option<String>,
@@ -208,7 +212,9 @@ impl Axes {
 
     /// Labels the layers in the order they were drawn.
     pub fn label_layers(&mut self, labels: &[String]) {
-        let listed = self.layers.iter_mut().filter(|layer| !layer.tight && !matches!(layer.shape, Shape::Note(_)));
+        let listed = self.layers.iter_mut().filter(|layer| {
+            !layer.tight && layer.words.as_deref() != Some("") && !matches!(layer.shape, Shape::Note(_))
+        });
         for (layer, label) in listed.zip(labels) {
             Arc::make_mut(layer).label = Some(label.clone());
         }
@@ -239,6 +245,11 @@ impl Axes {
     /// x for 0, y for 1.
     pub fn axis(&mut self, direction: usize) -> &mut Axis {
         if direction == 0 { &mut self.x } else { &mut self.y }
+    }
+
+    /// Whether it has no flat frame with ticks and labels.
+    pub(crate) fn is_frameless(&self) -> bool {
+        self.bare || self.camera.is_some()
     }
 
     pub(crate) fn both(&self) -> [&Axis; 2] {
@@ -293,10 +304,18 @@ impl Axes {
             colors,
             tight: false,
             zorder: style.zorder,
+            level: None,
+            is_backed: false,
+            words: None,
         })
     }
 
     pub(crate) fn push(&mut self, layer: Layer) -> Result<()> {
+        if self.layers.first().is_some_and(|first| first.spots().is_some() != layer.spots().is_some()) {
+            return Err(Error::new("a surface and a flat chart cannot share a panel").hint(
+                "start another with figure() or subplots(1, 2); for a line on the surface, write plot_surface(X, Y, Z, path = points)",
+            ));
+        }
         self.check_room(layer.weight())?;
         self.weight += layer.weight();
         if let Some((_, scale)) = layer.mapped {

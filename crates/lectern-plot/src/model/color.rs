@@ -28,6 +28,8 @@ impl Color {
     pub const WHITE: Self = Self::hex(0xffffff);
     pub const CLEAR: Self = Self([0; 4]);
     pub(crate) const INK: Self = Self::hex(0x262626);
+    /// Behind words that lie on data.
+    pub(crate) const BACKING: Self = Self([255, 255, 255, 217]);
     pub(crate) const FRAME: Self = Self::hex(0x555555);
     pub(crate) const GRID: Self = Self::hex(0xdddddd);
 

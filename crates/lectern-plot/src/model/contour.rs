@@ -60,9 +60,8 @@ impl Surface<'_> {
     }
 
     fn position(&self, (row, column): Node) -> Point {
-        let flat = (row - 1) * self.z.columns + column - 1;
-        [(self.x, column), (self.y, row)]
-            .map(|(v, index)| v[if v.len() == self.z.values.len() { flat } else { index - 1 }])
+        let [x, y, _] = self.z.node(self.x, self.y, row - 1, column - 1);
+        [x, y]
     }
 
     /// Where the level lies between a node at or above it and one that is not.
@@ -129,16 +128,21 @@ impl Axes {
         self.level_layers(Surface { x, y, z }, levels, style, true)
     }
 
+    /// Shades the cells where `z` is `class`. `x` and `y` are as for `contour`.
+    pub fn region(&mut self, x: &[f64], y: &[f64], z: Grid<'_>, class: f64, name: &str, style: &Style) -> Result<()> {
+        z.check_places(x, y)?;
+        let inside: Vec<_> = z.values.iter().map(|&own| f64::from(own == class)).collect();
+        let outlines = Surface { x, y, z: Grid { values: &inside, ..z } }.outlines(0.5, true);
+        let mut layer = self.styled(Shape::Area(outlines), style, Dash::None)?;
+        let share = 100.0 * inside.iter().sum::<f64>() / inside.len() as f64;
+        (layer.tight, layer.words) = (true, Some(format!("the region of {name}, {share:.0}% of the panel")));
+        self.push(layer)
+    }
+
     fn level_layers(&mut self, surface: Surface<'_>, levels: &Levels, style: &Style, filled: bool) -> Result<()> {
         let Surface { x, y, z } = surface;
         let (cells, shape) = (z.values.len(), format!("{} × {}", z.rows, z.columns));
-        if z.rows < 2 || z.columns < 2 {
-            return Err(Error::new(format!("Z is {shape}, but level curves need at least 2 × 2")));
-        }
-        if ![z.columns, cells].contains(&x.len()) || ![z.rows, cells].contains(&y.len()) {
-            return Err(Error::new(format!("Z is {shape}, but X has {} values and Y has {}", x.len(), y.len()))
-                .hint("give one x for each column and one y for each row, or the matrices from meshgrid"));
-        }
+        z.check_places(x, y)?;
         let levels = levels.values(z.values)?;
         if filled && levels.len() < 2 {
             return Err(Error::new("filled contours need at least 2 levels"));
@@ -151,16 +155,16 @@ impl Axes {
         let given: Vec<_> = style.colors.iter().copied().chain(style.color).collect();
         // The panel changes only if every level fits.
         let mut axes = self.clone();
-        let mut add = |shape, color, label, dash| {
+        let mut add = |shape, color, label, dash, level: Option<f64>| {
             let style = Style { color: Some(color), colors: Vec::new(), label, marker: None, ..style.clone() };
             let mut layer = axes.styled(shape, &style, dash)?;
-            layer.tight = true;
+            (layer.tight, layer.level) = (true, level.map(|level| (self.contours(), level)));
             axes.push(layer)
         };
         // An unseen line from corner to corner makes the axes show the whole grid.
         let [across, up] = [x, y].map(|values| finite_range(values.iter().copied()).unwrap_or([0.0, 1.0]));
         let span = vec![[across[0], up[0]], [across[1], up[1]]];
-        add(Shape::Series { points: span, errors: Box::default() }, Color::CLEAR, None, Dash::None)?;
+        add(Shape::Series { points: span, errors: Box::default() }, Color::CLEAR, None, Dash::None, None)?;
         let mut below = None;
         for (index, &level) in levels.iter().enumerate() {
             if crate::interrupt::is_raised() {
@@ -174,10 +178,16 @@ impl Axes {
             if !filled {
                 let runs = outlines.iter().flat_map(|outline| outline.split(|point| point[0].is_nan()));
                 let points = runs.filter(|run| run.len() > 1).collect::<Vec<_>>().join(&[f64::NAN; 2]);
-                add(Shape::Series { points, errors: Box::default() }, color(index, level), label, Dash::Solid)?;
+                add(
+                    Shape::Series { points, errors: Box::default() },
+                    color(index, level),
+                    label,
+                    Dash::Solid,
+                    Some(level),
+                )?;
             } else if let Some(mut band) = below.replace(outlines.clone()) {
                 band.extend(outlines.into_iter().map(|hole| hole.into_iter().rev().collect()));
-                add(Shape::Area(band), color(index - 1, level.midpoint(levels[index - 1])), label, Dash::None)?;
+                add(Shape::Area(band), color(index - 1, level.midpoint(levels[index - 1])), label, Dash::None, None)?;
             }
         }
         if filled {

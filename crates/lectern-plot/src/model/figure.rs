@@ -51,6 +51,8 @@ pub(crate) struct Step {
 pub struct Figure {
     /// For x, then y.
     pub share: [Share; 2],
+    /// Whether the rows and columns of panels have a meaning, and so stay as they are on a narrow page.
+    pub keeps_grid: bool,
     pub(crate) columns: usize,
     pub(crate) inches: Option<[f64; 2]>,
     /// The name of the slider's parameter.
@@ -63,7 +65,15 @@ pub struct Figure {
 impl Default for Figure {
     fn default() -> Self {
         let step = Step { value: String::new(), title: String::new(), axes: vec![Axes::default()] };
-        Self { share: [Share::None; 2], columns: 1, inches: None, slider: None, steps: vec![step], start: 0 }
+        Self {
+            share: [Share::None; 2],
+            keeps_grid: false,
+            columns: 1,
+            inches: None,
+            slider: None,
+            steps: vec![step],
+            start: 0,
+        }
     }
 }
 

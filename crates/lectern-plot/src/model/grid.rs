@@ -42,6 +42,30 @@ impl<'a> Grid<'a> {
         Ok(Self { values, rows, columns })
     }
 
+    /// Fails unless it spans an area, and `x` and `y` hold one value for each column and row, or one for each cell.
+    pub(crate) fn check_places(&self, x: &[f64], y: &[f64]) -> Result<()> {
+        let (cells, rows, columns) = (self.values.len(), self.rows, self.columns);
+        if rows < 2 || columns < 2 {
+            return Err(Error::new(format!("Z is {rows} × {columns}, but must be at least 2 × 2")));
+        }
+        if ![columns, cells].contains(&x.len()) || ![rows, cells].contains(&y.len()) {
+            return Err(Error::new(format!(
+                "Z is {rows} × {columns}, but X has {} values and Y has {}",
+                x.len(),
+                y.len()
+            ))
+            .hint("give one x for each column and one y for each row, or the matrices from meshgrid"));
+        }
+        Ok(())
+    }
+
+    /// The x, y and value of a cell.
+    pub(crate) fn node(&self, x: &[f64], y: &[f64], row: usize, column: usize) -> [f64; 3] {
+        let flat = row * self.columns + column;
+        [(x, column), (y, row), (self.values, flat)]
+            .map(|(v, index)| v[if v.len() == self.values.len() { flat } else { index }])
+    }
+
     /// The means of blocks of cells, leaving NaN out, with the number of blocks across and down.
     fn shrunk(self) -> (Vec<f64>, [usize; 2]) {
         let [across, down] = [self.columns, self.rows].map(|side| side.min(MAX_SIDE));

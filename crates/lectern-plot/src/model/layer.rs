@@ -3,6 +3,7 @@
 use super::color::{Color, ColorScale};
 use super::series::{Errors, Note};
 use super::style::{Dash, Marker};
+use super::surface::Spot;
 
 /// x and y. Whatever has two directions is indexed the same way.
 pub type Point = [f64; 2];
@@ -35,6 +36,13 @@ pub enum Shape {
         at: f64,
     },
     Note(Note),
+    /// The nodes of a grid in space, row after row.
+    Surface {
+        spots: Vec<Spot>,
+        columns: usize,
+    },
+    /// Points in space, with a line through them.
+    Path(Vec<Spot>),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,6 +76,12 @@ pub struct Layer {
     /// Whether the axes end at this layer's edge, with no margin.
     pub tight: bool,
     pub zorder: Option<f64>,
+    /// For a level curve: which of the panel's calls of `contour` drew it, and its level.
+    pub level: Option<(usize, f64)>,
+    /// Whether a note hides what lies under it.
+    pub is_backed: bool,
+    /// What a screen reader says of it, where its shape does not tell. Empty for a part of something else.
+    pub words: Option<String>,
 }
 
 impl Layer {
@@ -96,15 +110,20 @@ impl Layer {
         self.tight && matches!(self.shape, Shape::Image { .. } | Shape::Area(_))
     }
 
+    /// Its points, if it lies in three dimensions.
+    pub fn spots(&self) -> Option<&[Spot]> {
+        if let Shape::Surface { spots, .. } | Shape::Path(spots) = &self.shape { Some(spots) } else { None }
+    }
+
     /// Ten times pyplot's zorder, and a little to break ties.
     pub fn depth(&self) -> i32 {
         let usual = match self.shape {
-            Shape::Image { .. } => 0,
+            Shape::Image { .. } | Shape::Surface { .. } => 0,
             Shape::Area(_) if self.tight => 0,
             Shape::Bars { .. } => 10,
             Shape::Area(_) => 11,
             Shape::Series { .. } if self.line.is_none() => 12,
-            Shape::Series { .. } | Shape::Rule { .. } => 20,
+            Shape::Series { .. } | Shape::Rule { .. } | Shape::Path(_) => 20,
             Shape::Note(_) => return i32::MAX,
         };
         self.zorder.map_or(usual, |zorder| ((zorder * 10.0).round() as i32).min(i32::MAX - 1))
@@ -117,6 +136,7 @@ impl Layer {
             Shape::Bars { corners, .. } => corners.len() * BAR_WEIGHT,
             Shape::Area(outlines) => outlines.iter().map(Vec::len).sum(),
             Shape::Image { cells, .. } => cells[0] * cells[1] / 8,
+            Shape::Surface { spots, .. } | Shape::Path(spots) => spots.len(),
             Shape::Rule { .. } | Shape::Note(_) => 0,
         };
         points.max(100)
@@ -133,6 +153,9 @@ impl Layer {
             Shape::Area(outlines) => outlines.iter().flatten().for_each(|&point| visit(point)),
             Shape::Image { corners, .. } => corners.iter().for_each(|&point| visit(point)),
             Shape::Rule { direction, at } => visit(oriented(*direction, *at, f64::NAN)),
+            Shape::Surface { spots, .. } | Shape::Path(spots) => {
+                spots.iter().filter(|spot| spot[2].is_finite()).for_each(|&[x, y, _]| visit([x, y]));
+            }
             Shape::Note(_) => {}
         }
     }

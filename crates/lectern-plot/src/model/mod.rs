@@ -1,14 +1,17 @@
 //! What a figure holds, apart from any way of drawing it.
 
 pub mod axes;
+pub mod boxes;
 pub mod color;
 pub mod color_key;
 pub mod contour;
+mod contour_labels;
 pub mod figure;
 pub mod grid;
 pub mod layer;
 pub mod series;
 pub mod style;
+pub mod surface;
 
 /// The least and greatest finite value.
 pub fn finite_range(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {

@@ -95,12 +95,16 @@ fn panel_traces(sheets: &[Sheet<'_>], index: usize) -> Vec<Trace> {
     ordered.sort_by_key(|trace| trace.0);
     let mut all: Vec<_> = ordered.into_iter().map(|trace| trace.1).collect();
     stack(&mut all);
+    let in_space = panels.iter().any(|panel| panel.axes.camera.is_some());
     // Plotly leaves out the axes and colour bars that no trace uses.
     let mut step = 0;
     for run in panels.chunk_by(|a, b| a.axes.shown_key().is_some() == b.axes.shown_key().is_some()) {
         let steps = step..step + run.len();
         step = steps.end;
         let mut json = json!({"type": "scatter", "mode": "markers", "x": [null], "y": [null], "showlegend": false});
+        if in_space {
+            merge(&mut json, json!({"type": "scatter3d", "z": [null]}));
+        }
         if run[0].axes.shown_key().is_some() {
             json["marker"] = json!({"color": [0], "coloraxis": numbered("coloraxis", index)});
         } else if steps.clone().all(|step| all.iter().any(|trace| trace.steps.contains(&step))) {
@@ -109,7 +113,11 @@ fn panel_traces(sheets: &[Sheet<'_>], index: usize) -> Vec<Trace> {
         all.push(Trace { json, steps, entry: None });
     }
     for trace in &mut all {
-        merge(&mut trace.json, json!({"xaxis": numbered("x", index), "yaxis": numbered("y", index)}));
+        let place = match trace.json["type"] == "surface" || trace.json["type"] == "scatter3d" {
+            true => json!({"scene": numbered("scene", index)}),
+            false => json!({"xaxis": numbered("x", index), "yaxis": numbered("y", index)}),
+        };
+        merge(&mut trace.json, place);
     }
     all
 }
@@ -164,7 +172,10 @@ fn config() -> Value {
     let mut config = json!(Configuration::new().display_logo(false).typeset_math(false));
     // The view to come back to is the figure's own. Nothing comes of selecting points.
     config["doubleClick"] = "reset".into();
-    config["modeBarButtonsToRemove"] = json!(["autoScale2d", "select2d", "lasso2d"]);
+    config["modeBarButtonsToRemove"] =
+        json!(["autoScale2d", "select2d", "lasso2d", "resetCameraDefault3d", "orbitRotation"]);
+    // The wheel scrolls the page, even over a surface.
+    config["scrollZoom"] = false.into();
     config
 }
 
@@ -270,7 +281,7 @@ impl<'a> Chart<'a> {
 
 impl Figure {
     pub(super) fn needs_webgl(&self) -> bool {
-        self.steps.iter().flat_map(|step| &step.axes).any(|axes| needs_webgl(&axes.layers))
+        self.steps.iter().flat_map(|step| &step.axes).any(|axes| axes.camera.is_some() || needs_webgl(&axes.layers))
     }
 
     /// Plotly's `data`, `layout` and `config`, at the figure's own width.

@@ -144,6 +144,6 @@ pub fn fields(layer: &Layer, panel: &Panel<'_>) -> Value {
         Shape::Series { points, errors } => series(layer, points, errors, &readers()),
         Shape::Bars { corners, along } => bars(corners, *along, &readers()),
         Shape::Image { cells, corners } => image(layer, *cells, *corners, &readers()),
-        Shape::Area(_) | Shape::Rule { .. } | Shape::Note(_) => json!({}),
+        Shape::Area(_) | Shape::Rule { .. } | Shape::Note(_) | Shape::Surface { .. } | Shape::Path(_) => json!({}),
     }
 }

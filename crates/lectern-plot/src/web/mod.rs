@@ -4,6 +4,7 @@ mod chart;
 mod hover;
 pub mod page;
 mod scene;
+mod space;
 mod traces;
 
 use serde_json::Value;

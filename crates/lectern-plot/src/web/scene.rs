@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{coordinate, merge, numbered, plain, traces};
+use super::{coordinate, merge, numbered, plain, space, traces};
 use crate::draw::Rect;
 use crate::draw::font::Words;
 use crate::draw::layout::{COLORBAR_GAP, COLORBAR_WIDTH, FONT_FAMILY, GAP, PADDING, Page, TICK_LENGTH};
@@ -64,20 +64,23 @@ impl<'a> Scene<'a> {
         [x, 1.0 - y].map(|share| (share * 1e5).round() / 1e5)
     }
 
+    fn domain(&self, index: usize, direction: usize) -> [f64; 2] {
+        let rect = self.page.panels[index].rect;
+        [[0.0, 1.0], [1.0, 0.0]].map(|corner| self.on_paper(rect.at(corner))[direction].clamp(0.0, 1.0))
+    }
+
     fn axis(&self, index: usize, direction: usize) -> Value {
         let (panel, placed) = (&self.sheet.panels[index], &self.page.panels[index]);
         let (axis, view, ticks) = (panel.axes.both()[direction], &panel.views[direction], &placed.ticks[direction]);
-        let domain =
-            [[0.0, 1.0], [1.0, 0.0]].map(|corner| self.on_paper(placed.rect.at(corner))[direction].clamp(0.0, 1.0));
         let kind = ["linear", "log", "date"][view.scale as usize];
         // Where plotly chooses ticks, as it does after a zoom, they are about as many as ours.
         let steps = ticks.get(..2).map_or(1.0, |pair| 1.0 / (view.share(pair[1].0) - view.share(pair[0].0)).abs());
         let mut json = json!({
             "type": kind,
-            "domain": domain,
+            "domain": self.domain(index, direction),
             "anchor": numbered(LETTERS[1 - direction], index),
             "range": [coordinate(view.start, view.scale), coordinate(view.end, view.scale)],
-            "visible": !panel.axes.bare,
+            "visible": !panel.axes.is_frameless(),
             "title": words(&placed.labels[direction]),
             "showgrid": axis.grid, "gridcolor": Color::GRID.to_string(), "zeroline": false,
             "ticks": "outside", "ticklen": TICK_LENGTH, "tickcolor": Color::FRAME.to_string(),
@@ -114,6 +117,10 @@ impl<'a> Scene<'a> {
                 "xref": format!("{} domain", names[0]), "yref": format!("{} domain", names[1]),
                 "x": 0.5, "y": 1, "xanchor": "center", "yanchor": "bottom", "yshift": GAP / 2.0, "showarrow": false,
             });
+            if panel.axes.camera.is_some() {
+                let [x, y] = self.on_paper(placed.rect.at([0.5, 0.0]));
+                merge(&mut title, json!({"xref": "paper", "yref": "paper", "x": x, "y": y}));
+            }
             merge(&mut title, words(&placed.title));
             annotations.push(title);
         }
@@ -134,6 +141,9 @@ impl<'a> Scene<'a> {
                 "showarrow": tip.is_some(), "arrowhead": 2, "arrowwidth": 1.2, "arrowcolor": color,
                 "name": if has_ground(panel.axes) { FIXED_COLORS } else { "note" },
             });
+            if layer.is_backed {
+                annotation["bgcolor"] = Color::BACKING.to_string().into();
+            }
             merge(&mut annotation, align);
             annotations.push(annotation);
         }
@@ -146,13 +156,13 @@ impl<'a> Scene<'a> {
         let line = json!({"color": Color::FRAME.to_string(), "width": 1});
         let frame =
             json!({"type": "rect", "xref": xref, "yref": yref, "x0": 0, "x1": 1, "y0": 0, "y1": 1, "line": line});
-        (!self.sheet.panels[index].axes.bare).then_some(frame)
+        (!self.sheet.panels[index].axes.is_frameless()).then_some(frame)
     }
 
     /// The grid once more, where an image or filled contours would hide plotly's own.
     fn grid_over_ground(&self, index: usize) -> Vec<Value> {
         let panel = &self.sheet.panels[index];
-        let is_hidden = |&i: &usize| panel.axes.both()[i].grid && !panel.axes.bare && has_ground(panel.axes);
+        let is_hidden = |&i: &usize| panel.axes.both()[i].grid && !panel.axes.is_frameless() && has_ground(panel.axes);
         let lines = |direction: usize| {
             let (along, across) = (LETTERS[direction], LETTERS[1 - direction]);
             self.page.panels[index].ticks[direction].iter().map(move |tick| {
@@ -188,7 +198,7 @@ impl<'a> Scene<'a> {
         let [x, y] = self.on_paper(legend.rect.at(legend.anchor.map(Align::share)));
         let mut json = json!({
             "x": x, "y": y, "traceorder": "normal", "borderwidth": 1, "bordercolor": Color::GRID.to_string(),
-            "bgcolor": Color::WHITE.faded(0.85).to_string(),
+            "bgcolor": Color::BACKING.to_string(),
         });
         merge(&mut json, anchors(legend.anchor));
         Some(json)
@@ -215,9 +225,12 @@ impl<'a> Scene<'a> {
         });
         merge(&mut layout["title"], words(&self.page.title));
         for index in panels {
+            let (panel, size) = (&self.sheet.panels[index], self.page.panels[index].rect.size());
+            let (camera, domain) = (panel.axes.camera, [0, 1].map(|direction| self.domain(index, direction)));
             let parts = [
-                ("xaxis", Some(self.axis(index, 0))),
-                ("yaxis", Some(self.axis(index, 1))),
+                ("scene", camera.map(|camera| space::scene(panel, camera, domain, size))),
+                ("xaxis", camera.is_none().then(|| self.axis(index, 0))),
+                ("yaxis", camera.is_none().then(|| self.axis(index, 1))),
                 ("coloraxis", self.colorbar(index)),
                 ("legend", self.legend(index)),
             ];

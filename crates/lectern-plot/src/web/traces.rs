@@ -4,7 +4,7 @@ use plotly::common::{self, ColorScaleElement, ErrorData, ErrorType, Fill, HoverI
 use plotly::{Bar, HeatMap, Scatter};
 use serde_json::{Value, json};
 
-use super::{coordinate, hover, merge, plain};
+use super::{coordinate, hover, merge, plain, space};
 use crate::model::axes::Scale;
 use crate::model::color::{Color, ColorScale};
 use crate::model::color_key::ColorKey;
@@ -33,7 +33,7 @@ fn distance(value: f64, view: &View) -> f64 {
     if view.scale == Scale::Date { value * SECONDS_A_DAY * 1000.0 } else { value }
 }
 
-fn line(pen: Pen) -> Value {
+pub fn line(pen: Pen) -> Value {
     let dash = match pen.dash {
         crate::Dash::Dashed => common::DashType::Dash,
         crate::Dash::Dotted => common::DashType::Dot,
@@ -48,7 +48,7 @@ pub fn stops(key: &ColorKey) -> common::ColorScale {
     common::ColorScale::Vector(key.stops().into_iter().map(stop).collect())
 }
 
-fn opaque_stops(scale: &ColorScale) -> common::ColorScale {
+pub fn opaque_stops(scale: &ColorScale) -> common::ColorScale {
     stops(&ColorKey::Smooth { scale: *scale, alpha: 1.0 })
 }
 
@@ -211,6 +211,11 @@ pub fn traces(layer: &Layer, panel: &Panel<'_>, webgl: bool) -> Option<Vec<Value
         Shape::Area(outlines) => area(layer, outlines, views),
         Shape::Image { cells, corners } => image(layer, *cells, *corners, views)?,
         Shape::Rule { direction, at } => rule(layer, *direction, *at, views, webgl)?,
+        Shape::Surface { spots, columns } => {
+            let has_path = panel.axes.layers.iter().any(|other| matches!(other.shape, Shape::Path(_)));
+            space::surface(layer, spots, *columns, has_path)
+        }
+        Shape::Path(spots) => space::path(layer, spots),
         Shape::Note(_) => return None,
     };
     trace["name"] = plain(layer.label.as_deref().unwrap_or_default()).into();

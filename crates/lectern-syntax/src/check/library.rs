@@ -31,7 +31,7 @@ const NAMES: [(Kind, &str); 6] = [
         polynomial_kernel polyval predict prod ptp qr quantile r2_score rand randint randn range rbf_kernel reduce
         root_mean_squared_error score searchsorted shape solve starts_with std sum svd tail to_chars to_string trace
         type_of uniform value_counts values var where zip
-        count crosstab cut duplicated endswith first get_group groupby last nunique qcut rolling size startswith",
+        count crosstab cut duplicated endswith first get_group groupby last lowess nunique qcut rolling size startswith",
     ),
     (Kind::Makes, "arange array eye full full_like linspace logspace ones ones_like zeros zeros_like"),
     (

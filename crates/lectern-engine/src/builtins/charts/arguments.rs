@@ -143,6 +143,14 @@ fn color(value: Value) -> Result<Color> {
     }
 }
 
+/// None, one colour, or a list of their names.
+pub(super) fn colors(value: Value) -> Result<Vec<Color>> {
+    if holds_text(&value) { Vec::from_value(value)? } else { Vec::from_iter(Option::from_value(value)?) }
+        .into_iter()
+        .map(color)
+        .collect()
+}
+
 /// Numbers as they are, and texts as the names of groups unless all are colours.
 fn color_each(style: &mut Style, value: Value) -> Result<()> {
     if !holds_text(&value) {
@@ -162,7 +170,7 @@ fn set_option(style: &mut Style, function: &str, name: &str, value: Value) -> Re
     match name {
         "c" if function == "scatter" && !value.is_string() && !value.is_char() => color_each(style, value)?,
         "color" | "c" | "colors" | "facecolor" | "facecolors" => match holds_text(&value) {
-            true => style.colors = Vec::from_value(value)?.into_iter().map(color).collect::<Result<_>>()?,
+            true => style.colors = colors(value)?,
             false => style.color = Some(color(value)?),
         },
         "edgecolor" | "edgecolors" => style.edgecolor = Some(color(value)?),
@@ -189,9 +197,14 @@ const COMMON_OPTIONS: [&str; 10] =
     ["color", "edgecolor", "label", "alpha", "linestyle", "linewidth", "marker", "markersize", "zorder", "cmap"];
 
 /// `base` with the call's style options, whether its signature names them or they came as `**style`.
-pub(super) fn styled(call: &Call, mut base: Style) -> Result<Style> {
+pub(super) fn styled(call: &Call, base: Style) -> Result<Style> {
+    styled_except(call, base, "")
+}
+
+/// Like [`styled`], for a function to which the parameter `own` means something else.
+pub(super) fn styled_except(call: &Call, mut base: Style, own: &str) -> Result<Style> {
     let declared = builtins::parameter_names(call.name());
-    for name in &declared {
+    for name in declared.iter().filter(|name| *name != own) {
         if let Some(value) = call.given(name).filter(|value| !value.is_unit()) {
             set_option(&mut base, call.name(), name, value.clone()).map_err(|error| call.blame(name, error))?;
         }

@@ -2,11 +2,12 @@
 
 use lectern_math::Array;
 use lectern_math::array::{Bins, histogram};
-use lectern_plot::{Bars, Errors, Grid, Levels, Note, Scale, Style};
+use lectern_plot::{Bars, Errors, Note, Scale, Style};
 
 use super::arguments::{Exactly, Label, Named, Numbers, Position, Positions, style, styled, texts};
 use super::on_axes;
 use super::state::draw;
+use super::surfaces::{clabel, contour, imshow, plot_surface};
 use crate::builtins::{Call, Group};
 use crate::error::Blame;
 use crate::value::{FromValue, IntoValue, Number, Value, expected};
@@ -105,6 +106,19 @@ pub(in crate::builtins) const DRAWING: Group = Group {
             "As `contour`, but colours the bands between the levels.",
             "contourf(outer(arange(5), arange(5)));\ncolorbar();",
             |call| contour(call, true),
+        ),
+        on_axes(
+            "clabel(contours = (), levels = (), *, fmt = (), fontsize = 9, inline = true, colors = (), **style)",
+            "Writes their values on the level curves that `contour` gave, or else on the last ones. `fmt` is as in \".2f\" or \"%.2f\".",
+            "let [X, Y] = meshgrid(linspace(-1, 1), linspace(-1, 1));\nclabel(contour(X, Y, X ** 2 + 3 * Y ** 2));",
+            clabel,
+        ),
+        on_axes(
+            "plot_surface(X, Y, Z, *, path = (), label = (), path_color = (), elev = 30, azim = -60, cmap = (), color = (), alpha = (), **style)",
+            "Draws heights over a grid, in a panel that turns in a browser. `path` is a matrix with a row of x and y for each \
+             point, which is laid on the surface, or of x, y and z; or a list of such paths, each with its `label`.",
+            "let [X, Y] = meshgrid(linspace(-1, 1, 20), linspace(-1, 1, 20));\nplot_surface(X, Y, X ** 2 + 3 * Y ** 2, path = [[-0.9, 0.9], [-0.5, -0.3], [0, 0]]);",
+            plot_surface,
         ),
         on_axes(
             "axhline(y = 0, *, color = (), label = (), linestyle = (), linewidth = (), **style)",
@@ -279,69 +293,6 @@ fn fill_between(call: &mut Call) -> Result<Value> {
         x.iter_mut().zip(mask.iter().flatten()).filter(|(_, shown)| **shown == 0.0).for_each(|(x, _)| *x = f64::NAN);
         axes.fill_between(&x, &y1, &y2, &style)
     })
-}
-
-/// A matrix laid out row after row.
-struct Rows(ndarray::ArcArray2<f64>);
-
-impl FromValue for Rows {
-    fn from_value(value: Value) -> Result<Self> {
-        let array = Array::from_value(value.clone())?.into_numbers()?;
-        if array.is_vector() {
-            return Err(expected("a matrix", &value).hint("give it rows and columns with reshape"));
-        }
-        let matrix = array.into_matrix()?;
-        if matrix.is_standard_layout() {
-            return Ok(Self(matrix));
-        }
-        lectern_host::memory::check(matrix.nrows(), matrix.ncols(), "a copy of this matrix")?;
-        Ok(Self(matrix.as_standard_layout().into_owned().into_shared()))
-    }
-}
-
-impl Rows {
-    fn values(&self) -> &[f64] {
-        self.0.as_slice().unwrap_or_default()
-    }
-
-    fn grid(&self) -> lectern_host::Result<Grid<'_>> {
-        Grid::new(self.values(), self.0.nrows(), self.0.ncols())
-    }
-}
-
-fn imshow(call: &mut Call) -> Result<Value> {
-    let (rows, Named(origin), style): (Rows, _, _) = (call.get("X")?, call.get("origin")?, style(call)?);
-    let extent = call.get::<Option<Exactly<4>>>("extent")?.map(|extent| extent.0);
-    let equal = is_second(call, "aspect", ["auto", "equal"])?;
-    // Both mean that cells keep their edges, which is the only way they are drawn.
-    is_second(call, "interpolation", ["nearest", "none"])?;
-    draw(call, |axes| {
-        axes.imshow(rows.grid()?, origin, extent, &style)?;
-        axes.equal = equal;
-        Ok(())
-    })
-}
-
-fn contour(call: &mut Call, filled: bool) -> Result<Value> {
-    let mut data = call.rest::<Value>()?;
-    let levels = if data.len() % 2 == 0 { data.pop() } else { None }.map_or_else(|| call.get("levels"), Ok)?;
-    let levels = match Number::of(&levels) {
-        Some(_) => Levels::Count(usize::from_value(levels).map_err(|error| error.context("levels"))?),
-        None => Levels::At(Numbers::from_value(levels).map_err(|error| error.context("levels"))?.0),
-    };
-    let flat = |value: &Value| match Rows::from_value(value.clone()) {
-        Ok(rows) => Ok(rows.values().to_vec()),
-        Err(_) => Numbers::from_value(value.clone()).map(|numbers| numbers.0),
-    };
-    let counting = |count: usize| (0..count).map(|index| index as f64).collect();
-    let (x, y, z) = match &data[..] {
-        [z] => Rows::from_value(z.clone()).map(|z| (counting(z.0.ncols()), counting(z.0.nrows()), z))?,
-        [x, y, z] => (flat(x)?, flat(y)?, Rows::from_value(z.clone())?),
-        _ => bail!("`{}` takes Z, or X, Y and Z", call.name()),
-    };
-    let (style, method) =
-        (style(call)?, if filled { lectern_plot::Axes::contourf } else { lectern_plot::Axes::contour });
-    draw(call, |axes| method(axes, &x, &y, z.grid()?, &levels, &style))
 }
 
 fn note(call: &Call, at: [Position; 2], arrow_to: Option<[Position; 2]>) -> Result<Value> {

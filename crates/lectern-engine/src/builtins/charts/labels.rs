@@ -43,6 +43,18 @@ pub(in crate::builtins) const LABELS: Group = Group {
             |call| label(call, 1),
         ),
         on_axes(
+            "zlabel(label)",
+            "Names the heights of a surface.",
+            "plot_surface([0, 1], [0, 1], eye(2));\nzlabel(\"loss\");",
+            zlabel,
+        ),
+        on_axes(
+            "set_zlabel(label)",
+            "The same as `zlabel`.",
+            "plot_surface([0, 1], [0, 1], eye(2));\ngca().set_zlabel(\"loss\");",
+            zlabel,
+        ),
+        on_axes(
             "xlim(left = (), right = ())",
             "Sets either end of the x axis, or both from a pair. With no arguments, returns them.",
             "plot([1, 3, 2]);\nxlim(0, 5);",
@@ -163,6 +175,14 @@ fn label(call: &Call, direction: usize) -> Result<Value> {
     draw(call, |axes| {
         axes.axis(direction).label.clone_from(&label);
         axes.set_font_sizes(None, size)
+    })
+}
+
+fn zlabel(call: &mut Call) -> Result<Value> {
+    let Label(label) = call.get("label")?;
+    draw(call, |axes| {
+        axes.zlabel(&label);
+        Ok(())
     })
 }
 

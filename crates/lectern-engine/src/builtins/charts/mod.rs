@@ -6,6 +6,7 @@ mod figures;
 mod labels;
 mod state;
 mod statistical;
+mod surfaces;
 
 pub(super) use drawing::DRAWING;
 pub(super) use figures::FIGURES;

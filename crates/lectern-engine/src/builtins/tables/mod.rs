@@ -244,7 +244,7 @@ fn isin(call: &mut Call) -> Result<Value> {
 
 /// How many rows `head` and `tail` keep.
 fn kept(table: &Table, n: i64) -> usize {
-    let (rows, count) = (table.shape()[0], n.unsigned_abs() as usize);
+    let (rows, count) = (table.shape()[0], usize::try_from(n.unsigned_abs()).unwrap_or(usize::MAX));
     if n < 0 { rows.saturating_sub(count) } else { rows.min(count) }
 }
 

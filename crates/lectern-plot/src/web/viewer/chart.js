@@ -30,6 +30,11 @@ function patch(target, change) {
   return target;
 }
 
+/** @param {Figure} figure */
+function needsWebGL(figure) {
+  return figure.data.some((trace) => trace.type === "scattergl" || trace.type === "surface");
+}
+
 class Chart {
   /** @type {Set<string>} */
   hidden = new Set();
@@ -51,7 +56,7 @@ class Chart {
     this.figure = figure;
     this.step = figure.start;
     this.picture = box.querySelector("img");
-    this.usesWebGL = figure.data.some((trace) => trace.type === "scattergl");
+    this.usesWebGL = needsWebGL(figure);
     this.frame = element("div", { className: "lectern-frame", role: "img" });
     this.switches = new Switches((series) => {
       if (!this.hidden.delete(series)) this.hidden.add(series);

@@ -85,7 +85,7 @@ function letSwipesScroll(plot) {
   const filter = (event) => {
     const isOnToolbar = event.target instanceof Element && event.target.closest(".modebar");
     if (!isToolChosen) event.stopPropagation();
-    isToolChosen = !!isOnToolbar && event.target instanceof Element && !!event.target.closest("[data-attr=dragmode]");
+    isToolChosen = !!isOnToolbar && event.target instanceof Element && !!event.target.closest("[data-attr$=dragmode]");
   };
   plot.addEventListener("touchstart", filter, { capture: true, passive: true });
 }

@@ -58,7 +58,7 @@ async function show(box) {
   started.add(box);
   const parsed = /** @type {unknown} */ (JSON.parse(source.textContent ?? ""));
   const figure = /** @type {Figure} */ (parsed);
-  if (figure.data.some((trace) => trace.type === "scattergl")) {
+  if (needsWebGL(figure)) {
     if (!(window.lecternWebGL ??= !!element("canvas").getContext("webgl"))) return;
   }
   await library();
