@@ -71,6 +71,15 @@ pub trait Object: Any {
         None
     }
 
+    /// Whether `value(arguments)` is for [`Object::call`].
+    fn is_callable(&self) -> bool {
+        false
+    }
+
+    fn call(&self, _arguments: &[Value]) -> Result<Value> {
+        bail!("this {} cannot be called", self.kind())
+    }
+
     fn json(&self) -> Result<serde_json::Value> {
         bail!("this {} has no JSON form", self.kind(); "give `to_json` one of its properties")
     }

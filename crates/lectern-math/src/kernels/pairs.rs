@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, Zip, s};
+use ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, CowArray, Ix2, Zip, s};
 
 use crate::linalg::columns::{centring, column_means};
 use crate::linalg::vector_norms;
@@ -22,9 +22,12 @@ pub enum Measure {
     Manhattan,
 }
 
+/// A row for each point, borrowed or owned.
+pub type Points<'a> = CowArray<'a, f64, Ix2>;
+
 /// The points that make the columns, laid out to be compared with any others.
 pub struct Columns<'a> {
-    points: ArrayView2<'a, f64>,
+    points: Points<'a>,
     measure: Measure,
     layout: Layout,
 }
@@ -48,13 +51,13 @@ fn centre(points: ArrayView2<f64>, mean: &Array1<f64>) -> Result<(Array2<f64>, A
 }
 
 impl<'a> Columns<'a> {
-    pub fn new(points: ArrayView2<'a, f64>, measure: Measure) -> Result<Self> {
+    pub fn new(points: Points<'a>, measure: Measure) -> Result<Self> {
         let (count, features) = points.dim();
         let layout = match measure {
             Measure::InnerProduct if features > MANY_FEATURES => Layout::AsGiven,
             Measure::SquaredDistance if features > MANY_FEATURES && count > 0 => {
-                let mean = column_means(points, None)?;
-                let (points, squares) = centre(points, &mean)?;
+                let mean = column_means(points.view(), None)?;
+                let (points, squares) = centre(points.view(), &mean)?;
                 Layout::Centred { mean, points, squares }
             }
             _ => {
@@ -69,8 +72,8 @@ impl<'a> Columns<'a> {
         Ok(Self { points, measure, layout })
     }
 
-    pub fn len(&self) -> usize {
-        self.points.nrows()
+    pub fn points(&self) -> ArrayView2<'_, f64> {
+        self.points.view()
     }
 
     pub fn uses_products(&self) -> bool {

@@ -14,6 +14,7 @@
 //! checks that they all share. A new model is a file with `model!` and an [`Estimator`], and a line in its folder's
 //! `family!`.
 
+mod class_weight;
 mod custom;
 mod declare;
 mod edge;
@@ -34,6 +35,7 @@ mod summary;
 mod typed;
 mod value;
 
+pub use class_weight::ClassWeight;
 pub use custom::Custom;
 pub use declare::Declaration;
 pub(crate) use declare::{describe, family, model};

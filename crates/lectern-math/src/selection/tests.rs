@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, Axis, concatenate, s};
 
 use super::*;
-use crate::kernels::Kernel;
+use crate::kernels::{Kernel, Pairwise};
 use crate::models::*;
 use crate::monitor::{Interrupt, Monitor, with_monitor, with_warnings};
 use crate::scores::Score;

@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use lectern_math::kernels::Covariance;
 use lectern_math::models;
 
 use super::own::Opaque;
-use crate::value::{Instance, Value, downcast};
+use crate::value::{Instance, Value, downcast, object};
 
 pub(super) fn to_setting(value: &Value) -> Option<models::Value> {
-    downcast::<Instance>(value).map(|_| Opaque::setting(value.clone()))
+    let kernel = downcast::<Covariance>(value).map(|kernel| (*kernel).clone().into());
+    kernel.or_else(|| downcast::<Instance>(value).map(|_| Opaque::setting(value.clone())))
 }
 
 pub(super) fn from_setting(setting: Arc<dyn models::Opaque>) -> Value {
     let setting = models::Value::Other(setting);
-    setting.other::<Opaque>().map(Opaque::value).unwrap_or_default()
+    let kernel = setting.other::<Covariance>().cloned().map(object);
+    kernel.or_else(|| setting.other::<Opaque>().map(Opaque::value)).unwrap_or_default()
 }

@@ -5,6 +5,8 @@ mod constructors;
 mod convert;
 mod diagnostics;
 mod foreign;
+mod kernel_methods;
+mod kernel_values;
 mod kernels;
 mod labels;
 mod methods;
@@ -19,6 +21,8 @@ mod summary;
 pub(super) use constructors::{REGRESSORS, SCORES, SELECTION, TRANSFORMERS};
 #[allow(unused_imports)]
 pub(crate) use convert::{features, setting, setting_value};
+pub(super) use kernel_methods::KERNEL_METHODS;
+pub(super) use kernel_values::KERNEL_VALUES;
 pub(super) use kernels::KERNELS;
 pub(super) use methods::METHODS;
 #[allow(unused_imports)]

@@ -1,5 +1,7 @@
 //! Decides what a call means.
 
+use std::rc::Rc;
+
 use lectern_syntax::Span;
 use lectern_syntax::node::{Call, Callee, NodeKind, Variable};
 use rhai::FnPtr;
@@ -9,7 +11,7 @@ use super::path::Path;
 use crate::builtins::Arguments;
 use crate::error::Blame;
 use crate::runtime::code::Module;
-use crate::value::{self, FromValue, Number, Value, describe, expected};
+use crate::value::{self, FromValue, Number, Object, Value, describe, expected};
 use crate::{Error, Result, bail};
 
 impl Site<'_, '_> {
@@ -102,6 +104,11 @@ impl Site<'_, '_> {
         if let Some(held) = self.held_function(name) {
             return self.session.call_pointer(&held, None, arguments);
         }
+        if let Some(object) = self.with(name, |value| callable(value)).flatten()
+            && symbol.variable_comes_first(name.home)
+        {
+            return call_object(&*object, arguments);
+        }
         if let Some(function) = symbol.script_function(arguments.count()) {
             return self.session.invoke(function, None, arguments, shares_scope.then_some(self.scope));
         }
@@ -150,8 +157,21 @@ impl Site<'_, '_> {
     }
 
     fn call_value(&self, function: Value, arguments: &mut Arguments) -> Result<Value> {
-        self.session.call_pointer(&pointer(function)?, None, arguments)
+        match callable(&function) {
+            Some(object) => call_object(&*object, arguments),
+            None => self.session.call_pointer(&pointer(function)?, None, arguments),
+        }
     }
+}
+
+/// The object in `value`, if it is called like a function, as a kernel is.
+pub(super) fn callable(value: &Value) -> Option<Rc<dyn Object>> {
+    value::as_object(value).filter(|object| object.is_callable())
+}
+
+pub(super) fn call_object(object: &dyn Object, arguments: &mut Arguments) -> Result<Value> {
+    arguments.refuse_names(format_args!("a {}", object.kind()))?;
+    object.call(&arguments.positional.drain(..).map(value::plain).collect::<Result<Vec<_>>>()?)
 }
 
 pub(super) fn pointer(value: Value) -> Result<FnPtr, Error> {

@@ -6,7 +6,7 @@ use lectern_math::Array;
 use lectern_syntax::node::{self, Callee};
 use rhai::FnPtr;
 
-use super::call::pointer;
+use super::call::{call_object, callable, pointer};
 use super::context::Site;
 use super::path::{Mark, Path, read};
 use crate::builtins::{Arguments, Call, Declared};
@@ -15,7 +15,7 @@ use crate::runtime::calls::This;
 use crate::runtime::code::{Callable, Referent, Symbol};
 use crate::runtime::library::{self, Library};
 use crate::runtime::operations::{Change, lists, properties};
-use crate::value::{self, Instance, Lent, Map, Value};
+use crate::value::{self, Instance, Lent, Map, Object, Value};
 use crate::{Error, Result, suggest};
 
 /// What a call turns out to be, once its first argument is seen.
@@ -24,6 +24,8 @@ pub(super) enum Choice {
     Nothing,
     /// A closure in a field, or the `f` of `x.call(f)`.
     Bound(FnPtr),
+    /// A kernel in a field or property, or the `k` of `k.call(X)`.
+    Object(Rc<dyn Object>),
     Script(Rc<Callable>),
     /// `push`, `append` or `extend` on a list.
     Add,
@@ -42,11 +44,17 @@ impl Site<'_, '_> {
             let fields = fields.read_lock::<Map>()?;
             let field = fields.get(name)?;
             let method = Referent::routine(field).filter(|closure| closure.routine.uses_this).map(Choice::Script);
-            method.or_else(|| field.read_lock::<FnPtr>().map(|held| Choice::Bound(held.clone())))
+            let held = || field.read_lock::<FnPtr>().map(|held| Choice::Bound(held.clone()));
+            method.or_else(held).or_else(|| callable(field).map(Choice::Object))
         };
         let field = || match value::downcast::<Instance>(first) {
             Some(instance) => in_map(&*instance.fields.try_borrow().ok()?),
             None => in_map(first),
+        };
+        let object = || match name {
+            "call" => callable(first),
+            _ if symbol.is_function() => None,
+            _ => callable(&value::as_object(first)?.property(name).ok()??),
         };
         let adds = matches!(name, "push" | "extend") || is_method && name == "append";
         if let ("remove", [given], Some(written)) = (name, &arguments.positional[..], call.positional.get(1))
@@ -65,6 +73,8 @@ impl Site<'_, '_> {
         } else if let Some(declared) = symbol.builtin(Some(first), &arguments.positional, is_method) {
             let is_in_place = name == "sort" && is_method && call.is_statement && first.is::<Array>();
             if is_in_place { Choice::InPlace(declared) } else { Choice::Builtin(declared) }
+        } else if let Some(object) = is_method.then(object).flatten() {
+            Choice::Object(object)
         } else if is_method && name == "call" && !first.is_fnptr() && !arguments.positional.is_empty() {
             Choice::Bound(pointer(arguments.positional.remove(0))?)
         } else {
@@ -108,6 +118,7 @@ impl Site<'_, '_> {
         let (session, name) = (self.session, symbol.name.as_str());
         match choice {
             Choice::Nothing => Ok(Value::UNIT),
+            Choice::Object(object) => call_object(&*object, arguments),
             Choice::Builtin(declared) => Call::run(session, declared, arguments),
             Choice::InPlace(declared) => {
                 let sorted = Call::run(session, declared, arguments)?;

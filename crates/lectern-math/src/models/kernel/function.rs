@@ -1,10 +1,12 @@
 //! The kernel of a model: one of the usual ones, the caller's own, or a matrix that is already made.
 
+use std::mem::discriminant;
+
 use ndarray::{Array1, Array2, ArrayView2, Axis, s};
 
-use crate::kernels::{self, Kernel};
+use crate::kernels::{self, Covariance, Kernel, Pairwise};
 use crate::linalg::{checks, matmul};
-use crate::models::{Data, Function, Value, setting};
+use crate::models::{Abilities, Data, Function, Setting, Value};
 use crate::{Result, bail, memory, monitor};
 
 #[derive(Clone, Debug)]
@@ -13,35 +15,68 @@ pub enum KernelFunction {
     Polynomial,
     Rbf,
     Laplacian,
+    /// Such as `2 * RBF(1)`.
+    Value(Covariance),
     /// `x` is the kernel matrix itself.
     Precomputed,
     /// From two matrices of points to their kernel matrix.
     Custom(Function),
 }
 
-setting!(KernelFunction, r#""linear", "poly", "rbf", "laplacian", "precomputed" or a function of two matrices"#, {
-    Value::Text(name) => Self::named(name)?,
-    Value::Function(function) => Self::Custom(function.clone()),
-}, |kernel| match kernel {
-    Self::Custom(function) => Value::Function(function.clone()),
-    named => named.name().into(),
-});
+const NAMED: [(&str, KernelFunction); 6] = [
+    ("linear", KernelFunction::Linear),
+    ("poly", KernelFunction::Polynomial),
+    ("polynomial", KernelFunction::Polynomial),
+    ("rbf", KernelFunction::Rbf),
+    ("laplacian", KernelFunction::Laplacian),
+    ("precomputed", KernelFunction::Precomputed),
+];
 
-impl KernelFunction {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        let all = [Self::Linear, Self::Polynomial, Self::Rbf, Self::Laplacian, Self::Precomputed];
-        all.into_iter().find(|kernel| kernel.name() == if name == "polynomial" { "poly" } else { name })
+impl From<Covariance> for KernelFunction {
+    fn from(kernel: Covariance) -> Self {
+        Self::Value(kernel)
+    }
+}
+
+impl Setting for KernelFunction {
+    const WANTED: &str = r#""linear", "poly", "rbf", "laplacian", "precomputed", a kernel such as RBF(1), or a function of two matrices"#;
+
+    fn from_value(value: &Value) -> Option<Self> {
+        match value {
+            Value::Text(name) => NAMED.into_iter().find(|(known, _)| known == name).map(|(_, kernel)| kernel),
+            Value::Function(function) => Some(Self::Custom(function.clone())),
+            other => Covariance::from_value(other).map(Self::Value),
+        }
     }
 
-    pub(super) fn name(&self) -> &'static str {
+    fn to_value(&self) -> Value {
         match self {
-            Self::Linear => "linear",
-            Self::Polynomial => "poly",
-            Self::Rbf => "rbf",
-            Self::Laplacian => "laplacian",
-            Self::Precomputed => "precomputed",
-            Self::Custom(_) => "custom",
+            Self::Custom(function) => Value::Function(function.clone()),
+            Self::Value(kernel) => kernel.to_value(),
+            named => {
+                let is_it = |(_, kernel): &(_, Self)| discriminant(kernel) == discriminant(named);
+                NAMED.into_iter().find(is_it).expect("the others have names").0.into()
+            }
         }
+    }
+
+    fn parts(&self) -> Vec<(String, Value)> {
+        if let Self::Value(kernel) = self { kernel.parts() } else { Vec::new() }
+    }
+
+    fn set_part(&mut self, name: &str, value: &Value) -> Result<bool> {
+        if let Self::Value(kernel) = self { kernel.set_part(name, value) } else { Ok(false) }
+    }
+}
+
+impl KernelFunction {
+    pub(super) fn abilities(&self) -> Abilities {
+        let holds_kernel_matrix = matches!(self, Self::Custom(_) | Self::Precomputed);
+        Abilities { takes_kernel_matrix: self.is_precomputed(), holds_kernel_matrix, ..Abilities::USUAL }
+    }
+
+    pub(super) fn has_gamma(&self) -> bool {
+        matches!(self, Self::Polynomial | Self::Rbf | Self::Laplacian)
     }
 
     pub(super) fn is_precomputed(&self) -> bool {
@@ -50,22 +85,35 @@ impl KernelFunction {
 
     /// The kernel on these training points. `gamma` is by default the reciprocal of the number of features.
     pub(super) fn on(&self, points: &Data, gamma: Option<f64>, degree: f64, coef0: f64) -> Basis {
-        let gamma = gamma.unwrap_or(1.0 / points.columns() as f64);
+        let (given, gamma) = (gamma, gamma.unwrap_or(1.0 / points.columns() as f64));
         let kind = match self {
             Self::Linear => Kind::Usual(Kernel::Linear),
             Self::Polynomial => Kind::Usual(Kernel::Polynomial { degree, gamma, coef0 }),
             Self::Rbf => Kind::Usual(Kernel::Rbf { gamma }),
             Self::Laplacian => Kind::Usual(Kernel::Laplacian { gamma }),
-            Self::Precomputed => Kind::Precomputed,
+            Self::Value(kernel) => {
+                let smooth = kernel.without_noise();
+                if smooth != *kernel {
+                    monitor::warn(
+                        "WhiteKernel adds nothing here, since only GaussianProcessRegressor models noise by its kernel. \
+                         Leave it out; in KernelRidge, alpha does its work",
+                    );
+                }
+                return Basis::of_value(smooth, points, given);
+            }
+            Self::Precomputed => Kind::Precomputed(None),
             Self::Custom(function) => Kind::Custom(function.clone()),
         };
         Basis { kind, points: points.clone() }
     }
 }
 
+#[derive(Clone)]
 enum Kind {
     Usual(Kernel),
-    Precomputed,
+    Value(Covariance),
+    /// With the columns that count, unless all do.
+    Precomputed(Option<Vec<usize>>),
     Custom(Function),
 }
 
@@ -88,62 +136,100 @@ fn call(function: &Function, a: ArrayView2<f64>, b: ArrayView2<f64>) -> Result<A
 }
 
 impl Basis {
+    /// With its noise, if it has any.
+    pub(super) fn of_value(kernel: Covariance, points: &Data, unused_gamma: Option<f64>) -> Self {
+        if unused_gamma.is_some() {
+            monitor::warn(
+                "gamma does nothing, because it is for a kernel that is given by name. Set this one's length_scale",
+            );
+        }
+        Self { kind: Kind::Value(kernel), points: points.clone() }
+    }
+
     pub fn usual(&self) -> Option<Kernel> {
         if let Kind::Usual(kernel) = self.kind { Some(kernel) } else { None }
+    }
+
+    pub fn value(&self) -> Option<&Covariance> {
+        if let Kind::Value(kernel) = &self.kind { Some(kernel) } else { None }
+    }
+
+    pub fn formula(&self) -> Option<&dyn Pairwise> {
+        match &self.kind {
+            Kind::Usual(kernel) => Some(kernel),
+            Kind::Value(kernel) => Some(kernel),
+            Kind::Precomputed(_) | Kind::Custom(_) => None,
+        }
+    }
+
+    /// The same kernel on some of the training points.
+    pub fn subset(&self, rows: &[usize]) -> Result<Self> {
+        Ok(match self.kind {
+            Kind::Precomputed(_) => {
+                Self { kind: Kind::Precomputed(Some(rows.to_vec())), points: Array2::zeros((0, 0)).into() }
+            }
+            _ => Self { kind: self.kind.clone(), points: self.points.take_rows(rows)? },
+        })
+    }
+
+    pub fn check_precomputed(&self) -> Result<()> {
+        let repair = "fit takes the kernel of the training points with themselves";
+        checks::square(self.points.view(), "a precomputed kernel", repair)?;
+        check_symmetry(self.points.view())
     }
 
     /// The training points' kernel matrix. If `whole` is false, only its upper triangle counts.
     pub fn matrix(&self, whole: bool) -> Result<Array2<f64>> {
         let points = self.points.view();
-        let matrix = match &self.kind {
-            Kind::Usual(kernel) => {
-                let matrix = if whole { kernel.matrix(points, None)? } else { kernel.upper_triangle(points)? };
-                if matches!(kernel, Kernel::Linear | Kernel::Polynomial { .. }) {
-                    checks::finite(matrix.view(), "the kernel matrix").map_err(|error| {
-                        error.hint("scale the features with StandardScaler, and use a low, whole degree")
-                    })?;
-                }
-                return Ok(matrix);
+        if let Some(kernel) = self.formula() {
+            let matrix = if whole { kernel.pairs(points, None)? } else { kernel.upper_triangle(points)? };
+            if !matches!(self.usual(), Some(Kernel::Rbf { .. } | Kernel::Laplacian { .. })) {
+                checks::finite(matrix.view(), "the kernel matrix").map_err(|error| {
+                    error.hint("scale the features with StandardScaler, and use a low, whole degree")
+                })?;
             }
-            Kind::Custom(function) => call(function, points, points)?,
-            Kind::Precomputed => {
-                checks::square(
-                    points,
-                    "a precomputed kernel",
-                    "fit takes the kernel of the training points with themselves",
-                )?;
-                let mut copy = kernels::allocate(points.nrows(), points.nrows())?;
-                copy.assign(&points);
-                copy
-            }
-        };
-        checks::symmetric(matrix.view(), "the kernel matrix")
-            .map_err(|error| error.hint("a kernel has k(a, b) = k(b, a)"))?;
-        Ok(matrix)
+            return Ok(matrix);
+        }
+        if let Kind::Custom(function) = &self.kind {
+            let matrix = call(function, points, points)?;
+            return check_symmetry(matrix.view()).map(|()| matrix);
+        }
+        self.check_precomputed()?;
+        self.cross(points)
     }
 
     /// The kernel matrix of `x` with the training points.
     pub fn cross(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
         match &self.kind {
-            Kind::Usual(kernel) => kernel.matrix(x, Some(self.points.view())),
+            Kind::Usual(kernel) => kernel.pairs(x, Some(self.points.view())),
+            Kind::Value(kernel) => kernel.pairs(x, Some(self.points.view())),
             Kind::Custom(function) => call(function, x, self.points.view()),
-            Kind::Precomputed => Ok(x.to_owned()),
+            Kind::Precomputed(None) => {
+                let mut copy = kernels::allocate(x.nrows(), x.ncols())?;
+                copy.assign(&x);
+                Ok(copy)
+            }
+            Kind::Precomputed(Some(columns)) => {
+                let mut copy = kernels::allocate(x.nrows(), columns.len())?;
+                copy.indexed_iter_mut().for_each(|((row, at), value)| *value = x[[row, columns[at]]]);
+                Ok(copy)
+            }
         }
     }
 
     /// The kernel matrix of new points with themselves.
     pub fn among(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
-        match &self.kind {
-            Kind::Usual(kernel) => kernel.matrix(x, None),
-            Kind::Custom(function) => call(function, x, x),
-            Kind::Precomputed => {
+        match (self.formula(), &self.kind) {
+            (Some(kernel), _) => kernel.pairs(x, None),
+            (None, Kind::Custom(function)) => call(function, x, x),
+            (None, _) => {
                 bail!("a precomputed kernel does not say how new points vary"; "give the kernel as a function")
             }
         }
     }
 
     pub fn diagonal(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
-        self.usual().map_or_else(|| Ok(self.among(x)?.diag().to_owned()), |kernel| Ok(kernel.diagonal(x)))
+        self.formula().map_or_else(|| Ok(self.among(x)?.diag().to_owned()), |kernel| kernel.diagonal(x))
     }
 
     /// Stacks what `each` makes of blocks of the rows of `x`. Their kernel matrices are small enough to keep.
@@ -153,7 +239,7 @@ impl Basis {
         width: usize,
         each: impl Fn(ArrayView2<f64>) -> Result<Array2<f64>>,
     ) -> Result<Array2<f64>> {
-        let height = ((1 << 21) / self.points.rows()).clamp(256, 2048);
+        let height = ((1 << 21) / self.points.rows().max(1)).clamp(256, 2048);
         let mut result = memory::zeros(x.nrows(), width, "the result")?;
         for (index, block) in x.axis_chunks_iter(Axis(0), height).enumerate() {
             let end = index * height + block.nrows();
@@ -165,11 +251,16 @@ impl Basis {
 
     /// The kernel matrix of `x` with the training points, times `coef`.
     pub fn times(&self, x: ArrayView2<f64>, coef: ArrayView2<f64>) -> Result<Array2<f64>> {
-        match self.kind {
-            Kind::Usual(Kernel::Linear) => matmul(x, matmul(self.points.view().t(), coef)?.view()),
-            Kind::Usual(kernel) => kernel.times(x, self.points.view(), coef),
-            Kind::Precomputed => matmul(x, coef),
-            Kind::Custom(_) => self.by_blocks(x, coef.ncols(), |block| matmul(self.cross(block)?.view(), coef)),
+        match (&self.kind, self.formula()) {
+            _ if coef.is_empty() => memory::zeros(x.nrows(), coef.ncols(), "the result"),
+            (Kind::Usual(Kernel::Linear), _) => matmul(x, matmul(self.points.view().t(), coef)?.view()),
+            (Kind::Precomputed(None), _) => matmul(x, coef),
+            (_, Some(kernel)) => kernel.times(x, self.points.view(), coef),
+            (_, None) => self.by_blocks(x, coef.ncols(), |block| matmul(self.cross(block)?.view(), coef)),
         }
     }
+}
+
+fn check_symmetry(matrix: ArrayView2<f64>) -> Result<()> {
+    checks::symmetric(matrix, "the kernel matrix").map_err(|error| error.hint("a kernel has k(a, b) = k(b, a)"))
 }

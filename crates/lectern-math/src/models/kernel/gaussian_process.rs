@@ -1,16 +1,21 @@
-use std::f64::consts::TAU;
+use ndarray::{Array1, Array2, ArrayView2, Axis};
 
-use ndarray::{Array1, Array2, Axis};
-
+use super::function::Basis;
 use super::ridge::{Expansion, System};
+use crate::kernels::covariance::evidence::{Evidence, log_density};
+use crate::kernels::{self, Covariance};
 use crate::linalg::columns::column_moments;
-use crate::linalg::gram;
-use crate::models::{Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Sample, model};
-use crate::{Result, bail};
+use crate::linalg::{gram, matmul, svd};
+use crate::models::{
+    Abilities, Data, Estimator, Fit, Fitted, KernelFunction, Randomness, Sample, Value, model, setting,
+};
+use crate::random::Random;
+use crate::{Result, bail, memory};
 
 model! {
-    /// A Gaussian process with a fixed kernel, given as for `KernelRidge`, and noise of variance `alpha`. `predict`
-    /// takes `return_std` or `return_cov`. It learns `dual_coef_` and `log_marginal_likelihood_value_`.
+    /// A Gaussian process with noise of variance `alpha`. A kernel such as `1.0 * RBF(1) + WhiteKernel(0.1)` is tuned to
+    /// the greatest marginal likelihood, unless `optimizer = ()`; a name or a function stays fixed. `predict` takes
+    /// `return_std` or `return_cov`. It learns `kernel_`, `dual_coef_` and `log_marginal_likelihood_value_`.
     regressor GaussianProcessRegressor(kernel) {
         kernel: KernelFunction = KernelFunction::Rbf,
         gamma: Option<f64> = None => NON_NEGATIVE,
@@ -20,27 +25,105 @@ model! {
         coef0: f64 = 1.0,
         /// Whether the process models `y` after it is given mean zero and variance one.
         normalize_y: bool = false,
+        optimizer: Optimizer = Optimizer::QuasiNewton,
+        /// How many more starts tuning makes, drawn between the kernel's bounds.
+        n_restarts_optimizer: usize = 0,
+        random_state: Randomness = Randomness::Entropy,
     }
     example "GaussianProcessRegressor(alpha = 0.01).fit([0, 1, 2], [0, 1, 0]).predict([1, 5], return_std = true)"
     tested with { alpha: 0.01 }
 }
+
+/// What tunes a kernel's parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Optimizer {
+    QuasiNewton,
+    /// They stay as they were given.
+    None,
+}
+
+setting!(Optimizer, r#""fmin_l_bfgs_b", or () to keep the kernel as it is"#, {
+    Value::Text(text) if text == "fmin_l_bfgs_b" => Self::QuasiNewton,
+    Value::None => Self::None,
+}, |optimizer| if *optimizer == Self::None { Value::None } else { "fmin_l_bfgs_b".into() });
 
 pub struct Posterior {
     mean: Expansion,
     system: System,
     /// Of each target.
     scale: Array1<f64>,
+    /// As the process models them.
+    targets: Array2<f64>,
+    noise: f64,
+    evidence: f64,
+}
+
+impl GaussianProcessRegressor {
+    /// With the kernel as it was given.
+    fn prior(&self, x: &Data) -> Basis {
+        match &self.kernel {
+            KernelFunction::Value(kernel) => Basis::of_value(kernel.clone(), x, self.gamma),
+            other => other.on(x, self.gamma, self.degree, self.coef0),
+        }
+    }
+
+    fn tuned(&self, x: &Data, y: ArrayView2<f64>) -> Result<Basis> {
+        let prior = self.prior(x);
+        let Some(kernel) = prior.value() else {
+            if self.n_restarts_optimizer > 0 {
+                bail!("n_restarts_optimizer is for tuning, but a kernel that is a name or a function stays fixed";
+                    "give one such as 1.0 * RBF(1) + WhiteKernel(0.1)");
+            }
+            return Ok(prior);
+        };
+        if self.optimizer == Optimizer::None {
+            return Ok(prior);
+        }
+        let uniform = |count| match count {
+            0 => Ok(Vec::new()),
+            _ => self.random_state.with(|random| random.many(count, Random::uniform)),
+        };
+        let evidence = Evidence { x: x.view(), y: y.view(), noise: self.alpha };
+        Ok(Basis::of_value(evidence.maximise(kernel, self.n_restarts_optimizer, uniform)?, x, None))
+    }
+
+    /// A column for each of `count` functions that the process allows before it has seen any data.
+    pub fn sample_prior(&self, x: impl Into<Data>, count: usize, random: &Randomness) -> Result<Array2<f64>> {
+        let x = x.into();
+        deviations(self.prior(&x).among(x.view())?.view(), count, random)
+    }
+}
+
+/// Columns with mean zero and this covariance, drawn as NumPy draws them.
+fn deviations(covariance: ArrayView2<f64>, count: usize, random: &Randomness) -> Result<Array2<f64>> {
+    let (_, values, vectors) = svd(covariance)?;
+    memory::check(values.len(), count, "the samples")?;
+    let normals = random.with(|random| random.normals(count * values.len()))?;
+    let normals = Array2::from_shape_vec((count, values.len()), normals).expect("the size is the same");
+    matmul(vectors.t(), (normals * values.sqrt()).t())
 }
 
 impl Estimator for GaussianProcessRegressor {
     type Function = Posterior;
 
     fn abilities(&self) -> Abilities {
-        Abilities { takes_kernel_matrix: self.kernel.is_precomputed(), holds_kernel_matrix: true, ..Abilities::USUAL }
+        Abilities { holds_kernel_matrix: true, ..self.kernel.abilities() }
     }
 
-    fn learn(&self, sample: &Sample) -> Result<Fit<Self::Function>> {
-        let (basis, y) = (self.kernel.on(&sample.x, self.gamma, self.degree, self.coef0), sample.targets()?);
+    fn stays_on_thread(&self) -> bool {
+        let calls_back = matches!(&self.kernel, KernelFunction::Custom(function) if function.stays_on_thread());
+        calls_back || (self.n_restarts_optimizer > 0 && self.random_state.is_shared())
+    }
+
+    fn learn(&self, sample: &Sample) -> Result<Fit<Posterior>> {
+        let y = sample.targets()?;
+        let [offset, variance] = match self.normalize_y {
+            true => column_moments(y.view(), None)?,
+            false => [Array1::zeros(y.columns()), Array1::ones(y.columns())],
+        };
+        let scale = variance.mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
+        let targets = (&y.view() - &offset) / &scale;
+        let basis = self.tuned(&sample.x, targets.view())?;
         let system = System::new(&basis, Array1::from_elem(y.rows(), self.alpha).view())?;
         let log_determinant = match &system {
             System::Cholesky(r) => 2.0 * r.diag().ln().sum(),
@@ -51,19 +134,48 @@ impl Estimator for GaussianProcessRegressor {
                 -reciprocals.iter().filter(|&&r| r > 0.0).map(|r| r.ln()).sum::<f64>()
             }
         };
-        let [offset, variance] = match self.normalize_y {
-            true => column_moments(y.view(), None)?,
-            false => [Array1::zeros(y.columns()), Array1::ones(y.columns())],
-        };
-        let scale = variance.mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
-        let targets = (&y.view() - &offset) / &scale;
         let coef = system.solve(targets.view())?;
-        let evidence =
-            -0.5 * ((&targets * &coef).sum() + y.columns() as f64 * (log_determinant + y.rows() as f64 * TAU.ln()));
-        let dual = Data::shaped(coef.clone(), y.is_vector());
+        let evidence = log_density(targets.view(), coef.view(), log_determinant);
+        let (dual, kernel) = (Data::shaped(coef.clone(), y.is_vector()), basis.value().cloned());
         let mean = Expansion { basis, coef: coef * &scale, offset, as_vector: y.is_vector() };
-        let fit = Fit::new(Posterior { mean, system, scale }).with("alpha_", dual.clone()).with("dual_coef_", dual);
-        Ok(fit.with("log_marginal_likelihood_value_", evidence))
+        let kernel = kernel.map_or_else(|| self.kernel.clone(), KernelFunction::Value);
+        Ok(Fit::new(Posterior { mean, system, scale, targets, noise: self.alpha, evidence })
+            .with("kernel_", crate::models::Setting::to_value(&kernel))
+            .with("alpha_", dual.clone())
+            .with("dual_coef_", dual)
+            .with("log_marginal_likelihood_value_", evidence))
+    }
+}
+
+impl Posterior {
+    /// As it was tuned, unless it was given as a name or a function.
+    pub fn kernel(&self) -> Option<&Covariance> {
+        self.mean.basis.value()
+    }
+
+    pub fn log_marginal_likelihood(&self) -> f64 {
+        self.evidence
+    }
+
+    /// The log marginal likelihood and its gradient, if the kernel had these logarithms of its parameters.
+    pub fn log_marginal_likelihood_at(&self, theta: &[f64]) -> Result<(f64, Array1<f64>)> {
+        let Some(kernel) = self.kernel() else {
+            bail!("a kernel that is a name or a function has no theta"; "give one such as 1.0 * RBF(1)")
+        };
+        let (x, mut gradient) = (self.mean.basis.points.view(), vec![0.0; theta.len()]);
+        let evidence = Evidence { x, y: self.targets.view(), noise: self.noise };
+        let value =
+            evidence.of(&kernel.with_theta(theta)?, &mut kernels::allocate(x.nrows(), x.nrows())?, &mut gradient)?;
+        Ok((value, gradient.into()))
+    }
+
+    /// A column for each of `count` functions that the data allows.
+    pub fn sample(&self, x: impl Into<Data>, count: usize, random: &Randomness) -> Result<Array2<f64>> {
+        if self.scale.len() != 1 {
+            bail!("sample_y draws one target, but y has {} columns", self.scale.len(); "fit each on its own: y[:, 0]");
+        }
+        let x = x.into();
+        Ok(deviations(self.covariance(&x)?.view(), count, random)? + self.apply(&x)?.view())
     }
 }
 

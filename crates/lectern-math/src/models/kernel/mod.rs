@@ -3,13 +3,30 @@
 mod features;
 mod function;
 mod gaussian_process;
+mod machine;
+mod neighbours;
+mod parts;
 mod ridge;
+mod svc;
+mod svr;
 
 pub use features::Features;
 pub use function::KernelFunction;
-pub use gaussian_process::Posterior;
+pub use gaussian_process::{Optimizer, Posterior};
+pub use machine::{Gamma, StepLimit};
+pub use neighbours::{Metric, Neighbours, Weighting};
 pub use ridge::Expansion;
+pub use svc::{Boundaries, DecisionShape};
 
 use super::family;
 
-family![ridge::KernelRidge, gaussian_process::GaussianProcessRegressor, features::KernelPCA, features::Nystroem];
+family![
+    ridge::KernelRidge,
+    gaussian_process::GaussianProcessRegressor,
+    svr::SVR,
+    svc::SVC,
+    neighbours::KNeighborsRegressor,
+    neighbours::KNeighborsClassifier,
+    features::KernelPCA,
+    features::Nystroem,
+];
