@@ -124,7 +124,8 @@ fn fit_without(name) {
 // %% check="fit_without"
 let fewer = X.drop(X.columns[0]);
 let simpler = fit_without(X.columns[0]);
-check(simpler.coef_);
+check(len(simpler.coef_), len(fewer.columns), "one column is left out");
+check(mean(simpler.predict(fewer[:cut])), mean(y[:cut]), "a fit is right on average over its training days");
 print(`R² on the later days without ${X.columns[0]}: ${simpler.score(fewer[cut:], y[cut:]):.3f}`);
 
 scatter(t[time], y - simpler.predict(fewer), s = 14);

@@ -144,7 +144,7 @@ fn best_step(X) {
 // `eigvalsh` gives the eigenvalues of $X^T X$ from the smallest to the largest.
 
 // %% check="best_step"
-check(best_step(X));
+check(best_step(array([[1, 0], [1, 1], [1, 3]])));
 check(best_step(2 * eye(3)), 0.25, "in a round valley, one step reaches the bottom");
 print(`the best step is ${best_step(X) / limit:.2f} of the limit`);
 

@@ -136,7 +136,7 @@ fn ridge_weights(X, y, alpha) {
 // `solve(A, b)` gives $A^{-1} b$, and `eye` makes $I$.
 
 // %% check="ridge_weights"
-check(ridge_weights(X[:, :3], y, 10));
+check(ridge_weights(array([[1, 0], [2, 1], [4, 1]]), array([1, 3, 4]), 2));
 check(ridge_weights(X, y + 100, 1), Ridge(1).fit(X, y).coef_, "adding to y changes only the intercept");
 
 // %% [markdown]

@@ -164,7 +164,7 @@ fn held_out_error(model, x, y, k) {
 // `arange(len(y)) % k == fold` is a mask of one fold's rows, and `!` turns it round.
 
 // %% check="held_out_error"
-check(held_out_error(polynomial(1), x, y, 4));
+check(held_out_error(polynomial(1), arange(8), arange(8) ** 2, 4));
 check(held_out_error(polynomial(3), x, y, len(y)), mean(by_formula ** 2), "a fold for each row leaves one out");
 
 // %% [markdown]

@@ -191,7 +191,7 @@ fn UnitRange() {
 let unit_range = UnitRange().fit(array([[1, 10], [3, 50]]));
 check(unit_range.transform(array([[1, 50], [2, 20]])));
 check(unit_range.transform(array([[5, 0]])), [[2, -0.25]], "new rows are scaled by what `fit` saw");
-check(make_pipeline(PolynomialFeatures(3, include_bias = false), UnitRange(), Neighbours()).fit(x, y).score(x, y));
+make_pipeline(PolynomialFeatures(3, include_bias = false), UnitRange(), Descent()).fit(x, y).score(x, y)
 
 // %% [markdown]
 // ## Try it

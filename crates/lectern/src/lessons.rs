@@ -30,7 +30,8 @@ pub fn write(folder: &Path, for_students: bool) -> Result<()> {
     for (name, text) in SCRIPTS {
         let script = folder.join(name);
         let mut notebook = Notebook::from_script(text);
-        if for_students && notebook.has_exercises() {
+        let is_complete = script.exists() && script.with_extension("ipynb").exists();
+        if for_students && notebook.has_exercises() && !is_complete {
             let copy = assign::student_version(&notebook, &script, &interrupt)?;
             write_missing(&script, || assign::to_script(copy.clone()))?;
             write_missing(&script.with_extension("ipynb"), || assign::to_notebook(copy, &script, &interrupt))?;

@@ -106,10 +106,13 @@ impl Key {
         let is_check = |piece: &Piece| matches!(piece.step.metadata.role(), Role::Check(_));
         pieces.truncate(pieces.iter().rposition(is_check).map_or(0, |last| last + 1));
         let whole = Reference::run(&script, &pieces, None, settings.clone())?;
-        let visible = Reference::run(&script, &pieces, Some(&whole), settings.clone()).map_err(|error| Diagnostic {
-            message: format!("without the hidden checks: {}", error.message),
-            ..error
-        })?;
+        let visible = match pieces.iter().any(|piece| piece.step.metadata.is_hidden()) {
+            true => Reference::run(&script, &pieces, Some(&whole), settings.clone()).map_err(|error| Diagnostic {
+                message: format!("without the hidden checks: {}", error.message),
+                ..error
+            })?,
+            false => whole.clone(),
+        };
         let index = |name: String| exercises.iter().position(|exercise| exercise.name == name).expect("it is outlined");
         let records = whole.records.into_iter().flatten().zip(visible.records);
         let parts = pieces.iter().zip(records).map(|(piece, (whole, visible))| {
@@ -134,7 +137,7 @@ impl Key {
     fn confirm_solutions(&self, script: &Script, settings: &Settings) -> Result<(), Diagnostic> {
         let all = || (0..self.exercises.len()).collect();
         let trial = Trial { own: all(), judged: all(), with_hidden: true, ..Trial::default() };
-        let submission = self.submission_of(|part| part.whole.code.clone());
+        let submission = self.solutions();
         let Ending::Failed { at, .. } = trial.run(self, &submission, settings, |_| {}) else { return Ok(()) };
         let part = match at {
             Place::Teachers(part) => part,
@@ -161,6 +164,10 @@ impl Key {
         Ok(())
     }
 
+    pub fn solutions(&self) -> Submission {
+        self.submission_of(|part| part.whole.code.clone())
+    }
+
     fn submission_of(&self, code: impl Fn(&Part) -> String) -> Submission {
         let work = |exercise| {
             let before = self.answer(exercise);
@@ -176,12 +183,6 @@ impl Key {
 
     pub(super) fn last_check(&self, exercise: usize) -> usize {
         self.parts.iter().rposition(|part| part.duty == Duty::Check(exercise)).expect("every exercise has one")
-    }
-
-    /// How long the teacher's solution and its checks took.
-    pub fn seconds(&self, exercise: usize) -> f64 {
-        let own = self.parts.iter().filter(|part| [Duty::Answer(exercise), Duty::Check(exercise)].contains(&part.duty));
-        own.map(|part| part.seconds).sum()
     }
 
     pub fn points(&self) -> f64 {

@@ -148,11 +148,13 @@ impl<E, F: FnMut(&Trial) -> Result<Result<Ending, Stopped>, E>> Marker<'_, F> {
     }
 
     fn skip(&mut self, work: usize) {
+        let works = &self.submission.works;
+        let alike = (0..works.len()).filter(|&at| works[at].answers == works[work].answers);
         self.skipped.insert(work);
-        let added =
-            self.submission.works.iter().enumerate().filter(|(_, work)| work.answers.is_none()).map(|(at, _)| at);
-        if added.clone().filter(|at| self.skipped.contains(at)).count() >= MOST_STOPPED_CELLS {
-            self.skipped.extend(added.filter(|&at| at > work));
+        if works[work].answers.is_some() {
+            self.skipped.extend(alike);
+        } else if alike.clone().filter(|at| self.skipped.contains(at)).count() >= MOST_STOPPED_CELLS {
+            self.skipped.extend(alike.filter(|&at| at > work));
         }
     }
 

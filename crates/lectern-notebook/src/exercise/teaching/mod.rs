@@ -21,4 +21,4 @@ pub use outline::Exercise;
 pub use progress::{Standing, Status};
 
 pub use submission::Submission;
-pub use trial::{Ending, Place, Trial};
+pub use trial::{Allowance, Ending, Place, Trial};

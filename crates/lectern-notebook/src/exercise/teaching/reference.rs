@@ -34,6 +34,7 @@ impl Piece {
 }
 
 /// What one piece did.
+#[derive(Clone)]
 pub(super) struct Record {
     pub random: RandomPlace,
     pub has_drawn: bool,
@@ -45,6 +46,7 @@ pub(super) struct Record {
     pub code: String,
 }
 
+#[derive(Clone)]
 pub(super) struct Reference {
     /// `None` for a piece that was left out.
     pub records: Vec<Option<Record>>,

@@ -81,16 +81,14 @@ impl Heard {
 }
 
 impl Trial {
-    /// The judged exercise whose time a cell takes up.
-    pub fn account(&self, key: &Key, submission: &Submission, place: Place) -> Option<usize> {
-        let exercise = match place {
-            Place::Students(work) => submission.works[work].answers,
+    pub fn allowance(&self, key: &Key, submission: &Submission, place: Place) -> Allowance {
+        match place {
+            Place::Students(work) => submission.works[work].answers.map_or(Allowance::AddedCells, Allowance::Exercise),
             Place::Teachers(part) => match key.parts[part].duty {
-                Duty::Check(exercise) => Some(exercise),
-                _ => None,
+                Duty::Check(exercise) if self.judged.contains(&exercise) => Allowance::Exercise(exercise),
+                _ => Allowance::Teachers(part),
             },
-        };
-        exercise.filter(|exercise| self.judged.contains(exercise))
+        }
     }
 
     /// `enter` is told of each cell before it runs. What the cells write stays in memory.
@@ -111,8 +109,17 @@ impl Trial {
     }
 }
 
-impl Place {
-    /// How long the teacher's run spent there.
+/// The cells that share one timeout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Allowance {
+    /// An answer, and the checks that judge it.
+    Exercise(usize),
+    AddedCells,
+    Teachers(usize),
+}
+
+impl Allowance {
+    /// How long the teacher's own run spent on a cell that is not the student's to answer for.
     pub fn teachers_seconds(self, key: &Key) -> f64 {
         if let Self::Teachers(part) = self { key.parts[part].seconds } else { 0.0 }
     }
@@ -167,7 +174,8 @@ impl Sitting<'_> {
         let (seed, drawn, spare) = part.random;
         self.examination.resume(RandomPlace { seed, drawn, spare });
         self.examination.keep_figure(part.keeps_figure);
-        let is_judged = self.trial.account(self.key, self.submission, place).is_some();
+        let allowance = self.trial.allowance(self.key, self.submission, place);
+        let is_judged = matches!(allowance, Allowance::Exercise(exercise) if self.trial.judged.contains(&exercise));
         let mut heard = self.heard.borrow_mut();
         heard.is_listening = is_judged;
         heard.error.take_if(|_| is_judged);

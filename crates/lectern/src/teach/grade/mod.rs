@@ -62,9 +62,10 @@ pub fn run(options: Options) -> Result<()> {
     let teachers = super::read_teachers_copy(&options.file)?;
     let entries = gather::entries(&options)?;
     let key = Key::of(&teachers, &options.file, &Settings::default())?;
-    options.check_timeout(&key)?;
     options.check_destinations(&key, &entries)?;
-    let rows = options.mark_all(&key, &entries)?;
+    let supervisor = Supervisor::new(&key, options.timeout, options.memory)?;
+    options.check_limits(&key, &supervisor)?;
+    let rows = options.mark_all(&key, &supervisor, &entries)?;
     if let Some(path) = &options.csv {
         save(path, &report::csv(&key, &rows)?)?;
     }
@@ -80,16 +81,15 @@ impl Options {
         self.csv.iter().chain(&self.gradescope)
     }
 
-    fn check_timeout(&self, key: &Key) -> Result<()> {
-        let Some(slow) = (0..key.exercises.len()).find(|&exercise| key.seconds(exercise) > self.timeout.as_secs_f64())
-        else {
+    /// Limits that stop the teacher's own solutions would give the whole class nothing.
+    fn check_limits(&self, key: &Key, supervisor: &Supervisor) -> Result<()> {
+        let marks = supervisor.mark_solutions(&self.file)?;
+        let Some((exercise, mark)) = key.exercises.iter().zip(marks).find(|(_, mark)| !mark.has_passed) else {
             return Ok(());
         };
-        let (name, seconds) = (&key.exercises[slow].name, key.seconds(slow));
-        Err(Failure::usage(format!(
-            "the solution to {name:?} and its checks take {seconds:.3} s, which is more than is allowed"
-        ))
-        .hint("raise --timeout"))
+        let cause = mark.explanation.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        Err(Failure::usage(format!("the solution to {:?} fails within the limits: {cause}", exercise.name))
+            .hint("raise --timeout or --memory"))
     }
 
     /// Finds a mistyped path before the work, and not after it.
@@ -119,13 +119,13 @@ impl Options {
         self.feedback.as_ref().map(|folder| folder.join(&entry.page))
     }
 
-    fn mark_all(&self, key: &Key, entries: &[Entry]) -> Result<Vec<Row>> {
-        let (supervisor, next) = (Supervisor::new(key, self.timeout, self.memory)?, AtomicUsize::new(0));
+    fn mark_all(&self, key: &Key, supervisor: &Supervisor, entries: &[Entry]) -> Result<Vec<Row>> {
+        let next = AtomicUsize::new(0);
         let bar = terminal::progress_bar("marking", entries.len());
         let work = || {
             let turns = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             let mine = turns.map_while(|index| Some((index, entries.get(index)?)));
-            let rows = mine.map(|(index, entry)| Ok((index, self.mark(key, &supervisor, entry)?)));
+            let rows = mine.map(|(index, entry)| Ok((index, self.mark(key, supervisor, entry)?)));
             rows.inspect(|_| bar.inc(1)).collect::<Result<Vec<_>>>()
         };
         let shares: Result<Vec<_>> = thread::scope(|scope| {

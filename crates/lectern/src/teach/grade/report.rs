@@ -1,5 +1,6 @@
 //! The marks as text, as CSV and as Gradescope takes them.
 
+use lectern_engine::NOT_DONE;
 use lectern_notebook::exercise::{Key, Mark};
 use lectern_table::csv::{self, Separator};
 use lectern_table::{Table, Texts, Values};
@@ -21,6 +22,9 @@ impl Row {
     fn note(&self) -> String {
         match &self.marks {
             Err(why) => format!("not marked: {why}").replace(char::is_control, " "),
+            Ok(marks) if marks.iter().all(|mark| mark.explanation == NOT_DONE) => {
+                "no answer is written in it".to_owned()
+            }
             Ok(_) if self.missing.is_empty() => String::new(),
             Ok(_) => format!("no cell for {}", self.missing.join(", ")),
         }

@@ -84,17 +84,29 @@ impl<'a> Supervisor<'a> {
             Ok(Reply::Read(Err(why))) => return Ok(Err(why)),
             _ => return Ok(Err("it cannot be read: that takes too much time or memory".to_owned())),
         };
-        let mut idle = Some(worker);
-        let marks = exercise::mark(self.key, &submission, explains, |trial| {
-            let mut worker = idle.take().map_or_else(|| self.start(path), Ok)?;
-            let ending = self.run(&mut worker, &submission, trial)?;
-            idle = ending.is_ok().then_some(worker);
-            io::Result::Ok(ending)
-        });
+        let marks = self.marks(Some(worker), path, &submission, explains);
         Ok(marks.map(|marks| (submission, marks)).map_err(|cause| format!("its process failed: {cause}")))
     }
 
-    /// An answer and its checks share one allowance. Every other cell has its own.
+    pub fn mark_solutions(&self, path: &Path) -> Result<Vec<Mark>> {
+        self.marks(None, path, &self.key.solutions(), true).map_err(cannot_start)
+    }
+
+    fn marks(
+        &self,
+        mut idle: Option<Worker>,
+        path: &Path,
+        submission: &Submission,
+        explains: bool,
+    ) -> io::Result<Vec<Mark>> {
+        exercise::mark(self.key, submission, explains, |trial| {
+            let mut worker = idle.take().map_or_else(|| self.start(path), Ok)?;
+            let ending = self.run(&mut worker, submission, trial)?;
+            idle = ending.is_ok().then_some(worker);
+            Ok(ending)
+        })
+    }
+
     fn run(
         &self,
         worker: &mut Worker,
@@ -109,11 +121,10 @@ impl<'a> Supervisor<'a> {
                 Reply::Ended(ending) => return Ok(Ok(ending)),
                 Reply::Read(_) => return Err(ErrorKind::InvalidData.into()),
             };
-            let (account, start) = (trial.account(self.key, submission, at), Instant::now());
-            let allowed = match account {
-                Some(exercise) => self.timeout.saturating_sub(*spent.entry(exercise).or_default()),
-                None => self.timeout + Duration::from_secs_f64(SLOWDOWN * at.teachers_seconds(self.key)),
-            };
+            let (allowance, start) = (trial.allowance(self.key, submission, at), Instant::now());
+            let spent = spent.entry(allowance).or_default();
+            let extra = Duration::from_secs_f64(SLOWDOWN * allowance.teachers_seconds(self.key));
+            let allowed = (self.timeout + extra).saturating_sub(*spent);
             reply = match worker.receive(allowed) {
                 Ok(reply) => reply,
                 Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
@@ -121,7 +132,7 @@ impl<'a> Supervisor<'a> {
                 }
                 Err(_) => return Ok(Err(Stopped { at, why: Stop::Crash })),
             };
-            account.into_iter().for_each(|exercise| *spent.entry(exercise).or_default() += start.elapsed());
+            *spent += start.elapsed();
         }
     }
 }
