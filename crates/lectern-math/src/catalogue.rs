@@ -5,6 +5,3 @@ use crate::selection::RidgeCV;
 pub fn catalogue() -> impl Iterator<Item = &'static Declaration> {
     models::FAMILIES.iter().copied().flatten().chain([&RidgeCV::DECLARATION])
 }
-
-/// The same, for constants.
-pub const CATALOGUE: [&[&[Declaration]]; 2] = [models::FAMILIES, &[&[RidgeCV::DECLARATION]]];

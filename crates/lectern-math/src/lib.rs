@@ -32,7 +32,7 @@ mod testing;
 mod text;
 
 pub use array::{Array, Operand};
-pub use catalogue::{CATALOGUE, catalogue};
+pub use catalogue::catalogue;
 use lectern_host::{Error, Result, bail, monitor, parallel, ulimit};
 
 /// Has OpenBLAS map the calling thread's buffer now, before data takes its place under `ulimit -v`.

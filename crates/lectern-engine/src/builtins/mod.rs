@@ -12,7 +12,7 @@ mod formulas;
 mod language;
 mod linalg;
 mod lists;
-mod models;
+pub(crate) mod models;
 mod numbers;
 mod optimize;
 mod random;
@@ -29,7 +29,7 @@ pub(crate) use tables::ColumnInPlace;
 
 /// In the order of the reference manual.
 #[rustfmt::skip]
-pub(crate) const GROUPS: &[Group] = &[
+pub(crate) static GROUPS: LazyLock<Vec<Group>> = LazyLock::new(|| vec![
     arrays::MAKE,
     arrays::SHAPE,
     arrays::ELEMENTWISE,
@@ -40,8 +40,9 @@ pub(crate) const GROUPS: &[Group] = &[
     random::RANDOM,
     distributions::DISTRIBUTIONS,
     datasets::DATASETS,
-    models::REGRESSORS,
-    models::TRANSFORMERS,
+    models::regressors(),
+    models::classifiers(),
+    models::transformers(),
     models::METHODS,
     models::KERNEL_METHODS,
     models::KERNELS,
@@ -49,6 +50,8 @@ pub(crate) const GROUPS: &[Group] = &[
     models::SOLVERS,
     optimize::OPTIMIZE,
     models::SCORES,
+    models::CLASS_SCORES,
+    models::SPLITTERS,
     models::SELECTION,
     formulas::FORMULAS,
     charts::DRAWING,
@@ -64,7 +67,7 @@ pub(crate) const GROUPS: &[Group] = &[
     lists::LISTS,
     sliders::SLIDERS,
     exercises::EXERCISES,
-];
+]);
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Declared>>> = LazyLock::new(|| {
     let mut by_name = HashMap::<_, Vec<_>>::new();

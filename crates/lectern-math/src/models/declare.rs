@@ -13,9 +13,7 @@ pub struct Declaration {
     pub example: &'static str,
     /// The model with its defaults.
     pub make: fn() -> Model,
-    /// The signature, as far as it is known when compiling.
-    pub outline: &'static str,
-    pub positional: &'static [&'static str],
+    pub(crate) positional: &'static [&'static str],
     #[cfg(test)]
     pub(crate) make_for_tests: fn() -> Model,
 }
@@ -85,7 +83,6 @@ macro_rules! model {
                 kind: $crate::models::model!(@kind $role),
                 about: concat!($($about),+).trim_ascii(),
                 example: $example,
-                outline: concat!(stringify!($name), "(", $(stringify!($positional), " = (), ",)* "**settings)"),
                 make: || $crate::models::Model::new(Self::default()),
                 positional: &[$(stringify!($positional)),*],
                 #[cfg(test)]

@@ -11,48 +11,23 @@ use crate::error::Blame;
 use crate::value::{self, object};
 use crate::{Error, Result};
 
-macro_rules! group {
-    ($title:literal, $predicts:expr, $($more:expr),*) => {{
-        const ALL: &([Builtin; 64], usize) = &gather($predicts, &[$($more),*]);
-        Group { title: $title, builtins: ALL.0.split_at(ALL.1).0 }
-    }};
+pub(crate) fn regressors() -> Group {
+    group("Regressors", Kind::Regressor, None)
 }
 
-pub(crate) const REGRESSORS: Group = group!("Regressors", Some(true),);
-pub(crate) const TRANSFORMERS: Group = group!("Transformers", Some(false), &[MAKE_PIPELINE]);
-pub(crate) const SCORES: Group =
-    group!("Scores", None, super::scores::SCORES.builtins, super::class_scores::CLASS_SCORES.builtins);
-pub(crate) const SELECTION: Group =
-    group!("Validation", None, super::splitters::SPLITTERS.builtins, super::selection::SELECTION.builtins);
-
-/// The constructors of the models that do or do not predict, then `more`; and their count.
-const fn gather(predicts: Option<bool>, more: &[&[Builtin]]) -> ([Builtin; 64], usize) {
-    let (mut all, mut count, mut at) = ([MAKE_PIPELINE; 64], 0, 0);
-    while let (Some(predicts), true) = (predicts, at < 2 * 16 * 16) {
-        let (families, family, index) = (lectern_math::CATALOGUE[at / 256], at / 16 % 16, at % 16);
-        if family < families.len() && index < families[family].len() {
-            let model = &families[family][index];
-            if predicts != matches!(model.kind, Kind::Transformer) {
-                all[count] = Builtin::new(model.outline, model.about, model.example, construct);
-                count += 1;
-            }
-        }
-        at += 1;
-    }
-    at = 0;
-    while at < more.len() * 64 {
-        if at % 64 < more[at / 64].len() {
-            all[count] = Builtin { ..more[at / 64][at % 64] };
-            count += 1;
-        }
-        at += 1;
-    }
-    (all, count)
+pub(crate) fn classifiers() -> Group {
+    group("Classifiers", Kind::Classifier, None)
 }
 
-fn given(call: &Call, declared: &Declaration, name: &str) -> Option<value::Value> {
-    let option = || call.options().into_iter().find(|(known, _)| *known == name).map(|(_, value)| value);
-    if declared.positional.contains(&name) { call.given(name).cloned() } else { option() }
+pub(crate) fn transformers() -> Group {
+    group("Transformers", Kind::Transformer, Some(MAKE_PIPELINE))
+}
+
+/// Each group is made once, and lasts as long as the program.
+fn group(title: &'static str, kind: Kind, last: Option<Builtin>) -> Group {
+    let builtin = |model: &Declaration| Builtin::new(model.signature().leak(), model.about, model.example, construct);
+    let builtins: Vec<Builtin> = catalogue().filter(|model| model.kind == kind).map(builtin).chain(last).collect();
+    Group { title, builtins: builtins.leak() }
 }
 
 const MAKE_PIPELINE: Builtin = Builtin::new(
@@ -78,7 +53,7 @@ fn construct(call: &mut Call) -> Result<value::Value> {
     let declared = catalogue().find(|model| model.name == name).expect("the function was made from the catalogue");
     let (model, defaults) = ((declared.make)(), declared.defaults());
     for (name, _) in &defaults {
-        let Some(given) = given(call, declared, name).or((name == "random_state").then(Default::default)) else {
+        let Some(given) = call.given(name).cloned().or((name == "random_state").then(Default::default)) else {
             continue;
         };
         // Where a setting cannot be `()`, that stands for its default.
@@ -89,18 +64,12 @@ fn construct(call: &mut Call) -> Result<value::Value> {
             return Err(call.blame(name, error));
         }
     }
-    if let Some((name, _)) = call.options().into_iter().find(|(name, _)| defaults.iter().all(|known| known.0 != *name))
-    {
-        let error = Error::new(format!("`{}` has no argument called `{name}`", declared.name));
-        let nearest = crate::suggest::did_you_mean(name, defaults.iter().map(|known| known.0.clone()));
-        return Err(error.hint(declared.signature()).maybe_hint(nearest).blame(Blame::Name(name.to_owned())));
-    }
-    question_arguments(call, declared, &defaults)?;
+    question_arguments(call, &defaults)?;
     Ok(object(model))
 }
 
 /// Arguments that are allowed, but are unlikely to mean what they say.
-fn question_arguments(call: &Call, declared: &Declaration, defaults: &[(String, models::Value)]) -> Result<()> {
+fn question_arguments(call: &Call, defaults: &[(String, models::Value)]) -> Result<()> {
     if call.name() == "PCA" && call.given("n_components").is_some_and(|count| count.as_float() == Ok(1.0)) {
         let error = Error::new("n_components = 1.0 could mean one component or all the variance")
             .hint("write PCA(1) for one component, or PCA() for all of them");
@@ -109,9 +78,8 @@ fn question_arguments(call: &Call, declared: &Declaration, defaults: &[(String, 
     let is_linear = |(name, default): &(String, _)| {
         name == "kernel" && matches!(default, models::Value::Text(kernel) if kernel == "linear")
     };
-    if defaults.iter().any(is_linear) && given(call, declared, "kernel").is_none() {
-        let meant =
-            [("degree", "poly"), ("gamma", "rbf")].into_iter().find(|(name, _)| given(call, declared, name).is_some());
+    if defaults.iter().any(is_linear) && call.given("kernel").is_none() {
+        let meant = [("degree", "poly"), ("gamma", "rbf")].into_iter().find(|(name, _)| call.given(name).is_some());
         if let Some((name, kernel)) = meant {
             monitor::warn(format!(
                 "{name} does nothing, because the default kernel is \"linear\". Add kernel = \"{kernel}\""

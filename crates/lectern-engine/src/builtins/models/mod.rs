@@ -18,7 +18,8 @@ mod solvers;
 mod splitters;
 mod summary;
 
-pub(super) use constructors::{REGRESSORS, SCORES, SELECTION, TRANSFORMERS};
+pub(super) use class_scores::CLASS_SCORES;
+pub(super) use constructors::{classifiers, regressors, transformers};
 #[allow(unused_imports)]
 pub(crate) use convert::{features, setting, setting_value};
 pub(super) use kernel_methods::KERNEL_METHODS;
@@ -29,4 +30,7 @@ pub(super) use methods::METHODS;
 pub(crate) use methods::model_argument;
 #[allow(unused_imports)]
 pub(crate) use own::detached;
+pub(super) use scores::SCORES;
+pub(super) use selection::SELECTION;
 pub(super) use solvers::SOLVERS;
+pub(super) use splitters::SPLITTERS;
