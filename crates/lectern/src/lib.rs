@@ -4,9 +4,8 @@
 //! use lectern::prelude::*;
 //!
 //! let (x, y) = (array![0.0, 1.0, 2.0], array![1.0, 3.0, 5.0]);
-//! let model = Model::new(LinearRegression::default());
-//! model.fit(x.clone(), y.clone())?;
-//! assert!((model.predict(array![3.0])?.view()[[0, 0]] - 7.0).abs() < 1e-12);
+//! let fit = LinearRegression::default().fit(x.view(), y.view())?;
+//! assert!((fit.predict(array![3.0])?[0] - 7.0).abs() < 1e-12);
 //!
 //! let lectern = Lectern::new();
 //! lectern.set("y", y);
@@ -19,7 +18,7 @@ mod library;
 pub use lectern_engine as engine;
 pub use lectern_engine::{LecternPackage, Transcript, rhai};
 pub use lectern_host::{self as host, Error, ErrorKind};
-pub use lectern_math::{Array, kernels, linalg, models, random, scores, selection, solvers};
+pub use lectern_math::{Array, datasets, kernels, linalg, models, optimize, random, scores, selection, solvers};
 pub use lectern_plot as plot;
 pub use lectern_table as table;
 pub use library::{Failure, Lectern, Show};
@@ -33,7 +32,7 @@ pub mod prelude {
     pub use crate::linalg::{inv, pinv, solve};
     pub use crate::models::{
         BayesianRidge, ElasticNet, GaussianProcessRegressor, KernelFunction, KernelRidge, Lasso, LinearRegression,
-        Model, PCA, PolynomialFeatures, Ridge, StandardScaler,
+        LogisticRegression, Model, PCA, PoissonRegressor, PolynomialFeatures, Ridge, StandardScaler,
     };
     pub use crate::plot::{Figure, Style};
     pub use crate::{Lectern, Show};

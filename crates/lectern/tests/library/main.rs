@@ -6,3 +6,4 @@ mod host;
 mod methods;
 mod package;
 mod registering;
+mod typed_fits;
