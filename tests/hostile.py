@@ -108,7 +108,7 @@ def declared_calls(reference: str) -> Iterator[str]:
     """Each function's example, with one argument or option changed."""
     for group, section in re.findall(r"^## (.*?)\n(.*?)(?=^## |\Z)", reference, re.DOTALL | re.MULTILINE):
         for name, signature, example in re.findall(
-            r"### (\w+)\n\n`\w+\((.*?)`\n.*?```rhai\n(.*?)\n```", section, re.DOTALL
+            r"### ([\w:]+)\n\n`[\w:]+\((.*?)`\n.*?```rhai\n(.*?)\n```", section, re.DOTALL
         ):
             after = "; draw()" if group in ("Charts", "Labels and axes", "Figures") or name.startswith("plot") else ""
             for code in mutations(name, split_arguments(signature)[0], example):

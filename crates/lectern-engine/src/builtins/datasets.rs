@@ -51,7 +51,7 @@ pub(in crate::builtins) const DATASETS: Group = Group {
 };
 
 /// Without a `random_state`, the draws follow the script's `seed`.
-fn drawing<T>(call: &Call, draw: impl FnOnce(&mut Random) -> lectern_host::Result<T>) -> Result<T> {
+pub(super) fn drawing<T>(call: &Call, draw: impl FnOnce(&mut Random) -> lectern_host::Result<T>) -> Result<T> {
     Ok(match call.get("random_state")? {
         Some(seed) => draw(&mut Random::new(seed))?,
         None => draw(&mut call.session.random.borrow_mut())?,

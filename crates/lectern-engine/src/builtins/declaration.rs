@@ -50,6 +50,7 @@ impl Builtin {
         Self { passes_items_on: true, ..self }
     }
 
+    /// With its module, if it has one: `stats::norm`.
     pub fn name(&self) -> &'static str {
         self.signature.split_once('(').expect("a signature has brackets").0
     }

@@ -24,6 +24,7 @@ use std::sync::LazyLock;
 
 pub(crate) use call::{Arguments, Call};
 pub(crate) use declaration::{Builtin, Declared, Group};
+pub(crate) use distributions::unfrozen;
 pub(crate) use numbers::OnNumbers;
 pub(crate) use tables::ColumnInPlace;
 

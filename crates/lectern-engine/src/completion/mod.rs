@@ -5,8 +5,8 @@ pub(crate) mod chain;
 mod owner;
 mod quoted;
 
-use lectern_syntax::Span;
 use lectern_syntax::lexer::{self, KEYWORDS, Kind, Token};
+use lectern_syntax::{Span, module_key};
 
 use crate::runtime::CONSTANTS;
 use crate::session::Session;
@@ -59,13 +59,25 @@ fn names(session: &Session, before: &[Token], prefix: &str) -> Vec<String> {
     let mut names = sorted(names);
     if let Some(at) = enclosing_call(before).filter(|_| before.last().is_some_and(|last| last.is("(") || last.is(",")))
     {
-        let function = before[at].text;
-        let mut parameters = builtins::parameter_names(function);
-        parameters.extend(main.find(function).map(|symbol| symbol.parameter_names()).unwrap_or_default());
+        let function = full_name(session, before, at);
+        let mut parameters = builtins::parameter_names(&function);
+        parameters.extend(main.find(&function).map(|symbol| symbol.parameter_names()).unwrap_or_default());
         names.retain(|_| !prefix.is_empty());
         names.splice(..0, parameters.into_iter().map(|name| name + " = "));
     }
     names
+}
+
+/// The name at `at`, after its module's if it is a built-in such as `stats::norm`.
+fn full_name(session: &Session, tokens: &[Token], at: usize) -> String {
+    let is_imported = |alias| session.runtime.main.find(&module_key(alias)).is_some_and(|symbol| symbol.is_declared());
+    match &tokens[..=at] {
+        [.., alias, colons, name] if colons.is("::") && !is_imported(alias.text) => {
+            Some(module_key(alias.text) + name.text).filter(|full| !builtins::named(full).is_empty())
+        }
+        _ => None,
+    }
+    .unwrap_or_else(|| tokens[at].text.to_owned())
 }
 
 pub(crate) fn inspect(session: &Session, code: &str, cursor: usize) -> Option<Shown> {
@@ -87,7 +99,7 @@ pub(crate) fn inspect(session: &Session, code: &str, cursor: usize) -> Option<Sh
             Owner::Value(owner) => help::method_page(session, &owner, name),
             Owner::Family(_) => None,
         };
-        let function = || method().or_else(|| help::function_page(session, name));
+        let function = || method().or_else(|| help::function_page(session, &full_name(session, &tokens, at)));
         if tokens[at + 1].is("(") { function().or_else(value) } else { value().or_else(function) }
     };
     under.and_then(explain).or_else(|| explain(enclosing_call(before)?))

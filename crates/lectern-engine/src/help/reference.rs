@@ -27,7 +27,8 @@ pub fn reference() -> String {
         .to_owned();
     let entries: Vec<_> = all_entries().collect();
     for group in groups(&entries) {
-        let link = |entry: &Entry| format!("[{}](#{})", entry.name, entry.full_name.to_lowercase().replace('.', ""));
+        let link =
+            |entry: &Entry| format!("[{}](#{})", entry.name, entry.full_name.to_lowercase().replace(['.', ':'], ""));
         page += &format!("| {} | {} |\n", group[0].group, group.iter().map(link).collect::<Vec<_>>().join(" "));
     }
     for group in groups(&entries) {

@@ -9,6 +9,7 @@ use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
+use lectern_syntax::module_key;
 use rhai::packages::Package;
 use rhai::{Engine, EvalAltResult, FuncRegistration, Module, NativeCallContext, RhaiFunc};
 
@@ -18,6 +19,7 @@ use crate::{Error, Output, Result, Settings, Transcript, Value, value};
 
 /// That of `*`.
 const PRODUCT_PRECEDENCE: u8 = 180;
+const STATS: &str = "stats";
 
 /// Lectern's arrays, models, kernels, tables and charts for a [`rhai::Engine`]. Named arguments go in a last map.
 ///
@@ -94,6 +96,16 @@ impl Package for LecternPackage {
         engine.register_custom_operator("@", PRODUCT_PRECEDENCE).ok();
     }
 
+    /// Rhai ignores the modules inside a global one, so `stats` is registered apart.
+    fn register_into_engine(&self, engine: &mut Engine) -> &Self {
+        Self::init_engine(engine);
+        engine.register_global_module(self.as_shared_module());
+        for (name, module) in self.module.iter_sub_modules() {
+            engine.register_static_module(name, module.clone());
+        }
+        self
+    }
+
     fn as_shared_module(&self) -> Rc<Module> {
         self.module.clone()
     }
@@ -106,8 +118,12 @@ struct Builder<'m> {
 
 impl Builder<'_> {
     fn fill(&mut self, has_files: bool) {
-        self.add_functions(has_files);
+        self.add_functions("", has_files);
         self.add_values();
+        let mut stats = Module::new();
+        Builder { module: &mut stats, session: self.session.clone() }.add_functions(&module_key(STATS), has_files);
+        stats.build_index();
+        self.module.set_sub_module(STATS, stats);
     }
 
     /// Adds a function that gets its arguments by value, and runs as a built-in does in a cell.

@@ -13,6 +13,7 @@ mod objects;
 mod programs;
 mod properties;
 mod slips;
+mod statistics;
 mod stock_rhai;
 
 use std::cell::RefCell;

@@ -126,36 +126,47 @@ impl Factor {
         Ok(())
     }
 
+    /// Where each row of `x` lies on the fit's orthonormal columns, as a column. The first of those is the constant.
+    /// For noise of variance one, the covariance of two predictions is the product of their coordinates.
+    pub(crate) fn coordinates(&self, x: ArrayView2<f64>) -> Result<Array2<f64>> {
+        let mut all = Array2::zeros((1 + self.basis.len(), x.nrows()));
+        let (mut constant, mut points) = all.view_mut().split_at(Axis(0), 1);
+        constant.fill(self.intercept_variance.sqrt());
+        for (point, &j) in points.rows_mut().into_iter().zip(&self.basis) {
+            let (scale, shift, mean) = (self.frame.scale[j], self.frame.shift[j], self.mean[j]);
+            Zip::from(point).and(x.column(j)).for_each(|out, x| *out = (x * scale - shift) - mean);
+        }
+        self.to_orthonormal(points)?;
+        Ok(all)
+    }
+
+    /// [`Self::coordinates`] of the intercept and then of each coefficient; zero outside the basis.
+    pub(crate) fn coefficient_coordinates(&self) -> Result<Array2<f64>> {
+        let width = self.mean.len();
+        let mut all = memory::zeros(1 + self.basis.len(), 1 + width, "the standard errors")?;
+        self.basis.iter().enumerate().for_each(|(i, &j)| all[[1 + i, 1 + j]] = 1.0);
+        self.to_orthonormal(all.slice_mut(s![1.., ..]))?;
+        all.slice_mut(s![.., 1..]).zip_mut_with(&self.frame.scale, |value, scale| *value *= scale);
+        all.slice_mut(s![.., ..1]).assign(&self.coordinates(Array2::zeros((1, width)).view())?);
+        Ok(all)
+    }
+
+    /// How to cut a pass that finds the coordinates of so many rows.
+    pub(crate) fn blocks(&self, rows: usize) -> RowBlocks {
+        RowBlocks::new(rows, 512, self.basis.len() * (self.basis.len() + 16))
+    }
+
     /// The variance of the prediction at each row of `x`, for noise of variance one. On the rows that were fitted,
     /// times their weights, it is the leverage.
     pub fn prediction_variance(&self, x: ArrayView2<f64>) -> Result<Array1<f64>> {
-        let rank = self.basis.len();
-        let shares = RowBlocks::new(x.nrows(), 512, rank * (rank + 16)).fold(
+        let shares = self.blocks(x.nrows()).fold(
             || Ok(Vec::new()),
             |variances, rows| {
-                let block = x.slice(s![rows, ..]);
-                let mut points = Array2::zeros((rank, block.nrows()));
-                for (point, &j) in points.rows_mut().into_iter().zip(&self.basis) {
-                    let (scale, shift, mean) = (self.frame.scale[j], self.frame.shift[j], self.mean[j]);
-                    Zip::from(point).and(block.column(j)).for_each(|out, x| *out = (x * scale - shift) - mean);
-                }
-                self.to_orthonormal(points.view_mut())?;
-                variances.extend(points.pow2().sum_axis(Axis(0)) + self.intercept_variance);
+                variances.extend(self.coordinates(x.slice(s![rows, ..]))?.pow2().sum_axis(Axis(0)));
                 Ok(())
             },
         )?;
         Ok(shares.concat().into())
-    }
-
-    /// The standard error of each coefficient for noise of variance one; NaN outside the basis.
-    pub fn unit_errors(&self) -> Result<Array1<f64>> {
-        let mut inverse = self.r.clone();
-        lapack::invert_upper(inverse.view_mut())?;
-        let mut errors = Array1::from_elem(self.mean.len(), f64::NAN);
-        for (i, &column) in self.basis.iter().enumerate() {
-            errors[column] = vector_norm(inverse.slice(s![i, i..]), 2.0) / self.lengths[i] * self.frame.scale[column];
-        }
-        Ok(errors)
     }
 }
 

@@ -31,7 +31,6 @@ mod robust;
 mod setting;
 mod sparse;
 pub(crate) mod spectrum;
-mod summary;
 mod typed;
 mod value;
 
@@ -44,7 +43,6 @@ pub(crate) use edge::warn_of_edge;
 pub use encoders::*;
 pub use estimator::{Abilities, AnyEstimator, Estimator, Fit, Fitted, Kind, Settings};
 pub use features::*;
-pub use inference::{Diagnostics, Interval};
 pub use kernel::*;
 pub use linear::*;
 pub use model::{Learned, Model};
@@ -54,7 +52,8 @@ pub use robust::*;
 pub use setting::Setting;
 pub(crate) use setting::setting;
 pub use sparse::*;
-pub use summary::Summary;
+
+pub use crate::stats::{Diagnostics, Interval, Summary};
 pub use typed::{Classification, Label, Regression, Targets, Transformation, Typed};
 pub use value::{Callable, Function, Opaque, Value};
 

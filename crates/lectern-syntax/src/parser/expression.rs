@@ -137,7 +137,8 @@ impl<'a> Parser<'a, '_> {
         // In `x[start::step]`, `::` is two colons of a slice.
         let in_index = self.brackets.last().is_some_and(|bracket| bracket.text.ends_with('['));
         let is_module = || name.text == "global" || self.aliases.contains(name.text) || (self.is_module)(name.text);
-        if self.peek().is("::") && (!in_index || is_module()) {
+        let is_built_in = || name.text == "stats" && self.ahead(2).is_any(&["(", "."]);
+        if self.peek().is("::") && (!in_index || is_module() || is_built_in()) {
             while self.peek().is("::") && (modules.is_empty() || self.ahead(1).kind == Kind::Name) {
                 self.lengthen_chain()?;
                 self.advance();

@@ -141,3 +141,20 @@ fn it_serves_under_a_name_and_as_a_base() {
     Course::new().register_into_engine(&mut engine);
     assert_eq!(engine.eval::<f64>("trace(eye(2))").unwrap(), 2.0);
 }
+
+#[test]
+fn statistics_work_in_a_stock_engine() {
+    let fit = r#"let m = ols("y ~ x", #{x: [0, 1, 2, 3], y: [1, 4, 4, 7]}).fit();"#;
+    check(&[
+        ("stats::norm(#{loc: 3}).cdf(3)", "0.5"),
+        ("stats::t.sf(0, 5)", "0.5"),
+        ("stats::ttest_ind([1, 2, 3], [3, 4, 8]).df", "4.0"),
+        ("stats::bootstrap([1, 1, 1], |x| x.mean(), #{n_resamples: 9}).confidence_interval.low", "1.0"),
+        ("stats::chi2(-1)", "error: df must be positive"),
+        (&format!(r#"{fit} [m.params["x"], m.params.Intercept, m.nobs]"#), "[1.8, 1.3, 4]"),
+        (&format!("{fit} m.predict(#{{x: [5]}})"), "[10.3]"),
+    ]);
+    let mut engine = Engine::new();
+    LecternPackage::new().register_into_engine_as(&mut engine, "np");
+    assert_eq!(engine.eval::<f64>("np::cdf(np::stats::norm(), 0)").unwrap(), 0.5);
+}

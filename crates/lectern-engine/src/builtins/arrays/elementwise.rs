@@ -182,6 +182,9 @@ pub(crate) const ELEMENTWISE: Group = Group {
 };
 
 fn unary(call: &mut Call, operation: Unary) -> Result<Value> {
+    if let Some(result) = call.given("x").and_then(|x| crate::builtins::formulas::keeping_labels(x, operation)) {
+        return result;
+    }
     cell_by_cell([call.take("x")?], |[x]| operation.apply(x))
 }
 

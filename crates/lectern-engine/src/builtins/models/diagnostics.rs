@@ -9,6 +9,14 @@ const LABEL_OFFSET: f64 = 0.15;
 const LABEL_SPACING: f64 = 0.16;
 
 pub(super) fn figure(diagnostics: &Diagnostics) -> Result<Figure> {
+    numbered_figure(diagnostics, &|row| row)
+}
+
+/// `number` finds a row in the user's table.
+pub(in crate::builtins) fn numbered_figure(
+    diagnostics: &Diagnostics,
+    number: &dyn Fn(usize) -> usize,
+) -> Result<Figure> {
     let Diagnostics { fitted, residuals, standardised, normal_quantiles, leverage } = diagnostics;
     let (points, guide) = (Style::default().alpha(0.7), Style::parse("k--")?.alpha(0.5));
     let (standardised, quantiles) = (standardised.to_vec(), normal_quantiles.to_vec());
@@ -35,7 +43,7 @@ pub(super) fn figure(diagnostics: &Diagnostics) -> Result<Figure> {
         let mut rows: Vec<usize> = (0..leverage.len()).filter(|&row| sway(row) > 0.0).collect();
         rows.sort_by(|&a, &b| sway(b).total_cmp(&sway(a)));
         rows.truncate(NUMBERED_ROWS);
-        for label in labels(rows, &leverage.to_vec(), &standardised) {
+        for label in labels(rows, &leverage.to_vec(), &standardised, number) {
             axes.text(label, &Style::default())?;
         }
     }
@@ -43,7 +51,7 @@ pub(super) fn figure(diagnostics: &Diagnostics) -> Result<Figure> {
 }
 
 /// Each label has a height of its own and lies towards the middle, so none meets another or the edge at any width.
-fn labels(mut rows: Vec<usize>, x: &[f64], y: &[f64]) -> Vec<Note> {
+fn labels(mut rows: Vec<usize>, x: &[f64], y: &[f64], number: &dyn Fn(usize) -> usize) -> Vec<Note> {
     let ends = |values: &[f64]| [f64::min, f64::max].map(|pick| values.iter().copied().fold(f64::NAN, pick));
     let ([left, right], [bottom, top]) = (ends(x), ends(y));
     let spacing = LABEL_SPACING * (top - bottom);
@@ -53,7 +61,7 @@ fn labels(mut rows: Vec<usize>, x: &[f64], y: &[f64]) -> Vec<Note> {
         let height = y[row].max(floor).min(top - spacing * (rows.len() - 1 - index) as f64);
         floor = height + spacing;
         let (side, align) = if x[row] > left.midpoint(right) { (-1.0, Align::End) } else { (1.0, Align::Start) };
-        let note = Note::new(x[row] + side * LABEL_OFFSET * (right - left), height, format!("row {row}"));
+        let note = Note::new(x[row] + side * LABEL_OFFSET * (right - left), height, format!("row {}", number(row)));
         Note { align: [align, Align::Middle], size: 8.0, arrow_to: Some([x[row], y[row]]), ..note }
     };
     rows.iter().enumerate().map(label).collect()

@@ -3,7 +3,7 @@
 mod class_scores;
 mod constructors;
 mod convert;
-mod diagnostics;
+pub(super) mod diagnostics;
 mod foreign;
 mod kernel_methods;
 mod kernel_values;

@@ -2,7 +2,7 @@ use lectern_math::models::Summary;
 
 use super::convert::map;
 use crate::Result;
-use crate::value::{IntoValue, Object, Value, html_table, to_json};
+use crate::value::{IntoValue, Object, Value, escape_html, html_table, to_json};
 
 fn fields(summary: &Summary) -> [(&'static str, Value); 15] {
     [
@@ -35,7 +35,8 @@ impl Object for Summary {
 
     fn html(&self) -> Option<String> {
         let rows: Vec<Vec<String>> = self.rows().into_iter().map(Vec::from).collect();
-        Some(html_table(&Self::HEADINGS.map(str::to_owned), &rows, &self.notes().join("; ")))
+        let title = self.title.iter().map(|title| format!("<p>{}</p>", escape_html(title))).collect::<String>();
+        Some(title + &html_table(&self.headings().map(str::to_owned), &rows, &self.notes().join("; ")))
     }
 
     fn properties(&self) -> Vec<String> {

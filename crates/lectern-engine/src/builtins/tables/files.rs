@@ -12,7 +12,11 @@ use crate::builtins::{Builtin, Call, Group};
 use crate::value::{self, FromValue, IntoValue, Map, Number, expected};
 use crate::{Error, Result, Value, bail, suggest};
 
-const SAMPLES: [(&str, &str); 1] = [("bike_hire.csv", include_str!("../../../../../scripts/data/bike_hire.csv"))];
+const SAMPLES: [(&str, &str); 3] = [
+    ("bike_hire.csv", include_str!("../../../../../scripts/data/bike_hire.csv")),
+    ("trial_fields.csv", include_str!("../../../../../scripts/data/trial_fields.csv")),
+    ("trial_plots.csv", include_str!("../../../../../scripts/data/trial_plots.csv")),
+];
 
 pub(crate) const FILES: Group = Group {
     title: "Files",
@@ -64,7 +68,8 @@ pub(crate) const FILES: Group = Group {
         ),
         Builtin::new(
             "sample_path(name)",
-            "The path of a built-in sample file, from any folder. There is one: `bike_hire.csv`, whose figures are made up.",
+            "The path of a built-in sample file, from any folder: `bike_hire.csv`, `trial_fields.csv` or `trial_plots.csv`. \
+             Their figures are made up.",
             "read_csv(sample_path(\"bike_hire.csv\")).shape",
             |call| Ok(sample_path(&call.get::<String>("name")?)?.to_string_lossy().as_ref().into()),
         ),

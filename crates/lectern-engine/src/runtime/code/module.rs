@@ -9,7 +9,7 @@ use lectern_syntax::module_key;
 
 use super::namespace::{Namespace, Symbol};
 use crate::registry::{self, Registry};
-use crate::{Error, Result, Source, Value, suggest, value};
+use crate::{Error, Result, Source, Value, builtins, suggest, value};
 
 /// What an import's alias holds.
 #[derive(Clone)]
@@ -46,15 +46,22 @@ impl Module {
         if path.ends_with(':') { module() } else { registry.constant(path) }
     }
 
-    /// The registry, unless this is a file.
-    fn registry(&self) -> Option<Rc<Registry>> {
-        (!self.0.path.is_empty()).then(registry::current)?
+    /// The module of the built-ins whose names start with `path`, as `stats::`. An import of that name hides it.
+    pub fn built_in(path: &str) -> Option<Value> {
+        let exists = path.ends_with(':') && builtins::names().any(|name| name.starts_with(path));
+        exists.then(|| Value::from(Self(Namespace::at(path).into())))
+    }
+
+    fn is_file(&self) -> bool {
+        self.0.path.is_empty()
     }
 
     /// An exported variable, or a module that this one imports.
     pub fn variable(&self, name: &str) -> Option<Result<Value>> {
-        if let Some(registry) = self.registry() {
-            return Self::registered(&registry, &format!("{}{name}", self.0.path)).map(Ok);
+        if !self.is_file() {
+            let path = format!("{}{name}", self.0.path);
+            let constant = registry::current().and_then(|registry| Self::registered(&registry, &path));
+            return constant.or_else(|| builtins::unfrozen(&self.function(name)?.name)).map(Ok);
         }
         let imported = || self.0.find(name).filter(|_| name.ends_with(':'));
         let symbol = self.0.exports.borrow().get(name).cloned().or_else(imported)?;
@@ -62,17 +69,25 @@ impl Module {
     }
 
     pub fn function(&self, name: &str) -> Option<Rc<Symbol>> {
-        let Some(registry) = self.registry() else {
+        if self.is_file() {
             return self.0.find(name).filter(|symbol| has_public_function(symbol));
+        }
+        let path = format!("{}{name}", self.0.path);
+        let Some(function) = registry::current().and_then(|registry| registry.function(&path)) else {
+            return (!builtins::named(&path).is_empty()).then(|| self.0.intern(&path, || false));
         };
-        let (function, symbol) = (registry.function(&format!("{}{name}", self.0.path))?, self.0.intern(name, || false));
+        let symbol = self.0.intern(name, || false);
         symbol.registered.replace(Some(function));
         Some(symbol)
     }
 
     fn public_names(&self) -> Vec<String> {
-        if let Some(registry) = self.registry() {
-            return registry.members(&self.0.path);
+        if !self.is_file() {
+            let built_in = builtins::names().filter_map(|name| name.strip_prefix(&self.0.path)).map(str::to_owned);
+            let mut names: Vec<_> = built_in.collect();
+            names.sort_unstable();
+            return [registry::current().map(|registry| registry.members(&self.0.path)).unwrap_or_default(), names]
+                .concat();
         }
         self.0.names(has_public_function).into_iter().chain(self.0.exports.borrow().keys().cloned()).collect()
     }

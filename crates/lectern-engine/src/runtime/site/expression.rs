@@ -63,7 +63,7 @@ impl Site<'_, '_> {
             NodeKind::Logic(LogicOp::Coalesce, operands) => self.coalesce(operands, false),
             NodeKind::Member(module, name) => {
                 let (module, name) = (self.module(module)?, &self.symbol(*name).name);
-                let function = || module.function(name).map(|_| Ok(self.session.pointer_named(&module.0, name)));
+                let function = || module.function(name).map(|own| Ok(self.session.pointer_named(&module.0, &own.name)));
                 module.variable(name).or_else(function).unwrap_or_else(|| Err(module.lacks(name)))
             }
             NodeKind::Closure(index) => Ok(self.closure(*index)),

@@ -7,7 +7,7 @@ use lectern_syntax::Span;
 use lectern_syntax::node::{Home, Variable};
 
 use super::context::Site;
-use crate::runtime::code::{Captured, Declaration, Slot, Symbol};
+use crate::runtime::code::{Captured, Declaration, Module, Slot, Symbol};
 use crate::runtime::operations::properties;
 use crate::value::{self, NewAxis, Value};
 use crate::{Error, Result, builtins, suggest};
@@ -48,7 +48,8 @@ impl Site<'_, '_> {
     fn undeclared(&self, variable: Variable) -> Result<Value> {
         let symbol = self.symbol(variable.name);
         let function = || symbol.is_function().then(|| self.session.pointer_named(&self.unit.namespace, &symbol.name));
-        self.constant(variable).or_else(function).ok_or_else(|| self.unknown(&symbol.name))
+        let found = self.constant(variable).or_else(function).or_else(|| Module::built_in(&symbol.name));
+        found.ok_or_else(|| self.unknown(&symbol.name))
     }
 
     pub fn constant(&self, variable: Variable) -> Option<Value> {
