@@ -10,6 +10,21 @@ use sha2::{Digest, Sha256};
 
 use crate::page::mathjax;
 
+fn gzipped(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
+    encoder.write_all(text.as_bytes()).and_then(|()| encoder.finish()).expect("memory can be written to")
+}
+
+/// A chart with its data compressed, which is most of a saved lesson.
+pub(super) fn with_packed_data(chart: String) -> String {
+    let packed = || {
+        let (start, rest) = chart.split_once("+json\">")?;
+        let (data, end) = rest.split_once("</script>")?;
+        Some(format!("{start}+gzip\">{}</script>{end}", BASE64_STANDARD.encode(gzipped(data))))
+    };
+    packed().unwrap_or(chart)
+}
+
 /// What `make web` builds.
 pub struct Built {
     /// Unpacks and starts the editor.
@@ -34,9 +49,7 @@ impl Asset {
     }
 
     fn of(name: &'static str, text: &str) -> Self {
-        let mut encoder = GzEncoder::new(Vec::new(), Compression::best());
-        let gzip = encoder.write_all(text.as_bytes()).and_then(|()| encoder.finish());
-        Self::of_gzip(name, &gzip.expect("memory can be written to"))
+        Self::of_gzip(name, &gzipped(text))
     }
 }
 

@@ -12,6 +12,7 @@ use lectern_syntax::lexer::KEYWORDS;
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use super::assets::with_packed_data;
 use super::performance::{Performance, Piece, Report};
 use super::{Asset, Assets};
 use crate::exercise::{Role, unfolded};
@@ -44,6 +45,7 @@ pub struct Lesson {
     path: PathBuf,
     /// For each cell that ran: what it showed, and how it went.
     results: Vec<Option<(String, Report)>>,
+    stray_code: Vec<Diagnostic>,
     /// The files that travel in the page, by the names that the code has for them.
     pub files: BTreeMap<String, Vec<u8>>,
 }
@@ -68,7 +70,13 @@ impl Lesson {
             Some((saved_html(&pieces.take(), &performance), report))
         };
         let results = (0..notebook.cells.len()).map(result).collect();
-        Self { notebook, path: path.to_owned(), results, files: BTreeMap::new() }
+        Self {
+            notebook,
+            path: path.to_owned(),
+            results,
+            stray_code: performance.script.stray_code(),
+            files: BTreeMap::new(),
+        }
     }
 
     fn reports(&self) -> impl Iterator<Item = &Report> {
@@ -81,7 +89,9 @@ impl Lesson {
 
     /// The warnings, and the error that ended the run.
     pub fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.reports().flat_map(|report| report.diagnostics.iter().filter(|one| one.is_warning || !report.goes_on))
+        let own =
+            self.reports().flat_map(|report| report.diagnostics.iter().filter(|one| one.is_warning || !report.goes_on));
+        self.stray_code.iter().chain(own)
     }
 
     /// The names that each of the pictures in its prose may have.
@@ -164,7 +174,7 @@ fn saved_html(pieces: &[Piece], performance: &Performance) -> String {
             Some(preformatted(stream, &texts.collect::<String>()))
         }
         Piece::Html { html } => Some(html.clone()),
-        Piece::Chart { number } => performance.chart(*number, true),
+        Piece::Chart { number } => performance.chart(*number, true).map(with_packed_data),
         Piece::Progress { .. } => None,
     };
     let lasting: Vec<_> = pieces.iter().filter(|piece| !matches!(piece, Piece::Progress { .. })).collect();

@@ -109,7 +109,7 @@ impl Stage {
 
 pub(super) struct Performance {
     notebook: Notebook,
-    script: Script,
+    pub script: Script,
     pub interpreter: Interpreter,
     stage: Rc<RefCell<Stage>>,
     /// An exercise above is not right yet, so the errors below may be only its consequences.

@@ -13,3 +13,8 @@ export function toBase64(blob: Blob): Promise<string> {
     reader.readAsDataURL(blob);
   });
 }
+
+export function gunzipped(base64: string, type: string): Response {
+  const stream = new Response(fromBase64(base64)).body?.pipeThrough(new DecompressionStream("gzip"));
+  return new Response(stream, { headers: { "Content-Type": type } });
+}

@@ -1,5 +1,5 @@
 // The one script that a page holds as it is. It receives the compressed ones, and starts the editor.
-import { fromBase64 } from "./base64";
+import { gunzipped } from "./base64";
 
 const arrived = new Map<AssetName, string>();
 
@@ -17,8 +17,7 @@ function packed(name: AssetName): Promise<string> {
 }
 
 async function unpacked(name: AssetName, type: string): Promise<Response> {
-  const gzip = new Response(fromBase64(await packed(name))).body;
-  return new Response(gzip?.pipeThrough(new DecompressionStream("gzip")), { headers: { "Content-Type": type } });
+  return gunzipped(await packed(name), type);
 }
 
 async function load(name: AssetName): Promise<void> {

@@ -48,11 +48,11 @@ export class Page implements Host {
       engine,
       lesson,
       () => this.views,
-      (event) => (event ? this.changed(true) : this.refresh()),
+      (event) => (event ? this.ran() : this.refresh()),
     );
     this.menus = new Menus(this);
     this.toolbar = new Toolbar(lesson, {
-      runAll: () => this.run(),
+      runAll: () => this.run(this.views.find((view) => !view.entry.isRemoved)),
       stop: () => this.runner.stop(),
       fileMenu: () => this.menus.file(),
       downloadMenu: () => this.menus.download(),
@@ -72,7 +72,7 @@ export class Page implements Host {
     main.append(this.list, element("p", { className: "adders" }, ...adders));
     document.body.prepend(this.toolbar.box, this.notices.box);
     this.take(this.keeper.recall(() => this.snapshot()) ?? this.work, false);
-    if (this.work.hasRun && this.runner.refresh()) this.runner.run(null);
+    if (this.work.hasRun && this.runner.refresh().isAnyStale) this.runner.run();
 
     this.list.addEventListener("toggle", () => this.refresh(), { capture: true });
     this.list.addEventListener("rendered", () => this.refresh());
@@ -109,7 +109,7 @@ export class Page implements Host {
     this.useFiles();
     if (isNew) this.changed();
     else this.refresh();
-    if (isNew) this.runner.run(null);
+    if (isNew) this.runner.run();
     const corrected = this.views.filter((view) => view.entry.isCorrected);
     if (!corrected.length) return this.notices.drop("corrected");
     const text = `This lesson has changed since you worked on it. Your edits are kept, and ${corrected.length} of them ${corrected.length > 1 ? "meet" : "meets"} a change.`;
@@ -137,11 +137,22 @@ export class Page implements Host {
     if (this.runner.markFiles(mark)) this.engine.files = { ...this.lesson.files, ...files };
   }
 
-  changed(isRunOver = false): void {
+  changed(): void {
+    this.refresh();
+    this.save(false);
+  }
+
+  private ran(): void {
     const isAnyStale = this.refresh();
-    this.work.hasRun = isRunOver && !isAnyStale;
+    // Running a lesson as it came is no work, and must not stand in for work on another version.
+    if (this.views.some((view) => isWork(view.entry)) || Object.keys(this.work.files).length) this.save(!isAnyStale);
+  }
+
+  private save(hasRun: boolean): void {
+    const wasFailing = this.keeper.isFailing;
+    this.work.hasRun = hasRun;
     this.keeper.save(this.snapshot());
-    if (this.keeper.isFailing) this.refresh();
+    if (this.keeper.isFailing !== wasFailing) this.refresh();
   }
 
   /** Gives whether any results are out of date. */
@@ -151,15 +162,17 @@ export class Page implements Host {
       inShownOrder(this.views).map((view) => view.box),
     );
     this.views.forEach((view, at) => view.refresh(at + 1));
-    const isAnyStale = this.runner.refresh();
-    const { isRunning, status } = this.runner;
-    const state = this.isStarting ? "Starting…" : isAnyStale && !isRunning ? "Out of date" : status;
-    this.toolbar.show(state + (this.keeper.isFailing ? " · Not saved" : ""), isRunning, showExercises(this.views));
+    const { isAnyStale, last } = this.runner.refresh();
+    const [{ isRunning }, { isFailing }] = [this.runner, this.keeper];
+    this.toolbar.show(
+      { isStarting: this.isStarting, isRunning, isAnyStale, last, isUnsaved: isFailing },
+      showExercises(this.views),
+    );
     return isAnyStale;
   }
 
   run(view?: CellView): void {
-    this.runner.run(view instanceof ProseView ? null : view);
+    this.runner.run(view);
   }
 
   add(after: CellView | undefined, type: Cell["cell_type"]): void {

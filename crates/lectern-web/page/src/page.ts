@@ -8,6 +8,7 @@ import { DATA_TYPE, type Lesson } from "./protocol";
 
 /** How long a reader may pause in an editor before the lesson runs unseen, for completion's sake. */
 const WARM_UP_AFTER = 1000;
+const LIBRARIES_WAIT = 1000;
 
 // First, since it compiles while the rest is set up.
 const engine = new Engine();
@@ -21,7 +22,13 @@ engine.program
     () => page.started(),
     (error) => page.notices.say("engine", `The engine cannot start, so the cells will not run: ${messageOf(error)}.`),
   )
-  .finally(() => setTimeout(allowLibraries));
+  .finally(() => waitForRun(Date.now() + LIBRARIES_WAIT));
+
+/** The libraries would hold up the results of a run that was asked for while the engine started. */
+function waitForRun(deadline: number): void {
+  if (page.runner.isRunning && Date.now() < deadline) setTimeout(waitForRun, 20, deadline);
+  else setTimeout(allowLibraries);
+}
 
 main.addEventListener("focusin", ({ target }) => {
   if (target instanceof HTMLElement && target.isContentEditable) setTimeout(() => page.runner.warmUp(), WARM_UP_AFTER);

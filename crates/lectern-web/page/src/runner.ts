@@ -15,6 +15,13 @@ interface Part {
   basis: number;
 }
 
+export interface Standing {
+  /** Whether a run would change what is shown. */
+  isAnyStale: boolean;
+  /** The cell at which the lesson ends early. */
+  last?: CodeView;
+}
+
 /** Two multiplicative hashes side by side. The browser's own digests cannot be had at once. */
 function hash(text: string): number {
   let [low, high] = [1, 2];
@@ -28,7 +35,6 @@ function hash(text: string): number {
 export class Runner {
   /** What the last run wrote. */
   readonly written = new Map<string, Blob>();
-  status = "Ready";
   /** Stands for the files that the reader added. */
   private filesMark = hash("");
   private active?: { parts: Part[]; from: number; cell?: number; pieces: Piece[]; progress: string };
@@ -81,15 +87,15 @@ export class Runner {
     reports.forEach((report, cell) => report && this.conclude(parts, cell, report));
   }
 
-  /** Runs everything, and waits for the results from the first cell that is out of date or is `view`. Without one, from the top. */
-  run(view?: CellView | null): void {
+  /** Runs every cell. Results are waited for from `view`, or from any cell above it whose own are not final. */
+  run(view?: CellView): void {
     const parts = this.parts();
-    const isWanted = (part: Part) =>
-      view === undefined || part.view === view || (part.view instanceof CodeView && part.view.basis !== part.basis);
-    const from = parts.findIndex(isWanted);
-    if (from < 0) return;
+    const isWanted = ({ view: one, basis }: Part) =>
+      one === view || (one instanceof CodeView && (one.basis !== basis || !one.report?.goesOn));
+    const wanted = parts.findIndex(isWanted);
+    const from = wanted < 0 ? parts.length : wanted;
     clearTimeout(this.timer);
-    [this.timer, this.hasVariables, this.status] = [undefined, true, "Running…"];
+    [this.timer, this.hasVariables] = [undefined, true];
     this.active = { parts, from, pieces: [], progress: "" };
     this.written.clear();
     this.start(from, (news) => this.hear(parts, news));
@@ -107,7 +113,7 @@ export class Runner {
   stop(): void {
     if (!this.active) return;
     this.engine.stop();
-    this.abandon("Stopped.", "Stopped");
+    this.abandon("Stopped.", "Interrupted");
   }
 
   private start(from: number, listener: Listener): void {
@@ -135,20 +141,13 @@ export class Runner {
         this.conclude(parts, news.cell, news.report, active.pieces);
         Object.assign(active, { from: news.cell + 1, cell: undefined, pieces: [] });
         if (!news.report.goesOn) this.forget(parts.slice(news.cell + 1));
-        if (!news.report.goesOn && news.report.outcome === "Failed")
-          this.status = `Error in cell ${this.numberOf(parts[news.cell])}`;
         return this.changed();
       case "ended":
-        if (this.status === "Running…") this.status = "Ready";
         this.active = undefined;
         return this.changed("ended");
       case "crashed":
-        return this.abandon(`error: ${news.message}`, "The run failed");
+        return this.abandon(`error: ${news.message}`, "Failed");
     }
-  }
-
-  private numberOf(part?: Part): number {
-    return this.views().findIndex((view) => view === part?.view) + 1;
   }
 
   /** A quick cell goes from its old results straight to its new ones. */
@@ -178,7 +177,7 @@ export class Runner {
   }
 
   /** Ends the run where it is, and keeps what its cell had printed. */
-  private abandon(message: string, status: string): void {
+  private abandon(message: string, outcome: Report["outcome"]): void {
     if (!this.active) return;
     const { parts, from, cell, pieces } = this.active;
     const at = cell ?? parts.findIndex(({ view }, index) => index >= from && view instanceof CodeView);
@@ -186,22 +185,22 @@ export class Runner {
     if (view instanceof CodeView) {
       view.results.show([...pieces, failure(message)]);
       this.conclude(parts, at, {
-        outcome: "Interrupted",
+        outcome,
         goesOn: false,
         underlines: [],
         sliders: view.report?.sliders ?? [],
       });
       this.forget(parts.slice(at + 1));
     }
-    [this.active, this.status] = [undefined, status];
+    this.active = undefined;
     this.changed();
   }
 
-  /** Shows each cell's state, and underlines what the current results complain of. Gives whether any is out of date. */
-  refresh(): boolean {
+  /** Shows each cell's state, and underlines what the current results complain of. */
+  refresh(): Standing {
     const { parts: running = [], from = Infinity, cell = -1, progress = "" } = this.active ?? {};
     const code = this.parts().flatMap(({ view, basis }) => (view instanceof CodeView ? [{ view, basis }] : []));
-    let [isAnyStale, hasEnded] = [false, false];
+    const standing: Standing = { isAnyStale: false };
     for (const { view, basis } of code) {
       const at = running.findIndex((part) => part.view === view);
       if (at >= 0 && at === cell) view.show("running", progress);
@@ -210,16 +209,16 @@ export class Runner {
       else
         view.show(
           "stale",
-          view.results.all.length ? (hasEnded ? "Out of date: the run ended above" : "Out of date") : "",
+          view.results.all.length ? (standing.last ? "Out of date: the run ended above" : "Out of date") : "",
         );
-      isAnyStale ||= view.state === "stale" && !hasEnded;
-      hasEnded ||= view.state === "current" && view.report?.goesOn === false;
+      standing.isAnyStale ||= view.state === "stale" && !standing.last;
+      if (view.state === "current" && view.report?.goesOn === false) standing.last ??= view;
     }
     const lines = code.flatMap(({ view: { state, report } }) => {
       const parts = state === "current" && report ? this.origins.get(report) : undefined;
       return parts && report ? report.underlines.map((line) => ({ line, view: parts[line.cell]?.view })) : [];
     });
     code.forEach(({ view }) => view.underline(lines.filter((one) => one.view === view).map((one) => one.line)));
-    return isAnyStale;
+    return standing;
   }
 }

@@ -1,14 +1,13 @@
 // Serves the engine in a worker. The engine's glue stands before this script.
 import { fromBase64 } from "./base64";
 import type { News, Order, Run, RunNews } from "./engine/messages";
-import type { Piece, Questions, Report } from "./protocol";
+import type { Files, Piece, Questions, Report } from "./protocol";
 
 declare const wasm_bindgen: {
   initSync(options: { module: WebAssembly.Module }): unknown;
   answer(request: string, emit: (json: string) => void): string;
   clear_files(): void;
   add_file(path: string, bytes: Uint8Array): void;
-  forget_written(): void;
   written_files(): string[];
   file(path: string): Uint8Array<ArrayBuffer>;
 };
@@ -19,6 +18,12 @@ class Refusal extends Error {}
 
 /** The run that the page is waiting for. */
 let wanted = 0;
+let files: Files = {};
+
+function resetFiles(): void {
+  wasm_bindgen.clear_files();
+  Object.entries(files).forEach(([name, data]) => wasm_bindgen.add_file(name, fromBase64(data)));
+}
 
 function send(news: News): void {
   postMessage(news);
@@ -52,7 +57,7 @@ async function perform(id: number, { from, ...lesson }: Run): Promise<void> {
   const handOver = (names: string[]) =>
     tell({ kind: "written", files: names.map((name) => [name, wasm_bindgen.file(name)]) });
   if (await isDropped()) return;
-  wasm_bindgen.forget_written();
+  if (wasm_bindgen.written_files().length) resetFiles();
   consult({ ask: "begin", ...lesson });
   const above: { cell: number; pieces: RawPiece[]; report: Report }[] = [];
   for (const [cell, { cell_type }] of lesson.notebook.cells.entries()) {
@@ -92,6 +97,8 @@ function explained(error: unknown): string {
   if (/stack|recursion/i.test(String(error))) {
     return "the calls or the data are nested too deeply for this browser\nCheck that the recursion ends, or use a loop.";
   }
+  if (!(error instanceof WebAssembly.RuntimeError || error instanceof RangeError))
+    return `internal error: ${String(error)}`;
   return `the engine stopped, most likely for want of memory (${String(error)})\nTry smaller arrays.`;
 }
 
@@ -100,8 +107,8 @@ async function obey(order: Order): Promise<void> {
     case "start":
       return void wasm_bindgen.initSync({ module: order.module });
     case "files":
-      wasm_bindgen.clear_files();
-      return Object.entries(order.files).forEach(([name, data]) => wasm_bindgen.add_file(name, fromBase64(data)));
+      files = order.files;
+      return resetFiles();
     case "ask":
       return send({ id: order.id, kind: "answer", answer: consult(order.question) });
     case "run":

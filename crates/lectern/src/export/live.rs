@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use lectern_engine::{Diagnostic, Interrupt};
+use lectern_engine::Interrupt;
 use lectern_host::files::{self, Disk, Recording, Scratch};
 use lectern_notebook::Notebook;
 use lectern_notebook::live::{Lesson, Libraries};
@@ -43,9 +43,11 @@ fn single_page(
 ) -> Result<String> {
     let assets = assets::load()?;
     let packing = Packing { folder: folder_of(path), named, allow_errors, interrupt: on_ctrl_c(true)? };
-    let mut lesson = packing.lesson(notebook, teacher, path)?;
-    for file in named {
-        packing.add(&mut lesson, name_in_page(file, path), file)?;
+    let (mut lesson, packed) = packing.lesson(notebook, teacher, path)?;
+    for file in named.iter().filter(|named| !packed.iter().any(|packed| is_same_file(named, packed))) {
+        // No code has a name for it yet, and the reader has no use for the teacher's folders.
+        let name = file.file_name().filter(|_| file.is_absolute()).map_or(&**file, Path::new);
+        packing.add(&mut lesson, name_in_page(name, path), file)?;
     }
     list(&lesson, "the page");
     Ok(lesson.to_html(&path.canonicalize()?, &assets, Libraries::Inside))
@@ -76,9 +78,15 @@ impl Packing<'_> {
         (lesson, recording.files_read())
     }
 
-    pub fn lesson(&self, notebook: Notebook, teacher: Option<&Notebook>, path: &Path) -> Result<Lesson> {
+    /// The lesson with the files that it uses, and where those are.
+    pub fn lesson(
+        &self,
+        notebook: Notebook,
+        teacher: Option<&Notebook>,
+        path: &Path,
+    ) -> Result<(Lesson, Vec<PathBuf>)> {
         let (mut lesson, mut read) = self.run(notebook, path);
-        lesson.diagnostics().for_each(|diagnostic: &Diagnostic| terminal::diagnose(diagnostic));
+        lesson.diagnostics().for_each(terminal::diagnose);
         read.extend(teacher.iter().flat_map(|teacher| self.run(teacher.without_hidden_checks(), path).1));
         if self.interrupt.is_raised() {
             return Err(Failure::INTERRUPTED);
@@ -91,11 +99,15 @@ impl Packing<'_> {
         }
         for names in lesson.pictures() {
             match names.iter().find(|name| folder_of(path).join(name).is_file()) {
-                Some(name) => self.add(&mut lesson, name.clone(), &folder_of(path).join(name))?,
+                Some(name) => {
+                    let file = folder_of(path).join(name);
+                    self.add(&mut lesson, name.clone(), &file)?;
+                    read.push(file);
+                }
                 None => warn(format!("the picture {} is not a file here, so the live page cannot show it", names[0])),
             }
         }
-        Ok(lesson)
+        Ok((lesson, read))
     }
 
     fn add(&self, lesson: &mut Lesson, name: String, file: &Path) -> Result<()> {

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::{env, fs};
 
 use lectern_engine::Interrupt;
+use lectern_host::files::{self, Disk, Scratch};
 use lectern_notebook::live::{self, Assets, Entry, Lesson, Libraries};
 use lectern_notebook::{Notebook, is_notebook};
 use lectern_syntax::Span;
@@ -87,9 +89,10 @@ fn for_students(notebook: Notebook, path: &Path, packing: &Packing<'_>) -> Resul
     env::set_current_dir(folder_of(path))?;
     let path = Path::new(path.file_name().unwrap_or_default());
     if !notebook.is_teachers_copy() {
-        return packing.lesson(notebook, None, path);
+        return Ok(packing.lesson(notebook, None, path)?.0);
     }
-    packing.lesson(student_version(&notebook, path, &packing.interrupt)?, Some(&notebook), path)
+    let student = files::under(Rc::new(Scratch::over(Disk)), || student_version(&notebook, path, &packing.interrupt))?;
+    Ok(packing.lesson(student, Some(&notebook), path)?.0)
 }
 
 fn shared_page(lesson: &Lesson, home: &Path, page: &Path, assets: &Assets) -> String {

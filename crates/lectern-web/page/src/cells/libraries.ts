@@ -1,9 +1,12 @@
 // Charts and formulas. Their libraries are slow to start, so they load after the engine, and a chart is drawn only
 // when it comes near the window.
+import { gunzipped } from "../base64";
 
 const CHART = "application/vnd.lectern.chart+json";
 /** The viewer passes over a chart whose data has this type. */
 const WAITING = "application/vnd.lectern.waiting+json";
+/** A saved chart's data, as gzip in base64. */
+const PACKED = "application/vnd.lectern.chart+gzip";
 const NEAR = 300;
 
 let allow: () => void;
@@ -25,7 +28,9 @@ async function draw(result: HTMLElement): Promise<void> {
   await (charting ??= allowed.then(() =>
     Promise.all([window.lecternBoot.load("viewer"), window.lecternBoot.load("plotly")]),
   ));
-  result.querySelector("script")?.setAttribute("type", CHART);
+  const data = result.querySelector("script");
+  if (data?.type === PACKED) data.text = await gunzipped(data.text, CHART).text();
+  data?.setAttribute("type", CHART);
   window.lecternShowCharts();
   requestAnimationFrame(() => result.classList.remove("undrawn"));
 }
@@ -39,7 +44,7 @@ const sight = new IntersectionObserver(
 export function watchChart(result: HTMLElement): void {
   const data = result.querySelector("script");
   if (!data) return;
-  data.type = WAITING;
+  if (data.type === CHART) data.type = WAITING;
   result.classList.toggle("undrawn", !result.querySelector("img"));
   const { top, bottom } = charting ? result.getBoundingClientRect() : { top: Infinity, bottom: 0 };
   // Waiting for the observer would show a blank frame, at every step of a slider.

@@ -110,7 +110,7 @@ export class Menus {
       const namesakes = Object.keys(this.page.lesson.files).filter((name) => baseName(name) === file.name);
       const [name, data] = [(namesakes.length === 1 && namesakes[0]) || file.name, await toBase64(file)];
       this.page.setFiles({ ...this.page.work.files, [name]: data });
-      const use = /\.npy$/i.test(name) ? "load" : "read_csv";
+      const use = /\.npy$/i.test(name) ? "load_npy" : "read_csv";
       const advice = /\.rhai$/.test(name) ? "" : ` Read it with ${use}(${JSON.stringify(name)}).`;
       this.page.notices.say("file", `Added ${name}.${advice} It stays in this browser.`);
     });

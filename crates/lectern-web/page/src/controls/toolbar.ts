@@ -1,6 +1,8 @@
+import type { CodeView } from "../cells/code";
 import type { Progress } from "../cells/exercises";
 import { button, element, icon } from "../dom";
 import type { Lesson } from "../protocol";
+import type { Standing } from "../runner";
 
 export interface Actions {
   runAll(): void;
@@ -8,6 +10,26 @@ export interface Actions {
   /** A menu's lines are made when it opens. */
   fileMenu(): HTMLElement[];
   downloadMenu(): HTMLElement[];
+}
+
+export interface Status extends Standing {
+  isStarting: boolean;
+  isRunning: boolean;
+  isUnsaved: boolean;
+}
+
+function wordsFor({ isStarting, isRunning, isAnyStale, last }: Status): string {
+  if (isStarting) return "Starting…";
+  if (isRunning) return "Running…";
+  if (isAnyStale) return "Out of date";
+  return { Finished: "Ready", Exited: "Ready", Failed: "Error", Interrupted: "Stopped" }[
+    last?.report?.outcome ?? "Finished"
+  ];
+}
+
+function goTo(view?: CodeView): void {
+  view?.edit();
+  view?.box.scrollIntoView({ block: "center" });
 }
 
 const KEYS = [
@@ -41,8 +63,10 @@ export class Toolbar {
   readonly box: HTMLElement;
   private readonly status = element("span", { className: "status", role: "status" });
   private readonly stopper: HTMLButtonElement;
-  private readonly progress = button("", () => this.next?.(), "progress");
-  private next?: () => void;
+  private readonly progress = button("", () => goTo(this.next), "progress");
+  private readonly finder = button("Show", () => goTo(this.last), "finder");
+  private next?: CodeView;
+  private last?: CodeView;
 
   constructor({ index, title }: Lesson, actions: Actions) {
     const runner = button("Run all", () => actions.runAll(), "primary");
@@ -59,7 +83,7 @@ export class Toolbar {
       element("b", { className: "title" }, title),
       runner,
       this.stopper,
-      this.status,
+      element("span", { className: "standing" }, this.status, this.finder),
       this.progress,
       menu("File", () => actions.fileMenu()),
       menu("Download", () => actions.downloadMenu()),
@@ -68,17 +92,18 @@ export class Toolbar {
     this.box = element("header", { className: "toolbar" }, row);
   }
 
-  show(status: string, isRunning: boolean, { done, total, next }: Progress): void {
-    if (this.status.textContent !== status) this.status.textContent = status;
+  show(status: Status, { done, total, next }: Progress): void {
+    const { isRunning, isUnsaved, last } = status;
+    const words = wordsFor(status) + (isUnsaved ? " · Not saved" : "");
+    if (this.status.textContent !== words) this.status.textContent = words;
+    this.status.classList.toggle("calm", words === "Ready");
+    this.finder.hidden = wordsFor(status) !== "Error";
+    [this.next, this.last] = [next, last];
     // It is never `disabled`, which would take the focus from it.
     this.stopper.ariaDisabled = `${!isRunning}`;
     this.progress.hidden = total === 0;
     this.progress.title =
       this.progress.ariaLabel = `${done} of ${total} exercises done${next ? ". Go to the next" : ""}`;
     this.progress.replaceChildren(element("progress", { max: total || 1, value: done }), `${done}/${total}`);
-    this.next = () => {
-      next?.box.scrollIntoView({ block: "center" });
-      next?.edit();
-    };
   }
 }
