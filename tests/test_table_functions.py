@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import special
 
 GROUPS = [
     "Making arrays",
@@ -101,6 +102,12 @@ KEPT = {
     "uniform(t, u)": seeded(lambda r: r.uniform(t, u)),
     "normal(t, u)": seeded(lambda r: r.normal(t, u)),
     "laplace(t, u)": seeded(lambda r: r.laplace(t, u)),
+    "binomial(9, t)": seeded(lambda r: r.binomial(9, t)),
+    "poisson(t)": seeded(lambda r: r.poisson(t)),
+    "multivariate_normal([1, 2], s)": seeded(lambda r: r.multivariate_normal([1, 2], s)),
+    "expit(t)": special.expit(t),
+    "softmax(t, axis = 1)": pd.DataFrame(special.softmax(m, axis=1), columns=t.columns),
+    "logsumexp(t)": row(t.apply(special.logsumexp)),
     "exponential(t)": seeded(lambda r: r.exponential(t)),
     "t - u": t - u,
     "1 / t": 1 / t,
@@ -137,7 +144,7 @@ REFUSED = {
         + ["outer(t, [1, 2])"],
         "mix the table's columns",
     ),
-    **dict.fromkeys(["flip(t)", "roll(t, 1)", "repeat(t, 2)", "delete(t, 0)"], "axis = 0"),
+    **dict.fromkeys(["softmax(t)", "flip(t)", "roll(t, 1)", "repeat(t, 2)", "delete(t, 0)"], "axis = 0"),
     **dict.fromkeys(["vstack([t, v])", "t + v", "maximum(t, v)", "allclose(t, v)", "normal(t, v)"], 'no column "a"'),
     **{f"{name}(t)": "expected" for name in ["zeros", "ones", "eye", "arange", "seed", "rand", "randn", "randint"]},
     **{f"{name}(t, 1)": "expected" for name in ["full", "linspace", "logspace"]},
@@ -149,7 +156,7 @@ def test_every_array_function_is_tried_with_a_table(lectern):
     reference = lectern.command("reference").stdout
     listed = dict(re.findall(r"^\| ([A-Z][\w ]+) \| (\[.*) \|$", reference, re.MULTILINE))
     names = {name for group in GROUPS for name in re.findall(r"\[(\w+)\]", listed[group])}
-    tried = {name for code in [*KEPT, *REFUSED] for name in re.findall(r"(\w+)\((?:\[?[tus]\b|[^()]*, [tu]\))", code)}
+    tried = {name for code in [*KEPT, *REFUSED] for name in re.findall(r"(\w+)\((?:\[?[tus]\b|[^()]*, [tus]\))", code)}
     assert len(names) > 130
     assert names - tried == set()
 

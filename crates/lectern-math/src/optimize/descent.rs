@@ -236,7 +236,8 @@ impl Descent<'_> {
         let (mut step, mut change) = (less(&point.x, &last.x), less(&point.gradient, &last.gradient));
         let (gain, bend) = (last.value - point.value, dot(&step, &change));
         let (ftol, xtol) = if objective.is_rough() { (1e-9, 1e-8) } else { (0.0, f64::EPSILON) };
-        let is_settled = gain <= self.rule.ftol.max(ftol) * point.value.abs() || self.is_within(xtol, &step);
+        let is_settled = gain <= (self.rule.ftol.max(ftol) * point.value.abs()).max(f64::MIN_POSITIVE)
+            || self.is_within(xtol, &step);
         if bend > f64::EPSILON * dot(&step, &last.gradient).abs() && bend.is_normal() {
             step.iter_mut().chain(&mut change).for_each(|value| *value /= bend.sqrt());
             curvature.learn(step, change)?;

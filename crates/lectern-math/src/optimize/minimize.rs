@@ -60,6 +60,7 @@ impl Minimizer {
             units: vec![1.0; count],
             lengths: None,
             reach: vec![0.0; count],
+            patience: if curvature.knows_scale() { 50 + 2 * count } else { usize::MAX },
             evaluations: 0,
             path: Path::starting(&x0),
         };
@@ -69,8 +70,12 @@ impl Minimizer {
 
         let mut stop = search.descend(rule, &mut *curvature, &mut point)?;
         let is_as_asked = stop == Stop::Gradient && self.gtol.is_some() || stop == Stop::Settled && self.ftol.is_some();
-        if !is_as_asked && (count <= FEW.max(search.evaluations) || stop == Stop::Stalled) {
+        if !is_as_asked && (count <= FEW.max(search.evaluations) || !stop.converged()) {
             stop = search.confirm(stop, Lbfgsb { gtol: 0.0, ..rule }, &mut *curvature, &mut point)?;
+        }
+        // A noisy function stops where it was lucky.
+        if stop.converged() && (search.evaluate(&point.x)? - point.value).abs() > 1e-9 * point.value.abs() {
+            stop = Stop::Stalled;
         }
         let has_fallen = first_value - point.value > 1e-6 * point.value.abs();
         if !is_as_asked && stop != Stop::Unbounded && has_fallen && search.levels_off(&x0, &point)? {
@@ -103,6 +108,8 @@ struct Search<'a> {
     lengths: Option<Vec<f64>>,
     reach: Vec<f64>,
     is_rough: bool,
+    /// How many steps a descent may take before a survey. L-BFGS-B crawls in bad units, but does not stop.
+    patience: usize,
     evaluations: usize,
     path: Path,
 }
@@ -123,7 +130,8 @@ impl Search<'_> {
 
     fn descend(&mut self, rule: Lbfgsb, curvature: &mut dyn Curvature, point: &mut Point) -> Result<Stop> {
         let (bounds, mut reach) = (self.bounds.in_units(&self.units), self.over_units(&self.reach));
-        let rule = Lbfgsb { max_iter: rule.max_iter.saturating_sub(self.path.steps()), ..rule };
+        let rule = Lbfgsb { max_iter: rule.max_iter.saturating_sub(self.path.steps()).min(self.patience), ..rule };
+        self.patience = self.patience.saturating_mul(2);
         (point.x, point.gradient) = (self.over_units(&point.x), self.times_units(&point.gradient));
         let descent = Descent { rule, bounds: &bounds, reach: &mut reach, is_scaled: self.lengths.is_some() };
         let stop = descent.run(self, curvature, point)?;
@@ -141,7 +149,7 @@ impl Search<'_> {
         point: &mut Point,
     ) -> Result<Stop> {
         for _ in 0..MOST_SURVEYS {
-            if matches!(stop, Stop::Iterations | Stop::Unbounded) {
+            if stop == Stop::Unbounded || stop == Stop::Iterations && self.path.steps() >= rule.max_iter {
                 return Ok(stop);
             }
             let last = point.clone();
@@ -168,7 +176,7 @@ impl Search<'_> {
             stop = self.descend(rule, curvature, point)?;
             let has_moved = (0..axes.len())
                 .any(|at| (point.x[at] - last.x[at]).abs() > 1e-9 * point.x[at].abs() + f64::EPSILON * self.reach[at]);
-            if !has_moved || last.value - point.value <= 1e-11 * point.value.abs() {
+            if stop != Stop::Iterations && (!has_moved || last.value - point.value <= 1e-11 * point.value.abs()) {
                 return Ok(stop);
             }
         }

@@ -155,13 +155,13 @@ impl Descent {
         }
     }
 
-    /// The lasso's coefficients for the first target, a column for each alpha. Each starts from the one before.
-    pub fn path(&self, alphas: ArrayView1<f64>) -> Result<Array2<f64>> {
+    /// The coefficients for the first target, a column for each alpha. Each starts from the one before.
+    pub fn path(&self, alphas: ArrayView1<f64>, l1_ratio: f64) -> Result<Array2<f64>> {
         let mut path = memory::zeros(self.cross.nrows(), alphas.len(), "a path")?;
         let mut w = Array1::zeros(path.nrows());
         monitor::as_one_job("lasso path", |report| -> Result<()> {
             for (index, &alpha) in alphas.iter().enumerate() {
-                self.solve(0, alpha, 1.0, &mut w)?;
+                self.solve(0, alpha, l1_ratio, &mut w)?;
                 path.slice_mut(s![.., index]).assign(&w);
                 report(index + 1, alphas.len())?;
             }
@@ -194,7 +194,7 @@ pub fn lasso_path(sample: &Sample, alphas: &Alphas, eps: f64, limits: Limits) ->
     }
     let descent = Descent::new(sample, false, limits)?;
     let alphas = descent.alphas(alphas, eps)?;
-    let (coefs, n) = (descent.path(alphas.view())?, x.nrows() as f64);
+    let (coefs, n) = (descent.path(alphas.view(), 1.0)?, x.nrows() as f64);
     let products = match &descent.columns {
         Columns::Gram(gram) => &descent.cross - matmul(gram.view(), coefs.view())?,
         Columns::Wide { x, .. } => &descent.cross - matmul(x.t(), matmul(x.view(), coefs.view())?.view())?,

@@ -57,7 +57,7 @@ pub(crate) const ELEMENTWISE: Group = Group {
             "softmax([[1000, 1000], [0, log(3)]], axis = 1)",
             |call| match (call.take::<Input>("x")?, call.get("axis")?) {
                 (Input::Table(_), None) => {
-                    Err(Error::new("a table needs an axis here").hint("with axis = 1, each row adds up to 1"))
+                    Err(Error::new("a table needs an axis here").hint("with axis = 1 each row adds up to 1, and with axis = 0 each column"))
                 }
                 (x, axis) => cell_by_cell([x], |[x]| simd::softmax(x.into_array(), axis)),
             },

@@ -13,8 +13,9 @@ const FORM: &str = "it takes x and then each parameter, as in |x, a, b| a * exp(
 pub(super) fn curve_fit(call: &mut Call) -> Result<Value> {
     let (function, Numbers(y), p0) = (call.get::<Function>("f")?, call.get("ydata")?, numbers(call, "p0")?);
     let needed = Referent::required(&function.0).map(|arguments| arguments.saturating_sub(1));
+    let most = call.given("f").and_then(Referent::routine).map(|callable| callable.routine.parameters.len());
     let count = match (p0.as_ref().map(Vec::len), needed) {
-        (Some(given), Some(needed)) if given < needed || needed == 1 && given > 1 && function.name().is_none() => {
+        (Some(given), Some(needed)) if given < needed || most.is_some_and(|most| given >= most) => {
             let error = Error::new(format!("p0 has {given} values, but after x the function takes {needed}"));
             return Err(call.blame("f", error.hint(FORM)));
         }

@@ -85,7 +85,7 @@ impl<'a> Problem<'a> {
         let mut step = share * if value == 0.0 { 1.0 } else { value.abs() };
         let (mut too_short, mut too_long) = (0.0, f64::INFINITY);
         self.column(at).fill(0.0);
-        for _ in 0..10 {
+        for attempt in 0..24 {
             let Some(stencil) = Stencil::within(self.bounds, at, value, step) else { break };
             let mut values_at =
                 |place| value_with(&mut |parameters| self.values(parameters), &mut parameters, at, place);
@@ -114,7 +114,9 @@ impl<'a> Problem<'a> {
             step = match (too_short > 0.0, too_long.is_finite()) {
                 (true, true) if too_long < 10.0 * too_short => break,
                 (true, true) => too_short.sqrt() * too_long.sqrt(),
-                (true, false) => step * (0.1 * share * size / change).clamp(100.0, 1e6).max(100.0),
+                (true, false) if step >= 1e300 => break,
+(true, false) if change == 0.0 => (step * 1e3_f64.powi(1 << attempt)).min(1e300),
+(true, false) => step * (0.1 * share * size / change).max(100.0),
                 (false, _) => step / 100.0,
             };
         }
