@@ -107,7 +107,7 @@ KEPT = {
     "multivariate_normal([1, 2], s)": seeded(lambda r: r.multivariate_normal([1, 2], s)),
     "expit(t)": special.expit(t),
     "softmax(t, axis = 1)": pd.DataFrame(special.softmax(m, axis=1), columns=t.columns),
-    "logsumexp(t)": row(t.apply(special.logsumexp)),
+    "logsumexp(t, axis = 1)": special.logsumexp(m, axis=1),
     "exponential(t)": seeded(lambda r: r.exponential(t)),
     "t - u": t - u,
     "1 / t": 1 / t,

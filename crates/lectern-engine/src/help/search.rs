@@ -4,7 +4,11 @@ use super::{Entry, all_entries, wrap};
 
 const MOST_FOUND: usize = 40;
 /// Words that people search by, and that a function's description has no need of.
-const ALSO_KNOWN_AS: [(&str, &str); 7] = [
+const ALSO_KNOWN_AS: [(&str, &str); 11] = [
+    ("minimize", "optimize optimise minimise bfgs"),
+    ("curve_fit", "nonlinear regression"),
+    ("HuberRegressor", "robust"),
+    ("expit", "sigmoid"),
     ("lstsq", "least squares regression"),
     ("polyfit", "least squares regression"),
     ("LinearRegression", "ols"),

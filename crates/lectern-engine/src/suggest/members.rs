@@ -76,7 +76,6 @@ pub(super) const OF_TEXT: &[Habit] = &[
 ];
 
 pub(super) const OF_MODELS: &[Habit] = &[
-    ("predict_proba decision_function", "the built-in models are for regression: write `model.predict(X)`"),
     ("partial_fit", "fit all the rows at once, or write `sgd(X, y)`"),
     ("fit_predict", "write `model.fit(X, y).predict(X)`"),
 ];

@@ -13,8 +13,16 @@ pub fn softmax(x: Array, axis: Option<i64>) -> Result<Operand> {
 }
 
 /// `log(sum(exp(x)))` along `axis`. The largest terms stay out of the sum, so that the small ones keep their digits.
-pub fn logsumexp(x: &Array, axis: Option<i64>) -> Result<Operand> {
-    let x = x.clone().into_numbers()?;
+pub fn logsumexp(x: Array, axis: Option<i64>, keep_axis: bool) -> Result<Operand> {
+    let x = x.into_numbers()?;
+    if keep_axis {
+        let (is_vector, reduced) = (x.is_vector(), logsumexp(x, axis, false)?.into_array());
+        return match axis {
+            _ if is_vector => Ok(reduced.into()),
+            Some(1 | -1) => spread(reduced.into(), axis),
+            _ => Ok(reduced.reshape(&[1, reduced.len() as i64])?.into()),
+        };
+    }
     if x.is_empty() {
         return apply(Function::Log, x.reduce(Reduction::Sum, axis)?);
     }

@@ -55,11 +55,18 @@ pub(crate) const ELEMENTWISE: Group = Group {
             "softmax(x, axis = ())",
             "`exp(x) / sum(exp(x))`, without overflow. With `axis = 1`, each row adds up to 1.",
             "softmax([[1000, 1000], [0, log(3)]], axis = 1)",
-            |call| match (call.take::<Input>("x")?, call.get("axis")?) {
-                (Input::Table(_), None) => {
-                    Err(Error::new("a table needs an axis here").hint("with axis = 1 each row adds up to 1, and with axis = 0 each column"))
-                }
-                (x, axis) => cell_by_cell([x], |[x]| simd::softmax(x.into_array(), axis)),
+            |call| {
+                let (x, axis) = with_axis(call, "x")?;
+                cell_by_cell([x], |[x]| simd::softmax(x.into_array(), axis))
+            },
+        ),
+        Builtin::new(
+            "logsumexp(a, axis = (), *, keepdims = false)",
+            "`log(sum(exp(a)))`, without overflow or underflow.",
+            "logsumexp([1000, 1000])",
+            |call| {
+                let (a, axis) = with_axis(call, "a")?;
+                Ok(simd::logsumexp(a.aligned_with(None)?.into_array(), axis, call.get("keepdims")?)?.into_value())
             },
         ),
         of_x!("floor", "The whole number at or below.", "[-1.5, 1.5]", Floor),
@@ -186,6 +193,14 @@ fn unary(call: &mut Call, operation: Unary) -> Result<Value> {
         return result;
     }
     cell_by_cell([call.take("x")?], |[x]| operation.apply(x))
+}
+
+/// An argument, and the axis to work along. Without one, a table's columns would be mixed.
+fn with_axis(call: &mut Call, name: &str) -> Result<(Input, Option<i64>)> {
+    match (call.take(name)?, call.get("axis")?) {
+        (Input::Table(_), None) => Err(Error::new("a table needs an axis here").hint("pass axis = 1 for each row, or axis = 0 for each column")),
+        given => Ok(given),
+    }
 }
 
 fn binary(call: &mut Call, operation: Arithmetic) -> Result<Value> {
