@@ -47,10 +47,14 @@ def test_multivariate_normal(lectern):
 
 def test_exponentials_do_not_overflow(lectern):
     data = "let A = 30 * randn(6, 4) + 1000; "
-    snippets = [f"{data}{name}(A{axis})" for name in ["softmax", "logsumexp"] for axis in ["", ", axis = 0", ", axis = -1"]]
+    snippets = [
+        f"{data}{name}(A{axis})" for name in ["softmax", "logsumexp"] for axis in ["", ", axis = 0", ", axis = -1"]
+    ]
     snippets += ["expit([-1000, -3, 0, 40, 1000])", "expit(-700)", "expit(randn(50, 2))", "softmax([1, -inf, 2])"]
     snippets += ["logsumexp([0, -40])", "logsumexp([3, 3, -inf])", f"{data}logsumexp(A, axis = 1, keepdims = true)"]
-    compare(lectern, snippets, 1e-13, **{name: getattr(scipy.special, name) for name in ["expit", "softmax", "logsumexp"]})
+    compare(
+        lectern, snippets, 1e-13, **{name: getattr(scipy.special, name) for name in ["expit", "softmax", "logsumexp"]}
+    )
     edges = "[logsumexp([inf, 1]) == inf, logsumexp([-inf, -inf]) == -inf, logsumexp([]) == -inf, isnan(logsumexp([nan, 1]))]"
     assert lectern.value(edges) == [True] * 4
 

@@ -15,10 +15,54 @@ seed(0); let X = randn(60, 3); let y = X @ [1, 2, 3] + randn(60);
 # Four of the harder problems in NIST's Statistical Reference Datasets: the model, x, y, the far start, and each
 # parameter's certified value and standard deviation.
 NIST = {
-    "BoxBOD": ("|x, a, b| a * (1 - exp(-b * x))", [1, 2, 3, 5, 7, 10], [109, 149, 149, 191, 213, 224], [1, 1], [213.80940889, 0.54723748542], [12.354515176, 0.10455993237],),
-    "MGH09": ("|x, a, b, c, d| a * (x ** 2 + x * b) / (x ** 2 + x * c + d)", [4, 2, 1, 0.5, 0.25, 0.167, 0.125, 0.1, 0.0833, 0.0714, 0.0625], [0.1957, 0.1947, 0.1735, 0.16, 0.0844, 0.0627, 0.0456, 0.0342, 0.0323, 0.0235, 0.0246], [25, 39, 41.5, 39], [0.19280693458, 0.19128232873, 0.12305650693, 0.13606233068], [0.011435312227, 0.19633220911, 0.080842031232, 0.090025542308],),
-    "MGH10": ("|x, a, b, c| a * exp(b / (x + c))", [50, 55, 60, 65, 70, 75, 80, 85, 90, 95, 100, 105, 110, 115, 120, 125], [34780, 28610, 23650, 19630, 16370, 13720, 11540, 9744, 8261, 7030, 6005, 5147, 4427, 3820, 3307, 2872], [2, 400000, 25000], [0.005609636471, 6181.3463463, 345.22363462], [0.00015687892471, 23.309021107, 0.78486103508],),
-    "Rat43": ("|x, a, b, c, d| a / (1 + exp(b - c * x)) ** (1 / d)", [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15], [16.08, 33.83, 65.8, 97.2, 191.55, 326.2, 386.87, 520.53, 590.03, 651.92, 724.93, 699.56, 689.96, 637.56, 717.41], [100, 10, 1, 1], [699.6415127, 5.2771253025, 0.75962938329, 1.2792483859], [16.302297817, 2.0828735829, 0.19566123451, 0.68761936385],),
+    "BoxBOD": (
+        "|x, a, b| a * (1 - exp(-b * x))",
+        [1, 2, 3, 5, 7, 10],
+        [109, 149, 149, 191, 213, 224],
+        [1, 1],
+        [213.80940889, 0.54723748542],
+        [12.354515176, 0.10455993237],
+    ),
+    "MGH09": (
+        "|x, a, b, c, d| a * (x ** 2 + x * b) / (x ** 2 + x * c + d)",
+        [4, 2, 1, 0.5, 0.25, 0.167, 0.125, 0.1, 0.0833, 0.0714, 0.0625],
+        [0.1957, 0.1947, 0.1735, 0.16, 0.0844, 0.0627, 0.0456, 0.0342, 0.0323, 0.0235, 0.0246],
+        [25, 39, 41.5, 39],
+        [0.19280693458, 0.19128232873, 0.12305650693, 0.13606233068],
+        [0.011435312227, 0.19633220911, 0.080842031232, 0.090025542308],
+    ),
+    "MGH10": (
+        "|x, a, b, c| a * exp(b / (x + c))",
+        [50, 55, 60, 65, 70, 75, 80, 85, 90, 95, 100, 105, 110, 115, 120, 125],
+        [34780, 28610, 23650, 19630, 16370, 13720, 11540, 9744, 8261, 7030, 6005, 5147, 4427, 3820, 3307, 2872],
+        [2, 400000, 25000],
+        [0.005609636471, 6181.3463463, 345.22363462],
+        [0.00015687892471, 23.309021107, 0.78486103508],
+    ),
+    "Rat43": (
+        "|x, a, b, c, d| a / (1 + exp(b - c * x)) ** (1 / d)",
+        [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15],
+        [
+            16.08,
+            33.83,
+            65.8,
+            97.2,
+            191.55,
+            326.2,
+            386.87,
+            520.53,
+            590.03,
+            651.92,
+            724.93,
+            699.56,
+            689.96,
+            637.56,
+            717.41,
+        ],
+        [100, 10, 1, 1],
+        [699.6415127, 5.2771253025, 0.75962938329, 1.2792483859],
+        [16.302297817, 2.0828735829, 0.19566123451, 0.68761936385],
+    ),
 }
 
 
@@ -58,7 +102,9 @@ def test_bounded_least_squares(lectern):
         lower, upper = -random.rand(count) * units, random.rand(count) * units
         bounds = np.column_stack([lower, upper]).tolist()
         loss = f"|w| {{ assert(all(w >= B[:, 0]) && all(w <= B[:, 1])); sum((A @ w - {b.tolist()}) ** 2) }}"
-        calls.append(f"{{ let [A, B] = [array({A.tolist()}), array({bounds})]; minimize({loss}, ones({count}), bounds = B).x }}")
+        calls.append(
+            f"{{ let [A, B] = [array({A.tolist()}), array({bounds})]; minimize({loss}, ones({count}), bounds = B).x }}"
+        )
         problems.append((scipy.optimize.lsq_linear(A * units, b, (lower / units, upper / units), "bvls").x, units))
     for (expected, units), found in zip(problems, quietly(lectern, f"[{', '.join(calls)}]"), strict=True):
         np.testing.assert_allclose(found / units, expected, atol=2e-6)
@@ -116,7 +162,9 @@ def test_nist(lectern, name):
     np.testing.assert_allclose(np.sqrt(np.diag(covariance)), deviations, rtol=1e-6)
 
 
-@pytest.mark.parametrize(("width", "height", "centre"), [(1e-9, 1e12, 0), (1e9, 1e-12, 0), (1, 1, 1.7e9), (1, 1e150, 5)])
+@pytest.mark.parametrize(
+    ("width", "height", "centre"), [(1e-9, 1e12, 0), (1e9, 1e-12, 0), (1, 1, 1.7e9), (1, 1e150, 5)]
+)
 def test_curve_fit_whatever_the_units(lectern, width, height, centre):
     setup = """seed(0); let x = linspace(-4, 4, 33); let y = exp(-x ** 2) + 0.02 * randn(33);
         fn peak(x, a, m, s, c) { a * exp(-((x - m) / s) ** 2) + c }"""
@@ -142,7 +190,9 @@ def test_check_grad(lectern):
     calls.append("f, g, [0.3, 2], epsilon = 0.001")
     right, wrong, tiny, forward = quietly(lectern, "[" + ", ".join(f"check_grad({call})" for call in calls) + "]")
     assert right < 1e-7 and wrong == pytest.approx(5) and tiny < 1e-8 * 1e8
-    assert forward == pytest.approx(scipy.optimize.check_grad(scipy.optimize.rosen, scipy.optimize.rosen_der, [0.3, 2], epsilon=1e-3))
+    assert forward == pytest.approx(
+        scipy.optimize.check_grad(scipy.optimize.rosen, scipy.optimize.rosen_der, [0.3, 2], epsilon=1e-3)
+    )
 
 
 @pytest.mark.parametrize(

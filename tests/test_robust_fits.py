@@ -96,7 +96,12 @@ def test_quantiles_reach_the_least_loss_on_awkward_data(lectern, seeds=range(120
 @pytest.mark.parametrize("model", ["HuberRegressor(alpha = 0)", "QuantileRegressor(quantile = 0.37, alpha = 0)"])
 def test_units_offsets_and_the_size_of_an_outlier_change_nothing(lectern, model):
     setup = f"seed(0); {TALL[0]} fn slopes(X, y) {{ {model}.fit(X, y).coef_ }} let units = array([1e-150, 1, 1e150]);"
-    variants = ["slopes(X, y)", "slopes(X * units, y) * units", "slopes(X + 1e6, y - 1e6)", "slopes(X, y * 1e-99) * 1e99"]
+    variants = [
+        "slopes(X, y)",
+        "slopes(X * units, y) * units",
+        "slopes(X + 1e6, y - 1e6)",
+        "slopes(X, y * 1e-99) * 1e99",
+    ]
     variants += ["slopes(X, y + 1e15 * (arange(60) < 3))", "slopes(X, y + 1e6 * X[:, 0]) - [1e6, 0, 0]"]
     plain, *others = lectern.value(f"[{', '.join(variants)}]", setup)
     np.testing.assert_allclose(others, [plain] * len(others), rtol=1e-7)
@@ -129,7 +134,9 @@ def test_splines(lectern):
 
 def test_splines_add_up_to_one_where_knots_coincide(lectern):
     model = 'SplineTransformer(degree = degree, knots = "quantile")'
-    sums = lectern.value(f"range(4).map(|degree| sum({model}.fit([0, 1, 2, 2, 2, 2, 2]).transform([-1, 0, 1, 2, 3]), axis = 1))")
+    sums = lectern.value(
+        f"range(4).map(|degree| sum({model}.fit([0, 1, 2, 2, 2, 2, 2]).transform([-1, 0, 1, 2, 3]), axis = 1))"
+    )
     np.testing.assert_allclose(sums, np.ones((4, 5)))
 
 

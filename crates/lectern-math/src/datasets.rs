@@ -2,9 +2,10 @@
 
 use std::f64::consts::{PI, TAU};
 
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView2, s};
 
 use crate::array::linspace;
+use crate::linalg::blocks::RowBlocks;
 use crate::linalg::{checks, matmul, qr};
 use crate::random::Random;
 use crate::scalar::float_text;
@@ -192,11 +193,15 @@ impl TwoCurves {
 }
 
 fn picked(from: &Array2<f64>, rows: &[usize], columns: &[usize]) -> Result<Array2<f64>> {
-    let (mut picked, interrupt) = (memory::zeros(rows.len(), columns.len(), "the data")?, monitor::interrupt());
-    for (to, &row) in picked.axis_iter_mut(Axis(0)).zip(rows) {
-        interrupt.check()?;
-        to.into_iter().zip(columns).for_each(|(to, &column)| *to = from[[row, column]]);
-    }
+    let (mut picked, width) = (memory::zeros(rows.len(), columns.len(), "the data")?, from.ncols());
+    let from = from.as_standard_layout();
+    let from = from.as_slice().expect("it is row-major");
+    RowBlocks::new(rows.len(), 4096, 200 + 8 * width).fill(picked.view_mut(), |range, mut out| {
+        for (to, &row) in out.as_slice_mut().expect("it is row-major").chunks_mut(columns.len()).zip(&rows[range]) {
+            to.iter_mut().zip(columns).for_each(|(to, &column)| *to = from[row * width + column]);
+        }
+        Ok(())
+    })?;
     Ok(picked)
 }
 

@@ -147,8 +147,14 @@ pub(super) const LIBRARIES: &[Habit] = &[
         "DecisionTreeRegressor RandomForestRegressor GradientBoostingRegressor MLPRegressor",
         "it is not built in; for a curved fit, write `KernelRidge(kernel = \"rbf\")`",
     ),
-    ("KMeans DBSCAN GaussianMixture", "no clustering is built in; `euclidean_distances(X, X)` gives the distances for your own"),
-    ("RANSACRegressor TheilSenRegressor RLM", "for a fit that outliers cannot pull far, write `HuberRegressor().fit(X, y)`"),
+    (
+        "KMeans DBSCAN GaussianMixture",
+        "no clustering is built in; `euclidean_distances(X, X)` gives the distances for your own",
+    ),
+    (
+        "RANSACRegressor TheilSenRegressor RLM",
+        "for a fit that outliers cannot pull far, write `HuberRegressor().fit(X, y)`",
+    ),
     ("QuantReg quantreg", "write `QuantileRegressor(quantile = 0.9, alpha = 0).fit(X, y)`"),
     (
         "BSpline UnivariateSpline CubicSpline",

@@ -28,5 +28,6 @@ fn add_scaled(to: &mut [f64], factor: f64, values: &[f64]) {
 }
 
 fn all_finite(values: &[f64]) -> bool {
-    values.iter().all(|value| value.is_finite())
+    // The dot product is the quicker test, and fails only for vast values.
+    dot(values, values).is_finite() || values.iter().all(|value| value.is_finite())
 }

@@ -198,7 +198,10 @@ fn unary(call: &mut Call, operation: Unary) -> Result<Value> {
 /// An argument, and the axis to work along. Without one, a table's columns would be mixed.
 fn with_axis(call: &mut Call, name: &str) -> Result<(Input, Option<i64>)> {
     match (call.take(name)?, call.get("axis")?) {
-        (Input::Table(_), None) => Err(Error::new("a table needs an axis here").hint("pass axis = 1 for each row, or axis = 0 for each column")),
+        (Input::Table(_), None) => {
+            Err(Error::new("a table needs an axis here")
+                .hint("pass axis = 1 for each row, or axis = 0 for each column"))
+        }
         given => Ok(given),
     }
 }

@@ -6,7 +6,7 @@ use crate::least_squares::LinearMap;
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::columns::column_moments;
 use crate::linalg::products::mirror_upper;
-use crate::linalg::{cholesky_in_place, eigvalsh, gram, matvec, svd, vector_norm};
+use crate::linalg::{cholesky_in_place, gram, matvec, svd, vector_norm};
 use crate::{Result, bail, lapack, memory};
 
 /// The targets about their median, in units of their typical distance from it. No outlier can move either.
@@ -88,8 +88,9 @@ impl Design {
         let rounding =
             |column: usize| design.origin.get(column).map_or(0.0, |origin| origin.abs() * root * scales[column]);
         let roundings = Array1::from_shape_fn(width, |column| 4.0 * f64::EPSILON * (1.0 + rounding(column)));
-        let values = eigvalsh(design.gram.view())?;
-        if values[0] <= 1e-4 * values[width - 1] || roundings.sum() > 1e-4 {
+        let least =
+            Factored::new(design.gram.clone())?.map_or(Ok(0.0), |factor| lapack::least_eigenvalue(factor.0.view()))?;
+        if least <= 1e-4 * vector_norm(design.gram.diag(), f64::INFINITY).max(1.0) || roundings.sum() > 1e-4 {
             design.orthogonalise(&scales, &roundings)?;
         }
         Ok(design)
@@ -140,6 +141,19 @@ pub(super) fn gram_of(
     })?;
     mirror_upper(sum.view_mut());
     Ok(sum)
+}
+
+/// The product of each vector with the columns, in one pass over them.
+pub(super) fn products(rows: ArrayView2<f64>, vectors: [&Array1<f64>; 2]) -> Result<Array2<f64>> {
+    let width = rows.ncols();
+    let blocks = RowBlocks::new(rows.nrows(), 16_384 / width.max(1), 8 * width);
+    blocks.sum(
+        || Ok((Array2::zeros((2, width)), ())),
+        |(sums, ()), range| {
+            let (block, mut pairs) = (rows.slice(s![range.clone(), ..]), vectors.iter().zip(sums.rows_mut()));
+            pairs.try_for_each(|(vector, sum)| lapack::add_matvec(block.t(), vector.slice(s![range.clone()]), sum))
+        },
+    )
 }
 
 /// The Cholesky factor of a matrix that may be singular to rounding.

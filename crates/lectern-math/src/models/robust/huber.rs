@@ -4,7 +4,7 @@
 
 use ndarray::{Array1, Array2, ArrayView2, Zip, s};
 
-use super::design::{Design, Factored, Targets, gram_of, relative_weights, typical_size};
+use super::design::{Design, Factored, Targets, gram_of, products, relative_weights, typical_size};
 use crate::least_squares::LinearMap;
 use crate::linalg::columns::{centring, column_means};
 use crate::linalg::{gram, matmul, matvec, rank_cutoff, svd, vector_norm};
@@ -192,9 +192,9 @@ impl<'a> State<'a> {
 
         // Gradients are halved and negated, and the Hessian is in units of 2 / scale.
         let held = matvec(self.penalty.view(), self.coordinates.view())?;
-        let downhill = matvec(self.rows.t(), pulls.view())? - &held;
+        let sums = products(self.rows, [&pulls, &inner_pulls])?;
+        let (downhill, coupling) = (&sums.row(0) - &held, sums.row(1).to_owned());
         let upward = (pulls.dot(&pulls) - pulls.len() as f64) / 2.0;
-        let coupling = matvec(self.rows.t(), inner_pulls.view())?;
         let (alone, along) = (factor.solve(&downhill)?, factor.solve(&coupling)?);
         let stiffness = (inner_pulls.dot(&inner_pulls) - coupling.dot(&along)).max(0.0) + damping * pulls.len() as f64;
         let growth = ((upward - coupling.dot(&alone)) / stiffness).max(floor / scale - 1.0).min(10.0);

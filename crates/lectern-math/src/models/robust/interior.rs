@@ -9,7 +9,7 @@ use super::design::{Factored, gram_of, typical_size};
 use crate::linalg::matvec;
 use crate::{Result, monitor};
 
-const MOST_STEPS: usize = 500;
+const MOST_STEPS: usize = 2000;
 
 /// A row's variables, or their changes. `spare` is `1 - rank`, kept apart for its digits.
 #[derive(Clone, Copy, Default)]
@@ -100,7 +100,8 @@ pub(super) fn approach(design: ArrayView2<f64>, y: &Array1<f64>, levels: &[f64])
                 fastest[0] = fastest[0].max(-change.above / row.above).max(-change.below / row.below);
                 fastest[1] = fastest[1].max(-rank / row.rank).max(rank / row.spare);
             }
-            Ok((step, fastest.map(|fastest| 0.9995 / fastest)))
+            // A step that is cut short stays well clear of the boundary, or the next would be shorter still.
+            Ok((step, fastest.map(|fastest| (0.6995 + 0.3 / fastest) / fastest)))
         };
         changes.fill(Row::default());
         let shares = solve(0.0, &mut changes)?.1;

@@ -115,8 +115,8 @@ impl<'a> Problem<'a> {
                 (true, true) if too_long < 10.0 * too_short => break,
                 (true, true) => too_short.sqrt() * too_long.sqrt(),
                 (true, false) if step >= 1e300 => break,
-(true, false) if change == 0.0 => (step * 1e3_f64.powi(1 << attempt)).min(1e300),
-(true, false) => step * (0.1 * share * size / change).max(100.0),
+                (true, false) if change == 0.0 => (step * 1e3_f64.powi(1 << attempt)).min(1e300),
+                (true, false) => step * (0.1 * share * size / change).max(100.0),
                 (false, _) => step / 100.0,
             };
         }
@@ -125,7 +125,8 @@ impl<'a> Problem<'a> {
 }
 
 fn secants(stencil: Stencil, place: usize, mut moved: Vec<f64>, values: &[f64]) -> Vec<f64> {
-    moved.iter_mut().zip(values).for_each(|(moved, value)| *moved = stencil.secant(place, *moved - value));
+    let per_rise = stencil.secant(place, 1.0);
+    moved.iter_mut().zip(values).for_each(|(moved, value)| *moved = (*moved - value) * per_rise);
     moved
 }
 
