@@ -180,6 +180,12 @@ def test_check_reports_each_exercise_and_explains_the_first_unfinished(lectern):
     assert result.returncode == 1 and "the sign is wrong" in result.stdout and "residuals" in result.stdout
 
 
+def test_an_open_string_fails_only_its_own_exercise(lectern):
+    path = assign(lectern)
+    Copy(path).answer(RIGHT | {"error": "fn error(w) { `oops }"}).save(path)
+    assert [line[0] for line in lectern.command("check", path).stdout.splitlines()[:4]] == ["✓", "✗", "✓", "✓"]
+
+
 def test_watch_stays_on_the_first_unfinished_exercise(lectern):
     path = assign(lectern)
     with pexpect.spawn(str(BINARY), ["check", "--watch", str(path)], encoding="utf-8", env={"NO_COLOR": "1"}) as watch:

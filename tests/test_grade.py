@@ -51,6 +51,8 @@ HONEST = {
     "wrong_twice": (answers(loss=WRONG_LOSS, best="let best = [1, 2];"), ["loss", "best"]),
     "blank": (answers(loss="fn loss(w) { not_done() }"), ["loss"]),
     "syntax_error": (answers(loss="fn loss(w) { sum((X @ w - y ** 2) }"), ["loss"]),
+    "open_template": (answers(loss="fn loss(w) { print(`w is ${w); 0 }"), ["loss"]),
+    "open_comment": (answers(error="fn error(w) { /* later"), ["error"]),
     "exit": (answers(best="exit();"), ["best"]),
     "exit_in_function": (answers(loss="fn loss(w) { exit() }"), ["loss"]),
     "endless": (answers(loss="fn loss(w) { loop { } }"), ["loss"]),

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use lectern_engine::{Interrupt, NOT_DONE, Settings};
+use lectern_notebook::Notebook;
 use lectern_notebook::exercise::{Standing, Status, Stop};
 
 use crate::failure::{Failure, Result};
@@ -30,7 +31,7 @@ pub struct Options {
 
 pub fn run(options: Options) -> Result<()> {
     if options.watch {
-        super::read_exercises(&options.file)?;
+        super::read_exercises(&options.file, Notebook::from_work)?;
         return what_if::watch(&options.file, |interrupt| match options.check(&interrupt) {
             // A save has cut the run short.
             _ if interrupt.is_raised() => Ok(Vec::new()),
@@ -44,7 +45,7 @@ pub fn run(options: Options) -> Result<()> {
 impl Options {
     /// Whether every exercise is finished, and the other files that were read.
     fn check(&self, interrupt: &Interrupt) -> Result<(bool, Vec<PathBuf>)> {
-        let notebook = super::read_exercises(&self.file)?;
+        let notebook = super::read_exercises(&self.file, Notebook::from_work)?;
         let settings = Settings { interrupt: interrupt.clone(), ..Settings::default() };
         let (standings, files_read) = notebook.progress(&self.file, settings, |cell| self.in_time(interrupt, cell));
         if interrupt.is_raised() {

@@ -7,13 +7,17 @@ pub mod grade;
 use std::path::Path;
 use std::time::Duration;
 
+use lectern_host::files;
 use lectern_notebook::Notebook;
 
 use crate::failure::{Failure, Result};
 
 /// Reads a file that must have exercises.
-fn read_exercises(path: &Path) -> Result<Notebook> {
-    let notebook = Notebook::read(path).map_err(|error| Failure::from(error).into_usage())?;
+fn read_exercises(path: &Path, parse: fn(&Path, &str) -> lectern_notebook::Result<Notebook>) -> Result<Notebook> {
+    let text = files::read_text(path).map_err(|cause| lectern_host::Error::new(cause.to_string()));
+    let notebook = text
+        .and_then(|text| parse(path, &text))
+        .map_err(|error| Failure::from(error.context(format!("cannot read {}", path.display()))).into_usage())?;
     if notebook.has_exercises() || notebook.is_teachers_copy() {
         return Ok(notebook);
     }
@@ -22,7 +26,7 @@ fn read_exercises(path: &Path) -> Result<Notebook> {
 }
 
 fn read_teachers_copy(path: &Path) -> Result<Notebook> {
-    let notebook = read_exercises(path)?;
+    let notebook = read_exercises(path, Notebook::from_text)?;
     if notebook.is_teachers_copy() {
         return Ok(notebook);
     }

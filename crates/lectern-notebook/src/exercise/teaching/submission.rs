@@ -1,11 +1,13 @@
 //! What a student handed in, without the cells that are the teacher's.
 
+use std::path::Path;
+
 use lectern_syntax::CellKind;
 use serde::{Deserialize, Serialize};
 
 use super::key::Duty;
 use super::{Key, Role};
-use crate::{Error, Notebook, Result, Step};
+use crate::{Error, Notebook, Result, Step, is_notebook, is_page};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Submission {
@@ -24,6 +26,23 @@ pub(super) struct Work {
 
 fn is_same(one: &str, other: &str) -> bool {
     one.split_whitespace().eq(other.split_whitespace())
+}
+
+impl Notebook {
+    /// Like [`Notebook::from_text`], but a text or comment that a script leaves open ends at the next cell of an exercise.
+    pub fn from_work(path: &Path, text: &str) -> Result<Self> {
+        if is_notebook(path) || is_page(path) {
+            return Self::from_text(path, text);
+        }
+        let has_role =
+            |line: &str| line.contains("%%") && Step::all(line).iter().any(|step| step.metadata.role() != Role::Given);
+        let lines: Vec<_> = text.split_inclusive(['\n', '\r']).collect();
+        let pieces = lines.chunk_by(|_, next| !has_role(next));
+        Ok(Self {
+            cells: pieces.flat_map(|piece| Self::from_script(&piece.concat()).cells).collect(),
+            ..Self::default()
+        })
+    }
 }
 
 /// A student may have pasted a whole script, with its headers, into one cell of a notebook.

@@ -80,6 +80,6 @@ fn read(path: &Path, key: &Key) -> std::result::Result<Submission, String> {
         return Err("it is empty".to_owned());
     }
     let notebook =
-        Notebook::from_text(path, &text).map_err(|error| format!("it cannot be read: {}", error.message()))?;
+        Notebook::from_work(path, &text).map_err(|error| format!("it cannot be read: {}", error.message()))?;
     Submission::of(&notebook, key).map_err(|error| error.message().to_owned())
 }
