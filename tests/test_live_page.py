@@ -18,7 +18,9 @@ def reader(browser):
 
 
 def test_a_lesson_shows_without_scripts_and_gives_the_same_results_again(lectern, browser, reader):
-    page = export(lectern, (ROOT / "scripts/02_linear_regression.rhai").read_text())
+    # Its timings would differ from run to run.
+    script = (ROOT / "scripts/02_linear_regression.rhai").read_text().replace("start.elapsed", "0.001")
+    page = export(lectern, script)
     with reading(browser, java_script_enabled=False) as plain:
         plain.page.goto(page.as_uri())
         charts = plain.page.locator(".results img").count()
@@ -68,6 +70,14 @@ def test_there_is_no_hidden_state(lectern, reader):
 def test_errors_are_underlined_and_the_engine_completes_and_helps(lectern, reader):
     reader.visit(export(lectern, cells("let weights = [1, 2];", "print(1);", "print(2);")))
     keyboard, underlined = reader.page.keyboard, reader.page.locator(".cm-lintRange-error")
+    reader.write(1, "weig")
+    for _ in range(60):  # Variables are known before any run, after a moment.
+        keyboard.press("Control+Space")
+        reader.page.wait_for_timeout(250)
+        if "weights" in reader.page.get_by_role("option").all_inner_texts():
+            break
+    else:
+        pytest.fail("`weights` is never offered")
     assert "wieghts" in reader.run(1, '\n\nlet face = "😀é";  wieghts + 1')
     assert underlined.all_inner_texts() == ["wieghts"] and reader.states[2] == "stale"
     reader.write(0, "let weights = [1, 2];\nfn f(x) {\n    x + missing\n}")

@@ -39,11 +39,16 @@ def test_a_corrected_lesson_neither_wipes_edits_nor_hides_behind_them(lectern, r
     reader.write(1, "let height = slope * 7;\nprint(height);")
     reader.press("Add code below", 1)
     reader.run(2, "print(height + 1);")
+    copy = reader.download("Live page", lectern.folder / "copy.html")
 
     corrected = [LESSON[0], "let unit = 3;", LESSON[1], LESSON[2].replace("2", "unit"), 'print("the very end");']
     page = export(lectern, cells(*corrected), to="lesson (1).html")
     assert reader.visit(page).results == ["", "", "35", "36", "the very end"]
     assert reader.page.locator(".correction pre").all_inner_texts() == [corrected[3]]
+    reader.choose("File", "Start the lesson again")
+    assert (reader.wait(), reader.code) == ("Ready", corrected[1:])
+    reader.give("Open your work", copy)
+    assert reader.results == ["", "", "35", "36", "the very end"]
     reader.write(0, "let unit = 4;")
     reader.visit(page).press("Use the new version")
     assert (reader.wait(), reader.results[2:4]) == ("Ready", ["20", "21"])

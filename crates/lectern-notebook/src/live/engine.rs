@@ -102,8 +102,9 @@ impl Engine {
                 notebook.cells.iter().map(|cell| cell.to_live_html(Path::new(""), &mut contents)).collect()
             }
             Request::Read { name, text } => {
-                let files = if is_page(&name) { data_of(&text)?["files"].take() } else { json!({}) };
-                json!({"notebook": Notebook::from_text(&name, &text)?.to_json(), "files": files})
+                let page = if is_page(&name) { data_of(&text)? } else { json!({"files": {}}) };
+                let notebook = Notebook::from_text(&name, &text)?.to_json();
+                json!({"notebook": notebook, "files": page["files"], "original": page["original"]})
             }
             Request::WriteScript { notebook } => {
                 let notebook = Notebook::from_json(&notebook)?;

@@ -111,8 +111,8 @@ export class Page implements Host {
     else this.refresh();
     if (isNew) this.runner.run();
     const corrected = this.views.filter((view) => view.entry.isCorrected);
-    if (!corrected.length) return this.notices.drop("corrected");
-    const text = `This lesson has changed since you worked on it. Your edits are kept, and ${corrected.length} of them ${corrected.length > 1 ? "meet" : "meets"} a change.`;
+    if (!corrected.length) return;
+    const text = `This lesson has changed, in ${corrected.length} of the cells that you edited. Your edits are kept.`;
     this.notices.say("corrected", text, { Show: () => corrected[0]?.box.focus() });
   }
 
@@ -138,6 +138,7 @@ export class Page implements Host {
   }
 
   changed(): void {
+    if (!this.views.some((view) => view.entry.isCorrected)) this.notices.drop("corrected");
     this.refresh();
     this.save(false);
   }

@@ -83,7 +83,7 @@ export interface Questions {
   complete: [{ code: string; cursor: number }, { from: number; candidates: string[] }];
   help: [{ code: string; cursor: number }, string | null];
   render: [{ notebook: Notebook }, string[]];
-  read: [{ name: string; text: string }, { notebook: Notebook; files: Files }];
+  read: [{ name: string; text: string }, { notebook: Notebook; files: Files; original: Cell[] | null }];
   writeScript: [{ notebook: Notebook }, { text: string; loss: string | null }];
   writeNotebook: [{ notebook: Notebook }, string];
 }

@@ -98,16 +98,17 @@ export class Runner {
     [this.timer, this.hasVariables] = [undefined, true];
     this.active = { parts, from, pieces: [], progress: "" };
     this.written.clear();
-    this.start(from, (news) => this.hear(parts, news));
+    this.start(this.notebook(), from, (news) => this.hear(parts, news));
     this.changed();
   }
 
-  /** Completion knows only the variables that a run has made. Cells that have not run to their end may never do so. */
+  /** Completion knows only the variables that a run has made. The cells with saved results are known to end. */
   warmUp(): void {
-    if (this.hasVariables || this.parts().some(({ view }) => view instanceof CodeView && view.state !== "current"))
-      return;
+    if (this.hasVariables) return;
     this.hasVariables = true;
-    this.start(Infinity, () => {});
+    const { notebook, reports } = this.lesson;
+    const end = notebook.cells.findIndex((cell, at) => cell.cell_type === "code" && !reports[at]?.goesOn);
+    this.start({ ...notebook, cells: notebook.cells.slice(0, end < 0 ? undefined : end) }, Infinity, () => {});
   }
 
   stop(): void {
@@ -116,8 +117,8 @@ export class Runner {
     this.abandon("Stopped.", "Interrupted");
   }
 
-  private start(from: number, listener: Listener): void {
-    this.engine.run({ notebook: this.notebook(), name: this.lesson.name, seed: this.lesson.seed, from }, listener);
+  private start(notebook: Notebook, from: number, listener: Listener): void {
+    this.engine.run({ notebook, name: this.lesson.name, seed: this.lesson.seed, from }, listener);
   }
 
   private hear(parts: Part[], news: Parameters<Listener>[0]): void {
@@ -173,7 +174,7 @@ export class Runner {
   }
 
   private forget(parts: Part[]): void {
-    parts.forEach(({ view, source }) => view instanceof CodeView && view.conclude(undefined, undefined, source));
+    parts.forEach(({ view }) => view instanceof CodeView && view.conclude());
   }
 
   /** Ends the run where it is, and keeps what its cell had printed. */
@@ -184,12 +185,7 @@ export class Runner {
     const view = parts[at]?.view;
     if (view instanceof CodeView) {
       view.results.show([...pieces, failure(message)]);
-      this.conclude(parts, at, {
-        outcome,
-        goesOn: false,
-        underlines: [],
-        sliders: view.report?.sliders ?? [],
-      });
+      view.conclude({ outcome, goesOn: false, underlines: [], sliders: [] }, parts[at]?.basis);
       this.forget(parts.slice(at + 1));
     }
     this.active = undefined;

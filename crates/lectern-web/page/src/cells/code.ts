@@ -57,8 +57,8 @@ export class CodeView extends CellView {
     this.editor.dispatch({ changes: { from: 0, to: this.editor.state.doc.length, insert: this.source } });
   }
 
-  /** `source` is the code that ran, which the reader may have changed since. */
-  conclude(report: Report | undefined, basis: number | undefined, source: string): void {
+  /** `source` is the code that ran, which the reader may have changed since. Without it, the sliders stay as they are. */
+  conclude(report?: Report, basis?: number, source?: string): void {
     [this.report, this.basis] = [report, basis];
     this.box.classList.toggle("blank", !!report?.underlines.some((line) => line.message.startsWith(NOT_DONE)));
     if (report && source === this.source) this.sliders.show(report.sliders);

@@ -2,7 +2,8 @@
 import { fromBase64, toBase64 } from "../base64";
 import { button, element, iconButton, messageOf } from "../dom";
 import type { Page } from "../lesson";
-import { asWork } from "../work/entries";
+import { areAlike } from "../work/align";
+import { asWork, carriedOver } from "../work/entries";
 import { copyOf } from "./copy";
 import { acceptDrops, baseName, chooser, download } from "./transfer";
 
@@ -96,9 +97,17 @@ export class Menus {
     this.attempt(`${file.name} cannot be opened`, async () => {
       if (!WORK.test(file.name)) throw new Error("it is not a .rhai script, a .ipynb notebook or a live page");
       const text = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
-      const { notebook, files } = await this.page.engine.ask("read", { name: file.name, text });
+      const { notebook, files, original } = await this.page.engine.ask("read", { name: file.name, text });
       const own = Object.entries(files).filter(([name, data]) => this.page.engine.files[name] !== data);
-      this.page.replace(asWork(notebook.cells, this.page.original), `Opened ${file.name}.`);
+      // A damaged file is refused here, before it can be saved.
+      own.forEach(([, data]) => fromBase64(data));
+      const lesson = this.page.original;
+      // A page knows what its reader changed, so its old cells do not hide the corrections in this one.
+      const entries =
+        original && areAlike(original, lesson)
+          ? carriedOver(asWork(notebook.cells, original), lesson)
+          : asWork(notebook.cells, lesson);
+      this.page.replace(entries, `Opened ${file.name}.`);
       if (own.length) this.page.setFiles({ ...this.page.work.files, ...Object.fromEntries(own) });
     });
   }

@@ -2,9 +2,14 @@
 import { type Cell, sourceOf } from "../protocol";
 
 /** The share of their words that two texts have in common, from 0 to 1. */
-export function likeness(one: string, other: string): number {
+function likeness(one: string, other: string): number {
   const [a, b] = [one, other].map((text) => new Set(text.match(/[\p{L}\p{N}_]+/gu))) as [Set<string>, Set<string>];
   return one === other ? 1 : (2 * [...a].filter((word) => b.has(word)).length) / (a.size + b.size || 1);
+}
+
+/** Whether two lessons are mostly the same words. */
+export function areAlike(one: Cell[], other: Cell[]): boolean {
+  return likeness(one.map(sourceOf).join("\n"), other.map(sourceOf).join("\n")) >= 0.5;
 }
 
 /** Gives each of `cells` its counterpart among `others`, if it has one. */

@@ -1,6 +1,6 @@
 // Keeps the reader's work in the browser. Pages opened from files may all share one storage, or have none.
-import { type Cell, FORMAT, type Files, type Lesson, sourceOf } from "../protocol";
-import { likeness } from "./align";
+import { type Cell, FORMAT, type Files, type Lesson } from "../protocol";
+import { areAlike } from "./align";
 import { type Entry, carriedOver, isWork } from "./entries";
 
 const PREFIX = "lectern:work:";
@@ -91,8 +91,10 @@ export class Store {
     if (this.isOwn(saved)) return "same";
     const [own, other] = [this.lesson, saved.lesson];
     if (own.original || saved.isDownload || own.isTeachersCopy !== other.isTeachersCopy) return "none";
-    const text = (cells: Cell[]) => cells.map(sourceOf).join("\n");
-    const isAlike = likeness(text(this.cells), text(saved.entries.flatMap((entry) => entry.original ?? []))) >= 0.5;
+    const isAlike = areAlike(
+      this.cells,
+      saved.entries.flatMap((entry) => entry.original ?? []),
+    );
     const [isRelated, hasTitle] = [
       own.family === other.family || saved.address === location.pathname,
       own.title === other.title,
