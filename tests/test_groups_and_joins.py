@@ -94,7 +94,7 @@ def test_groups(lectern, kind, rows):
 
 def test_very_many_groups(lectern):
     random = np.random.default_rng(0)
-    t = made(random, 6000, k=None, j=[f"id{n}" for n in range(4000)], i=list(range(3000)), x=None)
+    t = made(random, 30_000, k=None, j=[f"id{n}" for n in range(90_000)], i=list(range(3000)), x=None)
     keys = ["k", "j", "i", ["j", "i"]]
     check(
         lectern,
@@ -129,6 +129,14 @@ def test_joins(lectern, kind, rows):
         for on in (["k"], ["k", "j"])
         for how in ("inner", "left", "right", "outer")
     }
+    # A table that has each key once is only looked into.
+    for how in ("inner", "left", "right"):
+        expected[f'merge(a, b.drop_duplicates("k"), "{how}", "k", indicator = true)'] = joined(
+            a, b.drop_duplicates("k"), ["k"], how
+        )
+        expected[f'merge(a.drop_duplicates("k"), b, "{how}", "k", indicator = true)'] = joined(
+            a.drop_duplicates("k"), b, ["k"], how
+        )
     expected['merge(a, b, how = "cross", suffixes = ["", "2"])'] = a.merge(b, how="cross", suffixes=["", "2"])
     expected['merge(a.dropna(), b.dropna().rename(#{k: "key"}), left_on = "k", right_on = "key", how = "outer")'] = (
         a.dropna().merge(b.dropna().rename(columns={"k": "key"}), left_on="k", right_on="key", how="outer")

@@ -1,13 +1,12 @@
 //! Numbers the distinct keys of some rows. Groups, joins, categories and duplicates all start here.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
-use foldhash::fast::RandomState;
 use lectern_host::{Result, bail, memory, monitor};
 
 use crate::column::{Values, numbers_of};
 use crate::dates::Dates;
+use crate::distinct::Distinct;
 use crate::texts::Texts;
 
 const WHAT: &str = "the keys of these rows";
@@ -177,30 +176,14 @@ impl Codes {
         rows: usize,
         sorted: bool,
     ) -> Result<Self> {
-        let mut known = HashMap::with_capacity_and_hasher(rows.min(1024), RandomState::default());
-        let (mut of_row, mut first, interrupt) = (memory::with_capacity(rows, WHAT)?, Vec::new(), monitor::interrupt());
-        for part in parts {
-            for key in part {
-                let row = of_row.len();
-                if row % 65_536 == 0 {
-                    interrupt.check()?;
-                }
-                if known.len() == known.capacity() {
-                    // Where nearly every key so far is new, many more will be, and growing by steps would cost the most.
-                    let more = (known.len() * if 8 * known.len() > 7 * row { 7 } else { 1 }).min(rows - row);
-                    memory::check_items::<(K, u64, usize)>(known.len() + more, 2, WHAT)?;
-                    known.reserve(more);
-                }
-                of_row.push(key.map_or(Self::MISSING, |key| {
-                    *known.entry(key).or_insert_with(|| {
-                        first.push(row);
-                        first.len() as u32 - 1
-                    })
-                }));
-            }
+        let mut distinct = Distinct::new(rows)?;
+        parts.into_iter().try_for_each(|part| distinct.extend(part))?;
+        let Distinct { keys, codes, .. } = distinct;
+        if !sorted {
+            return Ok(codes);
         }
-        let codes = Self { of_row, first };
-        Ok(if sorted { codes.ordered_by(known.into_iter().collect()) } else { codes })
+        memory::check_items::<(K, u32, usize)>(keys.len(), 1, WHAT)?;
+        Ok(codes.ordered_by(keys.into_iter().zip(0..).collect()))
     }
 
     /// Numbered afresh, so that the keys given for the codes ascend. Equal keys have no set order.

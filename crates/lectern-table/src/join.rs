@@ -2,7 +2,7 @@
 
 use lectern_host::{Error, Result, bail, memory, monitor, parallel};
 
-use crate::codes::{Codes, Members, Numbering};
+use crate::codes::{Codes, Members, Numbering, filled};
 use crate::column::{ABSENT, Column, Values, brief};
 use crate::table::Table;
 
@@ -39,17 +39,16 @@ impl Join {
     /// The rows are in pandas' order. A missing key matches nothing.
     pub fn of(&self, tables: [&Table; 2]) -> Result<Table> {
         let keys = self.keys.iter().map(|names| key_columns(tables, names)).collect::<Result<Vec<_>>>()?;
-        let rows = self.pairs(tables, &keys)?;
+        let (rows, whole) = self.pairs(tables, &keys)?;
+        let count = rows[0].len().max(rows[1].len());
         let shared = |name: &str| keys.iter().find(|[left, right]| left.name == name && right.name == name);
         let is_kept = |side: usize, column: &Column| side == 0 || shared(&column.name).is_none();
         let sources: Vec<_> = (0..2)
             .flat_map(|side| tables[side].columns().map(move |column| (side, column)))
             .filter(|(side, column)| is_kept(*side, column))
             .collect();
-        // Where each row stays in its place, as in most look-ups, the columns are shared.
-        let is_whole = [0, 1].map(|side| rows[side].iter().copied().eq(0..tables[side].rows));
         let take = |side: usize, values: &Values| {
-            if is_whole[side] { Ok(values.clone()) } else { values.take_with_gaps(&rows[side]) }
+            if whole == Some(side) { Ok(values.clone()) } else { values.take_with_gaps(&rows[side]) }
         };
         let column = |(side, column): &(usize, Column)| {
             let values = match (shared(&column.name), self.how) {
@@ -64,23 +63,23 @@ impl Join {
             let clashes = tables[1 - side].has_column(&column.name) && shared(&column.name).is_none();
             Ok(Column::new(column.name.clone() + if clashes { &self.suffixes[*side] } else { "" }, values))
         };
-        let columns = parallel::map(4 * rows[0].len() * sources.len(), sources.len(), |at| column(&sources[at]))?;
+        let columns = parallel::map(4 * count * sources.len(), sources.len(), |at| column(&sources[at]))?;
         let mut columns = columns.into_iter().collect::<Result<Vec<_>>>()?;
         if self.indicator {
-            let source = |pair| match pair {
-                (_, &ABSENT) => "left_only",
-                (&ABSENT, _) => "right_only",
+            let source = |row: usize| match [0, 1].map(|side| rows[side].get(row) == Some(&ABSENT)) {
+                [_, true] => "left_only",
+                [true, _] => "right_only",
                 _ => "both",
             };
-            columns
-                .push(Column::new("_merge", crate::Texts::collect(rows[0].iter().zip(&rows[1]).map(source))?.into()));
+            columns.push(Column::new("_merge", crate::Texts::collect((0..count).map(source))?.into()));
         }
         Table::of(columns)
     }
 
-    fn pairs(&self, tables: [&Table; 2], keys: &[[Column; 2]]) -> Result<Pairs> {
+    /// Also the table, if any, whose every row stays in its place. Its rows are not listed, and its columns are shared.
+    fn pairs(&self, tables: [&Table; 2], keys: &[[Column; 2]]) -> Result<(Pairs, Option<usize>)> {
         let codes = match self.how {
-            How::Cross => Codes { of_row: crate::codes::filled(tables[0].rows + tables[1].rows, 0)?, first: vec![0] },
+            How::Cross => Codes { of_row: filled(tables[0].rows + tables[1].rows, 0)?, first: vec![0] },
             how => Codes::of_keys(
                 keys.iter().map(|[left, right]| [&left.values, &right.values]),
                 Numbering { sorted: how == How::Outer, keeps_missing: false },
@@ -92,7 +91,13 @@ impl Join {
             refuse_repeats(side, of_row[side], &members(side)?, keys)?;
         }
         let lead = usize::from(self.how == How::Right);
-        let (matches, keeps_lone) = (members(1 - lead)?, !matches!(self.how, How::Inner | How::Cross));
+        let keeps_lone = !matches!(self.how, How::Inner | How::Cross);
+        if self.how != How::Outer
+            && let Some(only) = only_rows(of_row[1 - lead], codes.len())?
+        {
+            return self.look_up(of_row[lead], &only, lead, tables);
+        }
+        let matches = members(1 - lead)?;
         let size = |&code: &u32| matches.of(code).len().max(usize::from(keeps_lone)) as u64;
         let count: u64 = of_row[lead].iter().map(size).sum();
         let interrupt = monitor::interrupt();
@@ -111,7 +116,7 @@ impl Join {
             let mut pairs = self.room_for(count, tables)?;
             of_row[lead].iter().enumerate().try_for_each(|(row, &code)| follow(&mut pairs, row, code))?;
             pairs.rotate_left(lead);
-            return Ok(pairs);
+            return Ok((pairs, None));
         }
         let own = members(0)?;
         let lone = of_row[1].iter().filter(|&&code| own.of(code).is_empty()).count();
@@ -125,25 +130,65 @@ impl Join {
         let keyless = |side: usize| (0..of_row[side].len()).filter(move |&row| of_row[side][row] == Codes::MISSING);
         keyless(0).for_each(|row| push(&mut pairs, row, ABSENT));
         keyless(1).for_each(|row| push(&mut pairs, ABSENT, row));
-        Ok(pairs)
+        Ok((pairs, None))
     }
 
-    /// Fails unless the whole result will fit.
+    /// The usual join, in which no row of the table that leads has more than one match.
+    fn look_up(&self, codes: &[u32], only: &[u32], lead: usize, tables: [&Table; 2]) -> Result<(Pairs, Option<usize>)> {
+        let partner = |&code: &u32| {
+            only.get(code as usize).filter(|&&row| row != Codes::MISSING).map_or(ABSENT, |&row| row as usize)
+        };
+        let mut others = memory::with_capacity(codes.len(), "a join")?;
+        let mut lone = 0;
+        others.extend(codes.iter().map(partner).inspect(|&row| lone += usize::from(row == ABSENT)));
+        let is_whole = lone == 0 || matches!(self.how, How::Left | How::Right);
+        let mut own = Vec::new();
+        if is_whole {
+            check_room(others.len(), &[tables[1 - lead]])?;
+        } else {
+            check_room(others.len() - lone, &tables)?;
+            own = filled(others.len() - lone + 1, 0)?;
+            // Without a branch, which would be guessed wrongly as often as not.
+            let mut count = 0;
+            for row in 0..others.len() {
+                (own[count], others[count]) = (row, others[row]);
+                count += usize::from(others[row] != ABSENT);
+            }
+            own.truncate(count);
+            others.truncate(count);
+        }
+        Ok((if lead == 0 { [own, others] } else { [others, own] }, is_whole.then_some(lead)))
+    }
+
     fn room_for(&self, count: u64, tables: [&Table; 2]) -> Result<Pairs> {
-        let cells = tables.iter().flat_map(|table| table.columns.iter()).map(|(_, values)| values.bytes_per_row());
         let count = usize::try_from(count).unwrap_or(usize::MAX);
-        let what = format!("a join of {count} rows");
-        memory::check_bytes(count.saturating_mul(size_of::<[usize; 2]>() + cells.sum::<usize>()), &what).map_err(
-            |error| match self.how != How::Cross && count > tables[0].rows + tables[1].rows {
+        check_room(count, &tables).map_err(|error| {
+            match self.how != How::Cross && count > tables[0].rows + tables[1].rows {
                 true => error.hint(
                     "a key that repeats in both tables gives every pair of its rows: join on more columns, or first \
-                     use drop_duplicates or groupby on one table",
+                 use drop_duplicates or groupby on one table",
                 ),
                 false => error,
-            },
-        )?;
-        Ok([memory::with_capacity(count, &what)?, memory::with_capacity(count, &what)?])
+            }
+        })?;
+        Ok([memory::with_capacity(count, "a join")?, memory::with_capacity(count, "a join")?])
     }
+}
+
+/// Fails unless so many rows of these tables will fit.
+fn check_room(count: usize, tables: &[&Table]) -> Result<()> {
+    let cells = tables.iter().flat_map(|table| table.columns.iter()).map(|(_, values)| values.bytes_per_row());
+    let bytes = count.saturating_mul(tables.len() * size_of::<usize>() + cells.sum::<usize>());
+    memory::check_bytes(bytes, &format!("a join of {count} rows"))
+}
+
+/// The row of each key, or [`Codes::MISSING`]. `None` if a key has several.
+fn only_rows(of_row: &[u32], keys: usize) -> Result<Option<Vec<u32>>> {
+    let mut rows = filled(keys, Codes::MISSING)?;
+    let is_new = |(row, &code): (usize, &u32)| {
+        rows.get_mut(code as usize).is_none_or(|only| std::mem::replace(only, row as u32) == Codes::MISSING)
+    };
+    Ok(of_row.iter().enumerate().all(is_new).then_some(rows))
 }
 
 #[inline]

@@ -6,6 +6,7 @@ mod column;
 mod columns;
 pub mod csv;
 mod dates;
+mod distinct;
 mod edit;
 pub mod formula;
 mod groups;
