@@ -81,12 +81,16 @@ pub fn execute<H: Host>(
                 at = site.fallback;
                 continue;
             }
-            let base = run.base + site.window;
+            let base = run.base + usize::from(instruction.to);
             if run.registers.len() < base + WINDOW {
                 run.registers.resize(2 * base + WINDOW, 0);
             }
-            let (outer, inner) = run.registers.split_at_mut(base);
-            inner.iter_mut().zip(&site.arguments).for_each(|(to, from)| *to = outer[run.base + usize::from(from.0)]);
+            let outer: &Window = run.registers[run.base..].first_chunk().expect("there is room");
+            let first = [instruction.a, instruction.b, instruction.c].map(|from| outer[usize::from(from)]);
+            for (at, &(from, _)) in site.arguments.iter().enumerate().skip(first.len()) {
+                run.registers[base + at] = run.registers[run.base + usize::from(from)];
+            }
+            run.registers[base..][..first.len()].copy_from_slice(&first);
             run.sites.push(index);
             (run.base, at) = (base, instruction.target);
             continue;
@@ -159,7 +163,7 @@ fn straight<'c, H: Host>(
     let from = |at: Address| code.instructions.get(at as usize..).ok_or(at);
     let (mut ahead, mut last) = (from(at)?, 0.0);
     loop {
-        let (instruction, rest) = ahead.split_first().expect("every stretch of code ends in a jump");
+        let (mut instruction, mut rest) = ahead.split_first().expect("every stretch of code ends in a jump");
         registers[usize::from(CONSTANT)] = instruction.constant;
         macro_rules! frame {
             () => {
@@ -187,6 +191,7 @@ fn straight<'c, H: Host>(
             (
                 arithmetic { $($op:ident: $ii:ident $if:ident $fi:ident $ff:ident $lf:ident $fl:ident;)* }
                 branches { $($test:ident: $bii:ident $bif:ident $bfi:ident $bff:ident;)* }
+                pairs { $($pair:ident = $_first:ident($a:ident $b:ident) $_second:ident($then:ident $c:ident $d:ident);)* }
             ) => {
                 match instruction.opcode {
                     $(Opcode::$ii => compute!($op Int Int),
@@ -199,6 +204,12 @@ fn straight<'c, H: Host>(
                     Opcode::$bif => H::compare(Comparison::$test, read!(Int a), read!(Float b)),
                     Opcode::$bfi => H::compare(Comparison::$test, read!(Float a), read!(Int b)),
                     Opcode::$bff => H::compare(Comparison::$test, read!(Float a), read!(Float b)),)*
+                    $(Opcode::$pair => {
+                        compute!(Multiply $a $b);
+                        (instruction, rest) = rest.split_first().expect("it is the first of two");
+                        registers[usize::from(CONSTANT)] = instruction.constant;
+                        compute!($then $c $d)
+                    })*
                     Opcode::Jump => false,
                     Opcode::Unless => registers[usize::from(instruction.a)] != 0,
                     Opcode::Poll => !host.is_interrupted(),

@@ -31,10 +31,20 @@ pub struct Place {
     pub node: Rc<Node>,
     /// The keys in that node.
     pub keys: Vec<Rc<Node>>,
-    /// What is wanted is its length.
-    pub is_measured: bool,
+    pub purpose: Purpose,
     /// Unless this holds, a change must land inside a handle. For `this`, the frame decides too.
     pub may_change: bool,
+}
+
+/// What is done with a place.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// It is read, or set.
+    Item,
+    Length,
+    /// Whether the map has the one key or, if `false`, lacks it.
+    Presence(bool),
+    Update(BinaryOp),
 }
 
 /// What a call will mean for as long as the compiled code is kept.

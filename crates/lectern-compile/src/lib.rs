@@ -16,5 +16,5 @@ mod plan;
 mod run;
 mod specialise;
 
-pub use host::{Count, Host, Keys, Meaning, Place, Scalar};
+pub use host::{Count, Host, Keys, Meaning, Place, Purpose, Scalar};
 pub use machine::Machine;

@@ -145,7 +145,7 @@ impl<H: Host> Running<'_, H> {
             Action::Poll(span) => host.poll(&self.frame, *span)?,
             Action::Evaluate(node, escapes) => {
                 match host.evaluate(&self.frame, node, self.run.temporaries(plan.registers.len())) {
-                    Ok(value) => result = pause.to.map(|to| (to, value)),
+                    Ok(ref mut value) => return Ok(self.resume(pause, step, writes, pause.to.map(|to| (to, value)))),
                     Err(error) => {
                         let Some((to, labels)) = escapes else { return Err(error) };
                         let (jump, value) = H::jump(error)?;
@@ -170,15 +170,15 @@ impl<H: Host> Running<'_, H> {
             }
             Action::End(looped) => host.end(&self.frame, looped),
         }
-        Ok(self.resume(pause, step, writes, result))
+        Ok(self.resume(pause, step, writes, result.as_mut().map(|(to, value)| (*to, value))))
     }
 
-    fn returned(&mut self, value: H::Value, site: usize, writes: u64) -> Address {
+    fn returned(&mut self, mut value: H::Value, site: usize, writes: u64) -> Address {
         let exit = self.exit_of(site);
         let Exit::Pause(pause) = &*exit else { unreachable!("a call returns to a pause") };
         let kind = H::scalar(&value).map(|scalar| Kind::of(scalar).0).filter(|_| self.host.writes() == writes);
         self.kinds.clone_from(&pause.after.kinds);
-        let address = self.resume(pause, pause.after.step, writes, pause.to.map(|to| (to, value)));
+        let address = self.resume(pause, pause.after.step, writes, pause.to.map(|to| (to, &mut value)));
         kind.inspect(|&kind| self.code.borrow().calls[site].returns[kind as usize].set(Some(address)));
         address
     }
@@ -188,8 +188,15 @@ impl<H: Host> Running<'_, H> {
         code.exit(code.calls[site].returned)
     }
 
-    /// Takes in what a pause has changed, and finds the code for that.
-    fn resume(&mut self, pause: &Pause<H>, step: usize, writes: u64, result: Option<(Register, H::Value)>) -> Address {
+    /// Takes in what a pause has changed, and finds the code for that. The result is lent, since moving it here
+    /// would cost as much as the rest.
+    fn resume(
+        &mut self,
+        pause: &Pause<H>,
+        step: usize,
+        writes: u64,
+        result: Option<(Register, &mut H::Value)>,
+    ) -> Address {
         let plan = &pause.after.compiled.plan;
         pause.reloads.iter().for_each(|&register| self.load(plan, register));
         if self.host.writes() != writes {
@@ -203,11 +210,13 @@ impl<H: Host> Running<'_, H> {
                 .for_each(|(register, _)| self.load(plan, register));
         }
         if let Some((register, value)) = result {
-            let scalar = H::scalar(&value);
+            let scalar = H::scalar(value);
             match (scalar, plan.variable(register)) {
                 (Some(_), _) => {}
-                (None, Some(variable)) => self.host.store(&self.frame, variable, value),
-                (None, None) => self.run.temporaries(plan.registers.len())[usize::from(register)] = value,
+                (None, Some(variable)) => self.host.store(&self.frame, variable, std::mem::take(value)),
+                (None, None) => {
+                    self.run.temporaries(plan.registers.len())[usize::from(register)] = std::mem::take(value)
+                }
             }
             self.set(register, scalar);
         }

@@ -7,7 +7,7 @@ use lectern_syntax::node::{Call, Flow, Node, NodeKind};
 use super::builder::Builder;
 use super::expression::{constant, temporary_node};
 use super::step::{Callee, Op, Register};
-use crate::host::{Host, Meaning};
+use crate::host::{Host, Meaning, Purpose};
 
 impl<H: Host> Builder<'_, H> {
     pub fn meaning(&self, call: &Call) -> Meaning<H> {
@@ -37,7 +37,7 @@ impl<H: Host> Builder<'_, H> {
                 return;
             }
             (Meaning::Length, [measured]) if let Some(mut element) = self.element(measured) => {
-                element.place.is_measured = true;
+                element.place.purpose = Purpose::Length;
                 let fallback = rebuilt(vec![element.place.node.clone()]);
                 self.emit(Op::Element(element), to, fallback);
                 return;

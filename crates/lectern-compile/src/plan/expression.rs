@@ -7,7 +7,7 @@ use lectern_syntax::{BinaryOp, LogicOp, Span};
 
 use super::builder::{Builder, Open, contains};
 use super::step::{Element, Label, Op, Operand, Register};
-use crate::host::{Host, Meaning, Place, Scalar};
+use crate::host::{Host, Meaning, Place, Purpose, Scalar};
 
 pub(super) fn constant(node: &Node) -> Option<Scalar> {
     Some(match node.kind {
@@ -49,6 +49,14 @@ fn place_keys(node: &Node) -> Option<Vec<&Rc<Node>>> {
     (is_place && keys.len() <= 2 && keys.iter().all(is_simple)).then_some(keys)
 }
 
+/// For `key in map` or `key not in map`, the place `map[key]`.
+fn asked_after(node: &Node) -> Option<Rc<Node>> {
+    let NodeKind::Binary(BinaryOp::In | BinaryOp::NotIn, [key, map]) = &node.kind else { return None };
+    let is_simple = map.variable().is_some() && matches!(key.kind, NodeKind::Variable(_) | NodeKind::Text(_));
+    let step = Step { kind: StepKind::Index(vec![Key::Value(key.clone())]), optional: false, span: node.span };
+    is_simple.then(|| Node::new(NodeKind::Access(map.clone(), vec![step]), node.span))
+}
+
 /// The value of arithmetic on constants.
 fn folded<H: Host>(node: &Node) -> Option<Scalar> {
     match &node.kind {
@@ -80,6 +88,7 @@ impl<H: Host> Builder<'_, H> {
                 variables.push(self.variable(*variable));
                 true
             }
+            NodeKind::Binary(..) if asked_after(node).is_some() => true,
             NodeKind::Binary(op, operands) => {
                 is_typed(*op) && operands.iter().all(|node| self.formula_variables(node, variables))
             }
@@ -151,6 +160,10 @@ impl<H: Host> Builder<'_, H> {
             NodeKind::Binary(op, [left, right]) if is_typed(*op) => {
                 let (left, right) = (self.operand(left, may_have_effects(right)), self.operand(right, false));
                 self.emit(Op::Binary(*op, [left.0, right.0]), to, rebuilt(NodeKind::Binary(*op, [left.1, right.1])));
+            }
+            NodeKind::Binary(op, _) if let Some(mut element) = asked_after(node).and_then(|at| self.element(&at)) => {
+                element.place.purpose = Purpose::Presence(*op == BinaryOp::In);
+                self.emit(Op::Element(element), to, Some(node.clone()));
             }
             NodeKind::Logic(LogicOp::And | LogicOp::Or, _) => {
                 let (otherwise, end) = (self.label(), self.label());
@@ -227,7 +240,7 @@ impl<H: Host> Builder<'_, H> {
         let root = node.path().0.variable().map(|variable| self.variable(variable));
         let nodes = place.path().1.iter().flat_map(Step::keys).cloned().collect();
         Some(Element {
-            place: Place { keys: nodes, node: place, is_measured: false, may_change: false },
+            place: Place { keys: nodes, node: place, purpose: Purpose::Item, may_change: false },
             root,
             keys,
             default: None,

@@ -6,7 +6,7 @@ use lectern_syntax::{BinaryOp, UnaryOp};
 
 use super::writer::{Writer, Written};
 use crate::code::{Action, CallSite, Point};
-use crate::host::{Host, Scalar};
+use crate::host::{Host, Purpose, Scalar};
 use crate::instruction::{Address, DISCARD, Instruction, Kind, Opcode};
 use crate::plan::{Callee, DIRECT_ENTRY, Element, Op, Operand, Region, Register, Step};
 
@@ -101,6 +101,9 @@ impl<H: Host> Writer<'_, H> {
         let to = self.set(to, result);
         let opcode = Opcode::of(op, a_kind, b_kind).expect("it is arithmetic");
         let chained = self.last.filter(|last| [a, b].contains(last)).and_then(|last| opcode.after_last(last == a));
+        if let Some((previous, next)) = self.code.instructions.last_mut().zip(chained) {
+            previous.opcode = previous.opcode.before(next);
+        }
         self.emit(Instruction { opcode: chained.unwrap_or(opcode), to, a, b, target, ..Instruction::default() });
         self.last = (result == Kind::Float).then_some(to);
     }
@@ -173,8 +176,8 @@ impl<H: Host> Writer<'_, H> {
             }
             _ => (0, Kind::Unset),
         });
-        let is_indexed =
-            element.place.node.path().1.iter().all(|step| !step.keys().is_empty()) && !element.place.is_measured;
+        let is_indexed = element.place.node.path().1.iter().all(|step| !step.keys().is_empty())
+            && element.place.purpose == Purpose::Item;
         let has_positions = a.1 == Kind::Int && (b.1 == Kind::Int || element.keys.len() == 1);
         let is_array = element.root.and_then(|root| self.plan.variable(root)).is_some_and(|variable| {
             let is_allowed = if opcodes[0] == Opcode::Element { kind == Kind::Float } else { element.place.may_change };
@@ -199,6 +202,13 @@ impl<H: Host> Writer<'_, H> {
         let (to, kind) = match update.flatten() {
             Some((old, kind, opcode)) => {
                 let read = self.element(element, [Opcode::Element, Opcode::Item], old, target);
+                if let (Opcode::Item, Some(op)) = (read.opcode, op) {
+                    // Finding the place is what costs, so it is found once.
+                    self.code.places[read.index as usize].purpose = Purpose::Update(op);
+                    let ((to, kind), [_, a, b]) = (self.operand(item), read.kinds);
+                    self.emit(Instruction { opcode: Opcode::SetItem, to, kinds: [kind, a, b], ..read });
+                    return true;
+                }
                 self.emit(Instruction { to: DISCARD, ..read });
                 let b = self.operand(item).0;
                 self.emit(Instruction { opcode, to: DISCARD, a: DISCARD, b, target, ..Instruction::default() });
@@ -235,6 +245,7 @@ impl<H: Host> Writer<'_, H> {
         let mut kinds = vec![Kind::Unset; compiled.plan.registers.len()];
         kinds.iter_mut().zip(&arguments).for_each(|(kind, argument)| *kind = argument.1);
         let (window, to, returns) = (self.plan.registers.len(), step.to.unwrap_or(DISCARD), Default::default());
+        let [a, b, c] = [0, 1, 2].map(|at| arguments.get(at).map_or(DISCARD, |argument| argument.0));
         self.code.calls.push(CallSite {
             callee,
             routine,
@@ -249,7 +260,8 @@ impl<H: Host> Writer<'_, H> {
         });
         let (target, index) =
             (self.stub(Point { compiled, step: DIRECT_ENTRY, kinds }), self.code.calls.len() as u32 - 1);
-        self.emit(Instruction { opcode: Opcode::Call, target, index, ..Instruction::default() });
+        let to = window as Register;
+        self.emit(Instruction { opcode: Opcode::Call, to, a, b, c, target, index, ..Instruction::default() });
         Some(Written::All)
     }
 }

@@ -156,9 +156,14 @@ pub(super) const LANGUAGE: Group = Group {
 };
 
 fn print(call: &mut Call) -> Result<Value> {
-    let mut parts = call.rest::<Value>()?.iter().map(value::whole_text).collect::<Result<Vec<_>>>()?;
-    parts = vec![value::join(&parts, &call.get::<String>("sep")?)?, call.get("end")?];
-    call.session.emit(Output::Text(value::join(&parts, "")?));
+    let (separator, end): (String, String) = (call.get("sep")?, call.get("end")?);
+    let (mut text, mut is_first) = (String::with_capacity(32), true);
+    call.each_of_rest(|value| {
+        value::append(&mut text, if std::mem::take(&mut is_first) { "" } else { &separator })?;
+        value::append_text(&mut text, &value)
+    })?;
+    value::append(&mut text, &end)?;
+    call.session.emit(Output::Text(text));
     Ok(Value::UNIT)
 }
 

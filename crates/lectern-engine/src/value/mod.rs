@@ -33,7 +33,7 @@ pub use object::{Key, Object, downcast, object};
 pub(crate) use object::{NewAxis, as_object, change_object, set_object_items};
 pub use rhai::{Array as List, Dynamic as Value, Map};
 pub(crate) use shared::{Lent, Shared, lent, open, plain, read, share, shareable, view};
-pub(crate) use text::{append_text, extend_text, join, quoted, summary, whole_text};
+pub(crate) use text::{append, append_text, extend_text, join, quoted, summary, whole_text};
 pub use text::{show, text};
 
 use crate::Error;

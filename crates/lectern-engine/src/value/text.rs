@@ -26,12 +26,17 @@ pub(crate) fn whole_text(value: &Value) -> Result<String> {
 
 /// Adds [`whole_text`] to `text`.
 pub(crate) fn append_text(text: &mut String, value: &Value) -> Result<()> {
-    let mut append = |more: &str| check_room(text.len(), more.len()).map(|()| text.push_str(more));
     match (value.read_lock::<ImmutableString>(), value.is_int()) {
-        (Some(more), _) => append(&more),
-        (_, true) => append(itoa::Buffer::new().format(value.as_int().unwrap_or_default())),
-        _ => append(&whole_text(value)?),
+        (Some(more), _) => append(text, &more),
+        (_, true) => append(text, itoa::Buffer::new().format(value.as_int().unwrap_or_default())),
+        _ => append(text, &whole_text(value)?),
     }
+}
+
+/// Adds `more` to `text`, if there is memory for it.
+#[inline]
+pub(crate) fn append(text: &mut String, more: &str) -> Result<()> {
+    check_room(text.len(), more.len()).map(|()| text.push_str(more))
 }
 
 /// `text += more`, in place unless the text is shared.

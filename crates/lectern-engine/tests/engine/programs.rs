@@ -88,7 +88,7 @@ impl Maker<'_> {
 
     fn truth(&mut self, depth: usize) -> String {
         match self.below(10) {
-            7 => self.one_of("on !on"),
+            7 => self.one_of("on !on on (key)in(m) (`j`)in(m) (\"j\")!in(m) (key)in(o) (a)in(L) (c)in(m)"),
             8 if depth > 0 => format!("({} {} {})", self.truth(depth - 1), self.one_of("&& ||"), self.truth(depth - 1)),
             9 if depth > 0 => format!("!({})", self.truth(depth - 1)),
             _ => format!("{} {} {}", self.number(depth), self.one_of("< > <= >= == !="), self.number(depth)),
@@ -136,7 +136,7 @@ impl Maker<'_> {
             0..7 => {
                 format!("{} {} {};", self.variable(), self.one_of("+= = -= *= = /= %="), self.number(depth.min(2) + 1))
             }
-            7..10 => format!("{} {} {};", self.element(), self.one_of("= += *="), self.number(2)),
+            7..10 => format!("{} {} {};", self.element(), self.one_of("= += *= %="), self.number(2)),
             10 | 11 => {
                 let (value, name) = (self.number(2), self.new_name());
                 self.numbers.push(name.clone());

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use lectern_host::memory;
 use lectern_math::Array;
 
+use super::index::Selector;
 use crate::runtime::library::Library;
-use crate::value::{self, List, Number, Value, as_object, describe};
+use crate::value::{self, Key, List, Number, Value, as_object, describe};
 use crate::{Result, bail, registry};
 
 #[inline(always)]
@@ -58,7 +59,7 @@ pub(crate) fn contains(library: &Library, container: &Value, item: Value) -> Res
         return any(list.iter().map(|other| value::same(other, &item)));
     }
     if let (Ok(map), true) = (container.as_map_ref(), item.is_string() || item.is_char()) {
-        return Ok(map.contains_key(item.to_string().as_str()));
+        return Ok(map.contains_key(Selector::Keys(&[Key::Value(item)]).key()?.as_str()));
     }
     match (Number::of(&item), container.read_lock::<Array>(), value::range_of(container)) {
         (Some(number), Some(array), _) => {

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use lectern_compile::{Count, Host, Keys, Meaning, Place, Scalar};
+use lectern_compile::{Count, Host, Keys, Meaning, Place, Purpose, Scalar};
 use lectern_math::array::Index;
 use lectern_math::{Array, Operand};
 use lectern_syntax::node::{Call, Callee, Home, Jump, Loop, LoopKind, Node, NodeKind, Routine, Variable};
@@ -16,7 +16,7 @@ use crate::builtins::OnNumbers;
 use crate::runtime::code::{Callable, Frame, Referent, Slot};
 use crate::runtime::operations::{Change, Found, Route, lists, operators};
 use crate::session::Session;
-use crate::value::{self, IntoValue, Key, List, Number, Value, Walk};
+use crate::value::{self, IntoValue, Key, List, Map, Number, Value, Walk};
 use crate::{Error, Result};
 
 /// Stands in a variable whose array compiled code has taken.
@@ -107,18 +107,26 @@ impl Session {
 
     #[inline(never)]
     fn find_texts(&self, frame: &Frame, place: &Place, positions: Keys, keys: &mut [Key; 2]) -> bool {
-        (0..place.keys.len()).filter(|&at| positions[at].is_none()).all(|at| {
-            let mut set = |text: &Value| {
-                text.read_lock::<ImmutableString>().map(|text| keys[at] = Key::Value(text.clone().into()))
-            };
-            match place.keys[at].kind {
-                NodeKind::Text(literal) => set(&frame.callable.unit.literals[literal]).is_some(),
-                NodeKind::Variable(variable) => {
-                    self.runtime.with(frame, variable, |text| set(text)).flatten().is_some()
-                }
-                _ => false,
-            }
-        })
+        (0..place.keys.len())
+            .filter(|&at| positions[at].is_none())
+            .all(|at| self.text(frame, &place.keys[at]).map(|text| keys[at] = Key::Value(text.into())).is_some())
+    }
+
+    #[inline(always)]
+    fn text(&self, frame: &Frame, key: &Node) -> Option<ImmutableString> {
+        let text = |value: &Value| value.read_lock::<ImmutableString>().map(|text| text.clone());
+        match key.kind {
+            NodeKind::Text(literal) => text(&frame.callable.unit.literals[literal]),
+            NodeKind::Variable(variable) => self.runtime.with(frame, variable, |value| text(value))?,
+            _ => None,
+        }
+    }
+
+    #[inline(never)]
+    fn has_key(&self, frame: &Frame, place: &Place, positions: Keys) -> Option<bool> {
+        let key = self.text(frame, &place.keys[0]).filter(|_| positions[0].is_none())?;
+        let look = |map: &mut Value| value::view(map).read_lock::<Map>().map(|map| map.contains_key(key.as_str()));
+        self.runtime.with(frame, place.node.path().0.variable()?, look)?
     }
 }
 
@@ -304,12 +312,18 @@ impl Host for Session {
 
     #[inline(always)]
     fn item(&self, frame: &Frame, place: &Place, keys: Keys) -> Option<Scalar> {
+        if let Purpose::Presence(is_sought) = place.purpose {
+            return self.has_key(frame, place, keys).map(|is_there| Scalar::Bool(is_there == is_sought));
+        }
         let mut item = None;
         let read = |value: &mut Value, _| {
             // A map's own `len` may be a method in a field.
             let length = || value::length(value).filter(|_| !value::view(value).is_map());
-            item =
-                if place.is_measured { length().map(|length| Scalar::Int(length as i64)) } else { Self::scalar(value) };
+            item = if place.purpose == Purpose::Length {
+                length().map(|length| Scalar::Int(length as i64))
+            } else {
+                Self::scalar(value)
+            };
             Ok(())
         };
         self.at_place(frame, place, keys, Change::None, |root, route| route.reach(root, read).is_ok());
@@ -319,10 +333,16 @@ impl Host for Session {
     #[inline(always)]
     fn set_item(&self, frame: &Frame, place: &Place, keys: Keys, item: Scalar) -> bool {
         let is_free = place.may_change && (frame.this() == Some(true) || place.node.path().0.variable().is_some());
-        let allow = |found: Found| {
-            if is_free || found.in_handle { Ok(()) } else { Err(Error::new("it is left to the interpreter")) }
-        };
-        self.at_place(frame, place, keys, Change::Item, |root, route| route.set(root, Self::value(item), allow).is_ok())
+        let refusal = || Error::new("it is left to the interpreter");
+        let allow = |found: Found| if is_free || found.in_handle { Ok(()) } else { Err(refusal()) };
+        self.at_place(frame, place, keys, Change::Item, |root, route| {
+            let Purpose::Update(op) = place.purpose else { return route.set(root, Self::value(item), allow).is_ok() };
+            let update = |slot: &mut Value, found| {
+                let new = Self::scalar(slot).and_then(|old| Self::arithmetic(op, old, item)).ok_or_else(refusal)?;
+                allow(found).map(|()| put(slot, new))
+            };
+            route.reach(root, update).is_ok()
+        })
     }
 
     #[inline]

@@ -53,10 +53,15 @@ impl Site<'_, '_> {
     }
 
     fn store_at(&mut self, place: &Node, op: Option<BinaryOp>, value: Value, mark: Mark) -> Result<()> {
-        let (mut path, library) = (Path::to(place), &self.session.runtime.library);
-        if let Some(variable) = path.root.variable().filter(|variable| !self.is_defined(*variable)) {
-            return self.at(path.root.span, Err(self.refusal(variable, false)));
+        let (root, library) = (place.path().0, &self.session.runtime.library);
+        if let Some(variable) = root.variable().filter(|variable| !self.is_defined(*variable)) {
+            return self.at(root.span, Err(self.refusal(variable, false)));
         }
+        if let Some(variable) = place.variable().filter(|variable| mark.is_none() && self.may_change(*variable)) {
+            self.session.runtime.note_write(self.frame, variable);
+            return self.with(variable, |slot| operators::update(library, op, slot, value)).expect("it is defined");
+        }
+        let mut path = Path::to(place);
         self.prepare(&mut path)?;
         if op.is_some() || path.steps.is_empty() {
             return self.change(&mut path, Change::Item, mark, |slot| operators::update(library, op, slot, value));

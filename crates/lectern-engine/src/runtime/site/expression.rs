@@ -17,6 +17,7 @@ impl Site<'_, '_> {
         match &node.kind {
             NodeKind::Int(whole) => Ok(Value::from_int(*whole)),
             NodeKind::Float(float) => Ok(Value::from_float(*float)),
+            NodeKind::Text(index) => Ok(self.unit.literals[*index].clone()),
             NodeKind::Variable(variable) => self.variable(*variable, node.span),
             NodeKind::Temporary(register) => Ok(self.temporaries[*register].take()),
             NodeKind::Call(call) if self.elementwise_callee(call).is_none() => self.call(call, node.span),
@@ -39,7 +40,6 @@ impl Site<'_, '_> {
         match &node.kind {
             NodeKind::Unit => Ok(Value::UNIT),
             NodeKind::Bool(truth) => Ok((*truth).into()),
-            NodeKind::Text(index) => Ok(self.unit.literals[*index].clone()),
             NodeKind::Flow { slots, leaf, .. } => {
                 let result = self.session.run_block(self.frame, leaf.get(), self.scope, true);
                 self.session.runtime.stack.truncate(self.frame.base() + slots);
