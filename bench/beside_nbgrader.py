@@ -4,6 +4,7 @@ The argument is the environment that holds nbgrader. It marks one notebook at a 
 """
 
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -13,8 +14,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-
-import nbformat
 
 from .harness import LECTERN, ROOT
 
@@ -131,12 +130,12 @@ def lectern_seconds(folder: Path) -> float:
     return seconds
 
 
-def python_notebook(student: Student) -> Any:
+def python_notebook(student: Student) -> str:
     def cell(name: str, source: str, **roles: Any) -> Any:
         flags = {"grade": False, "solution": False, "locked": True, "task": False, **roles}
-        return nbformat.v4.new_code_cell(
-            source, metadata={"nbgrader": {"grade_id": name, "schema_version": 3, **flags}}
-        )
+        metadata = {"nbgrader": {"grade_id": name, "schema_version": 3, **flags}}
+        unrun: dict[str, Any] = {"execution_count": None, "outputs": []}
+        return {"cell_type": "code", "id": name, "metadata": metadata, "source": source, **unrun}
 
     cells = [cell("given", GIVEN)]
     for name, points, solution, tests in EXERCISES:
@@ -144,7 +143,7 @@ def python_notebook(student: Student) -> Any:
         cells.append(cell(name, f"### BEGIN SOLUTION\n{answer}\n### END SOLUTION", solution=True, locked=False))
         cells.append(cell(f"{name}_tests", tests, grade=True, points=points))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
+    return json.dumps({"nbformat": 4, "nbformat_minor": 5, "cells": cells, "metadata": {"kernelspec": kernel}})
 
 
 def nbgrader_seconds(folder: Path, environment: Path, cores: int) -> float:
@@ -154,7 +153,7 @@ def nbgrader_seconds(folder: Path, environment: Path, cores: int) -> float:
         places = {"source": STUDENTS[0]} | {f"submitted/s{index}": student for index, student in enumerate(STUDENTS)}
         for place, student in places.items():
             (course / place / "hw").mkdir(parents=True)
-            nbformat.write(python_notebook(student), course / place / "hw/hw.ipynb")
+            (course / place / "hw/hw.ipynb").write_text(python_notebook(student))
         run(course, "nbgrader", "generate_assignment", "hw", env=env)
     start = time.perf_counter()
     with ThreadPoolExecutor(cores) as pool:

@@ -79,6 +79,11 @@ def test_a_failure_is_short_and_cannot_be_caught(lectern):
     assert "250000 of 250000 values differ" in error and len(error) < 1500
 
 
+def test_a_value_too_large_to_check_is_an_error(lectern):
+    code = "let a = [1]; for i in 0..30 { a = [a, a]; } check(a, a);"
+    assert "of memory" in lectern.command("-e", code, env={"LECTERN_MEMORY": "100M"}).stderr
+
+
 def test_a_recorded_loop_must_run_as_often_as_the_teachers(lectern):
     assert "ran 1 of the 2 times" in lectern.error("for i in 0..1 { check(i, in_turn(1, [0, 1])); }")
     assert "more than the 2 times" in lectern.error("for i in 0..3 { check(i, in_turn(1, [0, 1])); }")

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lectern_host::monitor;
+use lectern_host::{memory, monitor};
 use lectern_math::{Array, scalar};
 use serde_json::Value as Json;
 
@@ -40,6 +40,8 @@ impl Datum {
             bail!("a check takes lists and maps that are nested at most {MAX_DEPTH} deep");
         }
         monitor::interrupt().check()?;
+        // A list may hold one shared list many times over.
+        memory::check_bytes(2 * size_of::<Self>(), "checking this value")?;
         let inner = |item: &Value| Self::nested(item, depth + 1);
         let value = &*value::view(value);
         Ok(if value.is_unit() {
