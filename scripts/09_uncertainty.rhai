@@ -118,29 +118,101 @@ fn process(gamma) {
 explore(|gamma| plot_band(process(gamma)), gamma = logspace(-2, 2, 9), start = 1);
 
 // %% [markdown]
-// The band is only as good as $\gamma$: too wide a kernel is confident and wrong. The process can judge $\gamma$ itself, by
-// the *marginal likelihood*, which is the probability that it gave the data before seeing it.
-// With the best $\gamma$, we draw some whole functions that the data still allows.
+// ## Exercise: the variance
+//
+// Compute $s^2$ at $x = 0$, in the gap, from the formula above, with $\gamma = 1$ and $\sigma$ = `curve_noise`.
+
+// %% exercise="variance" reveal=true
+let gap_variance = {
+    // begin solution
+    let to_data = rbf_kernel(x_curve, [0], gamma = 1)[:, 0];
+    let system = rbf_kernel(x_curve, gamma = 1) + curve_noise ** 2 * eye(len(x_curve));
+    1 - to_data @ solve(system, to_data)
+    // end solution
+};
+
+// %% [markdown] hint="variance"
+// `rbf_kernel(x_curve, [0], gamma = 1)` is $k_*$, as a column, and $k(x, x) = 1$.
+
+// %% [markdown] hint="variance"
+// `solve(A, b)` gives $A^{-1} b$.
+
+// %% check="variance"
+check(gap_variance);
+
+// %% [markdown]
+// ## Tuning the kernel
+//
+// The band is only as good as $\gamma$: too wide a kernel is confident and wrong. The process can judge a kernel itself, by
+// the *marginal likelihood*, which is the probability that it gave the data before seeing it. With $C = K + \sigma^2 I$,
+//
+// $$\log p(y) = -\frac{1}{2} y^T C^{-1} y - \frac{1}{2} \log \det C - \frac{n}{2} \log 2 \pi$$
+//
+// The first term rewards a good fit. The second charges a kernel for all the other data that it would have allowed.
+//
+// Write the kernel as a value, and `fit` climbs to the peak of that likelihood. `RBF(l)` is the same kernel as before, with
+// $\gamma = 1 / (2 l^2)$ for a *length scale* $l$. The number in front is the function's variance, and `WhiteKernel` is the
+// noise, which we no longer need to know.
 
 // %%
-seed(4);
-let gammas = logspace(-2, 2, 41);
-let evidence = [];
-for gamma in gammas {
-    evidence.push(process(gamma).log_marginal_likelihood_value_);
-}
-let best = process(gammas[argmax(evidence)]);
+let tuned = GaussianProcessRegressor(1.0 * RBF(1) + WhiteKernel(0.1)).fit(x_curve, y_curve);
+print(`the noise is about ${sqrt(tuned.kernel_.k2.noise_level):.2f}, and is truly ${curve_noise}`);
+tuned.kernel_
 
-let [centre, covariance] = best.predict(wide_line, return_cov = true);
-let root = cholesky(covariance + 1e-9 * eye(len(wide_line)));
-plot_band(best);
-for i in 0..5 {
-    plot(wide_line, centre + root @ randn(len(wide_line)), linewidth = 1);
+// %% [markdown]
+// Here is the hill that it climbed, with the function's variance held at its best. Short scales with little noise explain
+// every wiggle, and long ones call everything noise. A hill can have more than one peak, and `n_restarts_optimizer` then
+// climbs from several starts.
+
+// %%
+let scales = logspace(-1, 1, 30);
+let levels = logspace(-2.5, 0.5, 30);
+let hill = zeros(len(levels), len(scales));
+for i in 0..len(levels) {
+    for j in 0..len(scales) {
+        hill[i, j] = tuned.log_marginal_likelihood([tuned.kernel_.theta[0], log(scales[j]), log(levels[i])]);
+    }
 }
-title(`gamma = ${best.gamma:.2f}`);
+contourf(log10(scales), log10(levels), maximum(hill, -60));
+colorbar();
+scatter([log10(tuned.kernel_.k1.k2.length_scale)], [log10(tuned.kernel_.k2.noise_level)], color = "red");
+xlabel("log10 of the length scale");
+ylabel("log10 of the noise's variance");
+title("Log marginal likelihood");
+
+// %% [markdown]
+// With the noise inside the kernel, a band is for new observations. For the function alone, keep the first part of the
+// tuned kernel, and give the noise as `alpha`. Then we can draw some whole functions that the data still allows.
+
+// %%
+let best = GaussianProcessRegressor(tuned.kernel_.k1, alpha = tuned.kernel_.k2.noise_level, optimizer = ());
+best.fit(x_curve, y_curve);
+plot_band(best);
+plot(wide_line, best.sample_y(wide_line, 5), linewidth = 1);
+
+// %% [markdown]
+// ## Exercise: a kernel that repeats
+//
+// The truth here repeats, and `ExpSineSquared(length_scale, periodicity)` is a kernel that says so. Fit a process with a
+// variance, that kernel and noise, starting from a periodicity of 4. Its likelihood should be well above `tuned`'s.
+// Afterwards, look at `plot_band(repeating)` beyond the data.
+
+// %% exercise="periodic" reveal=true
+let repeating =
+    // begin solution
+    GaussianProcessRegressor(1.0 * ExpSineSquared(1, 4) + WhiteKernel(0.1)).fit(x_curve, y_curve);
+    // end solution
+
+// %% [markdown] hint="periodic"
+// Copy the line that makes `tuned`, and replace `RBF(1)`.
+
+// %% check="periodic"
+check(repeating.log_marginal_likelihood_value_, rtol = 0.01);
+check(repeating.predict([9.5]), atol = 0.02);
 
 // %% [markdown]
 // ## Try it
 //
 // - Set `n = 1000` in the first cell, and run the lesson again. Which of the first two bands shrinks?
-// - Give the process `kernel = "laplacian"`. What kind of functions does it now believe in?
+// - Tune `Matern(1, nu = 0.5)` in place of `RBF(1)`. What kind of functions does the process now believe in, and does the
+//   likelihood prefer them?
