@@ -12,6 +12,7 @@ use crate::kernels::{Pairwise, Tile, allocate};
 use crate::lapack::{self, OneThread};
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::cholesky_in_place;
+use crate::linalg::products::mirror_upper;
 use crate::optimize::{Bounds, Lbfgsb, Minimum};
 use crate::{Result, bail, memory, monitor, parallel, text};
 
@@ -211,7 +212,7 @@ fn warn_of_bounds(parameters: &[Free]) {
 /// a third of the cost of solving for each column.
 fn invert_from_factor(mut a: ArrayViewMut2<f64>) -> Result<()> {
     let n = a.nrows();
-    let height = (n / 16).next_multiple_of(8).clamp(32, 192);
+    let height = (n / 20).next_multiple_of(8).clamp(16, 192);
     for start in (0..n).step_by(height).rev() {
         monitor::interrupt().check()?;
         let (own, end) = (start..n.min(start + height), n.min(start + height));
@@ -229,7 +230,7 @@ fn invert_from_factor(mut a: ArrayViewMut2<f64>) -> Result<()> {
         lapack::gemm(-1.0, weights.view(), rest.view(), 0.0, right.view_mut())?;
         lapack::gemm(1.0, root.view(), root.t(), 0.0, corner.view_mut())?;
         lapack::gemm(-1.0, right.view(), weights.t(), 1.0, corner.view_mut())?;
-        crate::linalg::products::mirror_upper(corner);
+        mirror_upper(corner);
         lapack::copy_tiled(right.t(), below);
     }
     Ok(())

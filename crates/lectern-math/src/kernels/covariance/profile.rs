@@ -173,14 +173,27 @@ impl Profile {
         }
     }
 
-    /// Writes the derivatives of `values` by the logarithm of one parameter.
-    pub fn derivatives(&self, parameter: usize, measures: &[f64], values: &[f64], out: &mut [f64]) {
+    /// The derivatives of `values` by the logarithm of one parameter. `out` is room for them.
+    pub fn derivatives<'a>(
+        &self,
+        parameter: usize,
+        measures: &[f64],
+        values: &'a [f64],
+        out: &'a mut [f64],
+    ) -> &'a [f64] {
         match (self, parameter) {
-            (Self::Constant(_) | Self::White(_), _) => return out.copy_from_slice(values),
-            (Self::Shifted { sigma }, _) => return out.fill(2.0 * sigma * sigma),
+            (Self::Constant(_) | Self::White(_), _) => return values,
+            (Self::Shifted { sigma }, _) => {
+                out.fill(2.0 * sigma * sigma);
+                return out;
+            }
+            (&Self::Radial { rate, shape: Shape::Gaussian }, _) => {
+                update!(out, measures, |_, _, square| (rate * square).min(FARTHEST));
+            }
             (&Self::Radial { rate, ref shape }, _) => {
                 shape.slopes(rate, measures, values, out);
-                return update!(out, measures, |_, slope, square| slope * (rate * square).min(FARTHEST));
+                update!(out, measures, |_, slope, square| slope * (rate * square).min(FARTHEST));
+                return out;
             }
             (&Self::Rational { rate, alpha }, 0) => {
                 update!(out, measures, |_, _, square| rate * square / (2.0 * alpha));
@@ -202,5 +215,6 @@ impl Profile {
             }
         }
         update!(out, values, |_, relative, value| relative * value);
+        out
     }
 }

@@ -1,6 +1,6 @@
 //! A kernel laid out as a list of steps, which run forwards for its values and backwards for their gradient.
 
-use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, s};
+use ndarray::{Array1, ArrayView1, ArrayView2, ArrayViewMut2, Axis, s};
 
 use super::profile::{Profile, update};
 use super::{Covariance, Family, Form, Parameter};
@@ -88,29 +88,44 @@ impl<'a> Program<'a> {
             let out = &mut later[0][..count];
             match *step {
                 Step::Single { ref profile, input, .. } => profile.values(run_of(inputs, input, first, count), out),
-                Step::Sum(left, right) => {
-                    out.copy_from_slice(&earlier[left][..count]);
-                    update!(out, earlier[right], |_, left, right| left + right);
-                }
-                Step::Product(left, right) => {
-                    out.copy_from_slice(&earlier[left][..count]);
-                    update!(out, earlier[right], |_, left, right| left * right);
-                }
+                Step::Sum(left, right) => combine(&earlier[left], &earlier[right], out, |a, b| a + b),
+                Step::Product(left, right) => combine(&earlier[left], &earlier[right], out, |a, b| a * b),
                 Step::Power(base, 2.0) => update!(out, earlier[base], |_, _, base| base * base),
                 Step::Power(base, exponent) => update!(out, earlier[base], |_, _, base| base.powf(exponent)),
             }
         }
     }
 
-    fn values(&self, inputs: &[Vec<f64>], total: usize) -> Vec<f64> {
-        let (mut values, mut result) = (vec![[0.0; RUN]; self.steps.len()], Vec::with_capacity(total));
+    /// Writes the kernel of each pair, to rows that are contiguous.
+    fn write(&self, inputs: &[Vec<f64>], mut out: ArrayViewMut2<f64>) {
+        let (total, mut values) = (out.len(), vec![[0.0; RUN]; self.steps.len()]);
+        let mut rows = out.rows_mut().into_iter().map(|row| row.into_slice().expect("contiguous"));
+        let mut unwritten: &mut [f64] = &mut [];
         for first in (0..total).step_by(RUN) {
             let count = RUN.min(total - first);
             self.forwards(inputs, first, count, &mut values);
-            result.extend_from_slice(&values[self.steps.len() - 1][..count]);
+            let mut run = &values[self.steps.len() - 1][..count];
+            while !run.is_empty() {
+                let row = if unwritten.is_empty() { rows.next().expect("each pair has a place") } else { unwritten };
+                let places;
+                (places, unwritten) = row.split_at_mut(run.len().min(row.len()));
+                places.copy_from_slice(&run[..places.len()]);
+                run = &run[places.len()..];
+            }
         }
-        result
     }
+}
+
+#[inline]
+fn combine(left: &[f64], right: &[f64], out: &mut [f64], operator: impl Fn(f64, f64) -> f64) {
+    vectorize(
+        #[inline(always)]
+        |_| {
+            for ((out, &left), &right) in out.iter_mut().zip(left).zip(right) {
+                *out = operator(left, right);
+            }
+        },
+    );
 }
 
 fn free_count(parameter: &Parameter) -> usize {
@@ -172,23 +187,26 @@ impl<'a> Prepared<'a> {
         let (inputs, steps) = (self.measure(tile)?, &self.program.steps);
         let (mut values, mut shares) = (vec![[0.0; RUN]; steps.len()], vec![[0.0; RUN]; steps.len()]);
         let (mut slopes, mut room) = (vec![Vec::new(); steps.len()], [0.0; RUN]);
+        // Each step's share of the weights. The operands of a sum have its own, and the last step has the weights.
+        let mut holder: Vec<usize> = (0..steps.len() - 1).chain([steps.len()]).collect();
         for (first, weights) in (0..).step_by(RUN).zip(weights.chunks(RUN)) {
             let (count, room) = (weights.len(), &mut room[..weights.len()]);
             self.program.forwards(&inputs, first, count, &mut values);
-            shares[steps.len() - 1][..count].copy_from_slice(weights);
             for (index, step) in steps.iter().enumerate().rev() {
                 let (earlier, later) = shares.split_at_mut(index);
-                let (share, own) = (&later[0], &values[index][..count]);
+                let (share, own) = (
+                    later.get(holder[index] - index).map_or(weights, |share| &share[..count]),
+                    &values[index][..count],
+                );
                 match *step {
-                    Step::Sum(left, right) => (earlier[left], earlier[right]) = (*share, *share),
+                    Step::Sum(left, right) => (holder[left], holder[right]) = (holder[index], holder[index]),
                     Step::Product(left, right) => {
                         for (operand, other) in [(left, right), (right, left)] {
-                            earlier[operand] = *share;
-                            update!(earlier[operand], values[other][..count], |_, share, other| share * other);
+                            combine(share, &values[other], &mut earlier[operand], |a, b| a * b);
                         }
                     }
                     Step::Power(base, exponent) => {
-                        earlier[base] = *share;
+                        earlier[base][..count].copy_from_slice(share);
                         update!(earlier[base], values[base][..count], |_, share, base| {
                             if base == 0.0 { 0.0 } else { share * exponent * base.powf(exponent - 1.0) }
                         });
@@ -204,8 +222,8 @@ impl<'a> Prepared<'a> {
                             _ => {
                                 let free = (0..parameters.len()).filter(|&at| parameters[at].bounds.is_some());
                                 for (theta, parameter) in (first_theta..).zip(free) {
-                                    profile.derivatives(parameter, measures, own, room);
-                                    gradient[theta] += lapack::dot(room, &share[..count])?;
+                                    gradient[theta] +=
+                                        lapack::dot(profile.derivatives(parameter, measures, own, room), share)?;
                                 }
                             }
                         }
@@ -250,10 +268,8 @@ impl Tiles for Prepared<'_> {
         self.columns.iter().flatten().any(Columns::uses_products)
     }
 
-    fn write(&self, tile: &Tile, mut out: ArrayViewMut2<f64>) -> Result<()> {
-        let values = self.program.values(&self.measure(tile)?, out.len());
-        let values = Array2::from_shape_vec(out.dim(), values).expect("there is a value for each place");
-        out.assign(&values);
+    fn write(&self, tile: &Tile, out: ArrayViewMut2<f64>) -> Result<()> {
+        self.program.write(&self.measure(tile)?, out);
         Ok(())
     }
 }
@@ -271,6 +287,8 @@ impl Pairwise for Covariance {
             Input::Plain(measure) => measure.with_itself(x),
             Input::Scaled(_) => vec![0.0; x.nrows()],
         });
-        Ok(program.values(&inputs.collect::<Vec<_>>(), x.nrows()).into())
+        let mut diagonal = Array1::zeros(x.nrows());
+        program.write(&inputs.collect::<Vec<_>>(), diagonal.view_mut().insert_axis(Axis(0)));
+        Ok(diagonal)
     }
 }

@@ -13,7 +13,7 @@ use tree::Tree;
 
 use crate::linalg::blocks::RowBlocks;
 use crate::linalg::checks;
-use crate::{Result, bail, memory};
+use crate::{Result, bail, memory, monitor};
 
 /// Up to this many features a tree is always tried.
 const FEW_FEATURES: usize = 15;
@@ -134,16 +134,20 @@ impl Index {
         let height = ((1 << 18) / wanted).clamp(1, scan::QUERIES);
         memory::check(height * crate::parallel::threads(), 16 * wanted, "the lists of neighbours")?;
         let cost = if tree.is_some() { 2000 * features } else { count * (4 + features / 2) } + 1000 * wanted;
+        let interrupt = monitor::interrupt();
         RowBlocks::new(queries.nrows(), height, cost).fill(result.view_mut(), |rows, mut out| {
             let (block, mut found) = (queries.slice(ndarray::s![rows.clone(), ..]), Vec::new());
             let mut deliver = |query: usize, nearest: &mut Nearest| {
+                interrupt.check()?;
                 nearest.drain(self.metric, &mut found)?;
                 write(rows.start + query, &found, out.row_mut(query).into_slice().expect("contiguous"));
                 Ok(())
             };
             match (tree, self.scan.get()) {
                 (Some(tree), _) => tree.search(block, wanted, &mut deliver).map(drop),
-                (None, scan) => scan.expect("it was just made").search(points, block, wanted, &mut deliver),
+                (None, scan) => {
+                    interrupt.watch(|| scan.expect("it was just made").search(points, block, wanted, &mut deliver))
+                }
             }
         })?;
         Ok(result)

@@ -8,7 +8,7 @@ use pulp::{Simd, WithSimd};
 
 use super::{Deliver, Metric, Nearest, SOME_FEATURES};
 use crate::simd::ARCH;
-use crate::{Result, memory, parallel};
+use crate::{Result, memory, monitor, parallel};
 
 /// This many queries meet two vectors of points at once, which fills the registers.
 const GROUP: usize = 6;
@@ -116,12 +116,13 @@ impl Scan {
             if square < FARTHEST {
                 bars[index / GROUP][member] = self.bar(&search);
             } else {
+                monitor::interrupt().check()?;
                 group.iter_mut().for_each(|values| values[member] = 0.0);
                 (0..points.nrows()).for_each(|row| self.measure(points, row as u32, &mut search));
             }
             searches.push(search);
         }
-        ARCH.dispatch(Pass { scan: self, points, packed: &packed, bars: &mut bars, searches: &mut searches });
+        ARCH.dispatch(Pass { scan: self, points, packed: &packed, bars: &mut bars, searches: &mut searches })?;
         searches.iter_mut().enumerate().try_for_each(|(index, search)| {
             self.settle(points, search, 0);
             deliver(index, &mut search.measured)
@@ -193,13 +194,14 @@ struct Pass<'a, 'b> {
 }
 
 impl WithSimd for Pass<'_, '_> {
-    type Output = ();
+    type Output = Result<()>;
 
     #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self { scan, points, packed, bars, searches } = self;
+    fn with_simd<S: Simd>(self, simd: S) -> Result<()> {
+        let (Self { scan, points, packed, bars, searches }, interrupt) = (self, monitor::interrupt());
         let (features, panels) = (points.ncols(), S::as_simd_f32s(&scan.panels).0.as_chunks::<2>().0);
         for (index, panel) in panels.chunks_exact(features + 1).enumerate() {
+            interrupt.check()?;
             for (group, (queries, bars)) in packed.chunks_exact(features).zip(&mut *bars).enumerate() {
                 let mut scores = [panel[0]; GROUP];
                 for (values, queries) in panel[1..].iter().zip(queries) {
@@ -232,5 +234,6 @@ impl WithSimd for Pass<'_, '_> {
                 }
             }
         }
+        Ok(())
     }
 }

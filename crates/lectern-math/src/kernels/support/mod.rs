@@ -7,7 +7,7 @@
 mod passes;
 mod rows;
 
-use ndarray::{Array1, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView2};
 
 use passes::{Extremes, Variables};
 pub use rows::Gram;
@@ -18,7 +18,7 @@ use crate::{Error, Result, memory, monitor};
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
     pub gram: Gram<'a>,
-    /// The rows of `gram` that take part.
+    /// The rows of `gram` that take part, ascending.
     pub members: &'a [usize],
     /// For each member. In classification they are 1 and −1.
     pub targets: &'a [f64],
@@ -136,13 +136,13 @@ impl Solver<'_> {
         let (variables, rows) = (&mut self.variables, &mut self.rows);
         let mut riser = extremes.riser;
         // Where a row is dear, a step that is nearly as good and needs no new one comes first.
-        if rows.are_dear() && !rows.has(riser) {
+        if rows.would_avoid(riser) {
             let enough = 0.5 * (extremes.highest + extremes.lowest);
             riser = best_of(rows.held(), |at| variables.rising(at), enough).unwrap_or(riser);
         }
         rows.fetch(riser, riser, |at| variables.urgency(at, extremes))?;
         let mut faller = variables.best_partner(riser, rows.get(riser), flattest).unwrap_or(riser);
-        if rows.are_dear() && !rows.has(faller) {
+        if rows.would_avoid(faller) {
             let gain = |at: usize| variables.gain(riser, at, rows.get(riser)[at], flattest);
             faller = best_of(rows.held(), gain, 0.1 * gain(faller)).unwrap_or(faller);
         }
@@ -162,6 +162,9 @@ impl Solver<'_> {
         self.coef[down] = if reaches(below) { floor } else { self.coef[down] - length };
         for (at, member) in [(riser, up), (faller, down)] {
             (variables.rise[at], variables.fall[at]) = self.problem.offsets(member, self.coef[member]);
+            if self.coef[member] != 0.0 && self.problem.bounds[member].contains(&self.coef[member]) {
+                rows.finish_with(at);
+            }
         }
         Ok(variables.shift(length, rows.get(riser), rows.get(faller)))
     }
@@ -237,8 +240,13 @@ fn best_of(candidates: &[usize], score: impl Fn(usize) -> f64, least: f64) -> Op
 }
 
 /// A copy of some rows of `x`, if it fits.
-fn select(x: ArrayView2<f64>, rows: &[usize]) -> Result<ndarray::Array2<f64>> {
-    let mut chosen = memory::zeros(rows.len(), x.ncols(), "a working copy")?;
-    chosen.axis_iter_mut(Axis(0)).zip(rows).for_each(|(mut to, &from)| to.assign(&x.row(from)));
-    Ok(chosen)
+fn select(x: ArrayView2<f64>, rows: &[usize]) -> Result<Array2<f64>> {
+    let mut chosen = memory::with_capacity(rows.len().saturating_mul(x.ncols()), "a working copy")?;
+    for row in rows.iter().map(|&row| x.row(row)) {
+        match row.as_slice() {
+            Some(values) => chosen.extend_from_slice(values),
+            None => chosen.extend(row),
+        }
+    }
+    Ok(Array2::from_shape_vec((rows.len(), x.ncols()), chosen).expect("each row was copied"))
 }

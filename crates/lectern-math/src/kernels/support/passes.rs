@@ -40,24 +40,29 @@ impl Variables {
         all
     }
 
+    #[inline]
     pub fn rising(&self, at: usize) -> f64 {
         self.residuals[at] + self.rise[at]
     }
 
+    #[inline]
     fn falling(&self, at: usize) -> f64 {
         self.residuals[at] + self.fall[at]
     }
 
     /// The steepest slope of a step that moves this variable. It is negative if there is none.
+    #[inline]
     pub fn urgency(&self, at: usize, extremes: Extremes) -> f64 {
         (self.rising(at) - extremes.lowest).max(extremes.highest - self.falling(at))
     }
 
     /// How steeply the loss falls, and how it curves, as one variable rises and another falls.
+    #[inline]
     pub fn line(&self, riser: usize, faller: usize, kernel: f64) -> (f64, f64) {
         (self.rising(riser) - self.falling(faller), self.diagonal[riser] + self.diagonal[faller] - 2.0 * kernel)
     }
 
+    #[inline]
     pub fn gain(&self, riser: usize, faller: usize, kernel: f64, flattest: f64) -> f64 {
         let (slope, curvature) = self.line(riser, faller, kernel);
         slope.max(0.0).powi(2) / curvature.max(flattest)

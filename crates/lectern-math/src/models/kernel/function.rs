@@ -172,10 +172,11 @@ impl Basis {
         })
     }
 
-    pub fn check_precomputed(&self) -> Result<()> {
+    /// Symmetry is judged by every `step`th point, for a fit that would not otherwise read the whole matrix.
+    pub fn check_precomputed(&self, step: usize) -> Result<()> {
         let repair = "fit takes the kernel of the training points with themselves";
         checks::square(self.points.view(), "a precomputed kernel", repair)?;
-        check_symmetry(self.points.view())
+        check_symmetry(self.points.view().slice(s![..;step, ..;step]))
     }
 
     /// The training points' kernel matrix. If `whole` is false, only its upper triangle counts.
@@ -194,7 +195,7 @@ impl Basis {
             let matrix = call(function, points, points)?;
             return check_symmetry(matrix.view()).map(|()| matrix);
         }
-        self.check_precomputed()?;
+        self.check_precomputed(1)?;
         self.cross(points)
     }
 

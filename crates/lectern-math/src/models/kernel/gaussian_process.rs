@@ -124,7 +124,10 @@ impl Estimator for GaussianProcessRegressor {
         let scale = variance.mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
         let targets = (&y.view() - &offset) / &scale;
         let basis = self.tuned(&sample.x, targets.view())?;
-        let system = System::new(&basis, Array1::from_elem(y.rows(), self.alpha).view())?;
+        let factored =
+            if basis.value().is_some() && self.alpha > 0.0 { System::as_tuned(&basis, self.alpha)? } else { None };
+        let system =
+            factored.map_or_else(|| System::new(&basis, Array1::from_elem(y.rows(), self.alpha).view()), Ok)?;
         let log_determinant = match &system {
             System::Cholesky(r) => 2.0 * r.diag().ln().sum(),
             System::Spectral { reciprocals, .. } if reciprocals.iter().any(|&value| value < 0.0) => {

@@ -86,7 +86,7 @@ impl Machine {
         let basis = kernel.on(x, gamma.of(kernel, x)?, degree, coef0);
         let matrix = match kernel {
             KernelFunction::Custom(_) => Some(basis.matrix(true)?),
-            KernelFunction::Precomputed => basis.check_precomputed().map(|()| None)?,
+            KernelFunction::Precomputed => basis.check_precomputed(x.rows().div_ceil(256)).map(|()| None)?,
             _ => None,
         };
         Ok(Self { basis, matrix, tolerance, limit })

@@ -58,6 +58,13 @@ impl System {
         Ok(Self::Spectral { vectors: vectors.into_array(), reciprocals })
     }
 
+    /// Keeps any Cholesky factor that there is, however near singular, as the tuning of a kernel does.
+    pub fn as_tuned(basis: &Basis, noise: f64) -> Result<Option<Self>> {
+        let mut matrix = basis.matrix(false)?;
+        matrix.diag_mut().mapv_inplace(|own| own + noise);
+        Ok(cholesky_in_place(matrix.view_mut())?.then_some(Self::Cholesky(matrix)))
+    }
+
     pub fn solve(&self, b: ArrayView2<f64>) -> Result<Array2<f64>> {
         match self {
             Self::Cholesky(r) => {

@@ -84,18 +84,25 @@ impl Estimator for SVC {
         let machine = Machine::new(&self.kernel, x, self.gamma, [self.degree, self.coef0, self.tol], self.max_iter)?;
         memory::check(x.rows(), 8 * count, "the coefficients of every pair of classes")?;
         let all: Vec<(usize, usize)> = pairs(count).collect();
+        let rows_of = |(earlier, later): (usize, usize)| {
+            let mut rows = [&members[earlier][..], &members[later]].concat();
+            rows.sort();
+            rows.into_iter().map(|row| (row, classes.of_rows[row] == earlier)).collect::<Vec<_>>()
+        };
         let solutions = jobs::run("fitting pairs of classes", all.len(), Jobs::of(sample), |pair| {
-            let (earlier, later) = (&members[all[pair].0], &members[all[pair].1]);
-            let sides = earlier.iter().map(|&row| (1.0, [0.0, costs[row]]));
-            let (targets, bounds): (Vec<_>, Vec<_>) =
-                sides.chain(later.iter().map(|&row| (-1.0, [-costs[row], 0.0]))).unzip();
-            machine.solve(&[&earlier[..], later].concat(), &targets, &bounds, 0.0)
+            let describe = |(row, is_earlier): (usize, bool)| match is_earlier {
+                true => (row, 1.0, [0.0, costs[row]]),
+                false => (row, -1.0, [-costs[row], 0.0]),
+            };
+            let (rows, targets, bounds): (Vec<_>, Vec<_>, Vec<_>) =
+                rows_of(all[pair]).into_iter().map(describe).collect();
+            machine.solve(&rows, &targets, &bounds, 0.0)
         })?;
         let mut coef = memory::zeros(x.rows(), count - 1, "the coefficients")?;
         for (&(earlier, later), solution) in all.iter().zip(&solutions) {
-            let places = members[earlier].iter().map(|&row| (row, later - 1));
-            let places = places.chain(members[later].iter().map(|&row| (row, earlier)));
-            places.zip(&solution.coef).for_each(|(place, &value)| coef[place] = value);
+            for ((row, is_earlier), &value) in rows_of((earlier, later)).into_iter().zip(&solution.coef) {
+                coef[[row, if is_earlier { later - 1 } else { earlier }]] = value;
+            }
         }
         let is_support = |row: &usize| coef.row(*row).iter().any(|&value| value != 0.0);
         let by_class: Vec<Vec<usize>> =
