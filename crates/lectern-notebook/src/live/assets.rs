@@ -15,6 +15,23 @@ fn gzipped(text: &str) -> Vec<u8> {
     encoder.write_all(text.as_bytes()).and_then(|()| encoder.finish()).expect("memory can be written to")
 }
 
+/// Thirteen bits as two of the 91 characters that a script's string can hold as they are. Base64 would make a page
+/// 0.6 MB larger.
+fn base91(bytes: &[u8]) -> String {
+    let digits: Vec<_> = ('!'..='~').filter(|c| !"\"<\\".contains(*c)).collect();
+    let (mut text, mut bits, mut count) = (String::new(), 0, 0);
+    for &byte in bytes {
+        (bits, count) = (bits | usize::from(byte) << count, count + 8);
+        if count >= 13 {
+            text.extend([digits[bits % 8192 % 91], digits[bits % 8192 / 91]]);
+            (bits, count) = (bits >> 13, count - 13);
+        }
+    }
+    // One digit stands for six bits, so the padding never makes a byte.
+    text.extend([bits % 91, bits / 91].into_iter().take(usize::div_ceil(count, 6)).map(|digit| digits[digit]));
+    text
+}
+
 /// A chart with its data compressed, which is most of a saved lesson.
 pub(super) fn with_packed_data(chart: String) -> String {
     let packed = || {
@@ -44,7 +61,7 @@ pub struct Asset {
 
 impl Asset {
     fn of_gzip(name: &'static str, gzip: &[u8]) -> Self {
-        let script = format!("lecternAsset(\"{name}\",\"{}\")", BASE64_STANDARD.encode(gzip));
+        let script = format!("lecternAsset(\"{name}\",\"{}\")", base91(gzip));
         Self { name, script, version: hex::encode(&Sha256::digest(gzip)[..4]) }
     }
 

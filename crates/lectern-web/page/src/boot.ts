@@ -1,5 +1,5 @@
 // The one script that a page holds as it is. It receives the compressed ones, and starts the editor.
-import { gunzipped } from "./base64";
+import { fromBase91, gunzipped } from "./bytes";
 
 const arrived = new Map<AssetName, string>();
 
@@ -17,7 +17,7 @@ function packed(name: AssetName): Promise<string> {
 }
 
 async function unpacked(name: AssetName, type: string): Promise<Response> {
-  return gunzipped(await packed(name), type);
+  return gunzipped(fromBase91(await packed(name)), type);
 }
 
 async function load(name: AssetName): Promise<void> {

@@ -12,7 +12,7 @@ interface Boot {
   /** The page's head and this script, before anything changed them. */
   head: string;
   script: string;
-  /** An asset as the page carries it: gzip in base64. */
+  /** An asset as the page carries it: gzip in base 91. */
   packed(name: AssetName): Promise<string>;
   unpacked(name: AssetName, type: string): Promise<Response>;
   /** Runs an asset that is a script. */

@@ -1,5 +1,5 @@
 // Serves the engine in a worker. The engine's glue stands before this script.
-import { fromBase64 } from "./base64";
+import { fromBase64 } from "./bytes";
 import type { News, Order, Run, RunNews } from "./engine/messages";
 import type { Files, Piece, Questions, Report } from "./protocol";
 

@@ -1,6 +1,6 @@
 // Charts and formulas. Their libraries are slow to start, so they load after the engine, and a chart is drawn only
 // when it comes near the window.
-import { gunzipped } from "../base64";
+import { fromBase64, gunzipped } from "../bytes";
 
 const CHART = "application/vnd.lectern.chart+json";
 /** The viewer passes over a chart whose data has this type. */
@@ -29,7 +29,7 @@ async function draw(result: HTMLElement): Promise<void> {
     Promise.all([window.lecternBoot.load("viewer"), window.lecternBoot.load("plotly")]),
   ));
   const data = result.querySelector("script");
-  if (data?.type === PACKED) data.text = await gunzipped(data.text, CHART).text();
+  if (data?.type === PACKED) data.text = await gunzipped(fromBase64(data.text), CHART).text();
   data?.setAttribute("type", CHART);
   window.lecternShowCharts();
   requestAnimationFrame(() => result.classList.remove("undrawn"));

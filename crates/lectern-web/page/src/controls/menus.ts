@@ -1,5 +1,5 @@
 // Opening and downloading the work, and the files that it reads and writes.
-import { fromBase64, toBase64 } from "../base64";
+import { fromBase64, toBase64 } from "../bytes";
 import { button, element, iconButton, messageOf } from "../dom";
 import type { Page } from "../lesson";
 import { areAlike } from "../work/align";
