@@ -2,9 +2,11 @@
 
 import json
 
+import hostile
 import numpy as np
 import pytest
 import scipy.optimize
+from conftest import BINARY
 from peers import compare
 
 ROSENBROCK = """
@@ -85,7 +87,9 @@ def test_minimize_whatever_the_units(lectern, method):
         "|x| f(x * [1e-9, 1e9]), [0, 0]": [1e9, 1e-9],
         "|x| f(x * [1e-9, 1e9]), [0, 0], jac = |x| g(x * [1e-9, 1e9]) * [1e-9, 1e9]": [1e9, 1e-9],
         "|x| x - 0.001 * log(x), 5": [0.001],
-        # It starts on a maximum.
+        # These start on a saddle and on a maximum.
+        "|x| x[0] * x[1] + sum(x ** 4), [0, 0]": [0.5, 0.5],
+        "|x| (x[0] * x[1] - 5) ** 2 + x @ x, [0, 0]": [2, 2],
         "|x| (x ** 2 - 4) ** 2, 0, jac = |x| 4 * x * (x ** 2 - 4)": [2],
     }
     found = quietly(lectern, "[" + ", ".join(f'minimize({each}, method = "{method}")' for each in problems) + "]")
@@ -178,6 +182,16 @@ def test_curve_fit_whatever_the_units(lectern, width, height, centre):
 def test_curve_fit_from_a_start_of_the_wrong_size(lectern):
     found = quietly(lectern, "[1e-15, 1e15].map(|k| curve_fit(|x, a, b| a * x + b, X[:, 0], k * y)[0] / k)")
     np.testing.assert_allclose(found, [quietly(lectern, "polyfit(X[:, 0], y, 1)")] * 2, rtol=1e-7)
+
+
+def test_curve_fit_to_zeros(lectern):
+    assert quietly(lectern, "curve_fit(|x, a, b| a * x + b, y, 0 * y)[0]") == pytest.approx([0, 0])
+
+
+def test_ctrl_c_stops_them(lectern):
+    calls = ["minimize(|x| { loop {} }, 0)", "curve_fit(|x, a| { loop {} }, [1], [1])"]
+    outcomes = hostile.run(BINARY, lectern.folder, calls)
+    assert [outcome.split()[0] for _, outcome in outcomes] == ["interrupted"] * 2
 
 
 def test_parameters_that_the_data_do_not_fix_are_named(lectern):

@@ -131,7 +131,7 @@ pub(super) const LIBRARIES: &[Habit] = &[
         "ColumnTransformer make_column_transformer",
         "write `make_pipeline(OneHotEncoder(), StandardScaler(), Ridge())`: the encoder keeps a table's number columns",
     ),
-    ("Axes3D add_subplot plot_wireframe", "write `plot_surface(x, y, A)`, with `path =` for a line on it"),
+    ("Axes3D add_subplot plot_wireframe", "write `plot_surface(x, y, A)`, whose path argument draws a line on it"),
     ("pairplot", "write `scatter_matrix(X)`"),
     ("DecisionBoundaryDisplay", "write `plot_decision_regions(|P| model.predict(P) > 8, X, y > 8)`"),
     ("SimpleImputer", "write `t[\"price\"] = t.price.fillna(nanmean(t.price));`"),

@@ -4,7 +4,7 @@ use super::curvature::{Curvature, Dense, Limited};
 use super::descent::{Descent, Path, check_start};
 use super::differences::{CENTRAL_STEP, FORWARD_STEP, Stencil, slope};
 use super::line_search::{Objective, Point};
-use super::survey::{Axis, survey};
+use super::survey::{Axis, lower_point, survey};
 use super::{Bounds, Lbfgsb, Minimum, Stop};
 use crate::{Result, bail};
 
@@ -157,13 +157,12 @@ impl Search<'_> {
             if self.loss.has_gradient() && contradict(&axes, point) {
                 return Ok(Stop::WrongGradient);
             }
-            let (at, axis) =
-                axes.iter().enumerate().min_by(|a, b| a.1.lowest.1.total_cmp(&b.1.lowest.1)).expect("x0 is not empty");
-            if axis.lowest.1 < point.value - 1e-12 * point.value.abs() {
+            let bounds = self.bounds;
+            if let Some(lower) = lower_point(&mut |x| self.evaluate(x), &point.x, point.value, &axes, bounds)? {
                 if self.path.steps() >= rule.max_iter {
                     return Ok(Stop::Iterations);
                 }
-                (point.x[at], point.value) = axis.lowest;
+                (point.x, point.value) = lower;
                 self.arrive(&self.over_units(&point.x))?;
             } else if axes.iter().all(|axis| axis.curvature == 0.0) && self.bounds.lower != self.bounds.upper {
                 return Ok(Stop::Flat);

@@ -4,6 +4,7 @@
 use super::Bounds;
 use super::differences::{Scalar, Stencil, value_with};
 use crate::Result;
+use crate::random::Random;
 
 /// What one parameter does to the function.
 #[derive(Clone, Copy)]
@@ -14,7 +15,7 @@ pub(super) struct Axis {
     /// The size of the second derivative, or what stands in for it on a straight slope. It is 0 where all is flat.
     pub curvature: f64,
     /// The lowest place seen, and the value there.
-    pub lowest: (f64, f64),
+    lowest: (f64, f64),
 }
 
 /// `step` is the first to try, and none below `least` is of use.
@@ -61,6 +62,32 @@ pub(super) fn survey(
         axis.visit(function, x, at, vertex)?;
     }
     Ok(axis)
+}
+
+/// A point that is lower by more than rounding, and the value there: the best on the axes, or else one of a few between
+/// them. A symmetric start, such as zero for both factors of a product, is a saddle that no axis shows.
+pub(super) fn lower_point(
+    function: Scalar,
+    x: &[f64],
+    value: f64,
+    axes: &[Axis],
+    bounds: &Bounds,
+) -> Result<Option<(Vec<f64>, f64)>> {
+    let (wanted, mut point) = (value - 1e-12 * value.abs(), x.to_vec());
+    let lower = axes.iter().map(|axis| axis.lowest).enumerate().filter(|(_, lowest)| lowest.1 < wanted);
+    if let Some((at, (place, value))) = lower.min_by(|a, b| a.1.1.total_cmp(&b.1.1)) {
+        point[at] = place;
+        return Ok(Some((point, value)));
+    }
+    let mut random = Random::new(0);
+    for _ in 0..(4 * (x.len() - 1)).min(8) {
+        (0..x.len()).for_each(|at| point[at] = bounds.clip(at, x[at] + axes[at].step * random.normal()));
+        let value = function(&point)?;
+        if value < wanted {
+            return Ok(Some((point, value)));
+        }
+    }
+    Ok(None)
 }
 
 impl Axis {

@@ -87,12 +87,14 @@ impl CurveFit {
         let count = guess.parameters.len();
         let budget = self.max_evaluations.unwrap_or(5000 * (count + 1));
         let (mut scales, mut region) = (vec![0.0; count], None);
+        // Zeros have no size of their own to judge rounding by.
+        let rounding = f64::EPSILON * if problem.size > 0.0 { problem.size } else { guess.misfit };
         loop {
             let tangent = problem.tangent(guess)?;
             scales.iter_mut().zip(&tangent.lengths).for_each(|(scale, length)| *scale = length.max(*scale));
             let mut free = tangent.free(&guess.parameters, bounds);
             let mut model = tangent.restricted(&free, &scales)?;
-            let (within_reach, misfit, rounding) = (model.within_reach(), guess.misfit, f64::EPSILON * problem.size);
+            let (within_reach, misfit) = (model.within_reach(), guess.misfit);
             let is_near = within_reach <= 1e-4 * misfit + 1e6 * rounding;
             // The sum of squares cannot show a smaller gain, though the step is still sound.
             let is_there = within_reach <= 3e-8 * misfit + 2.0 * rounding;
