@@ -56,6 +56,7 @@ OTHERS = [
     *("()", "true", '""', '"é\\n<$"', '"a"', "'c'", "#{}", "#{a: [1, 2]}", "blob(2)", "timestamp()", "newaxis"),
     *("(|| 1)", "(|a| a)", "(|a, b| a)", "(|a, b, c| nan)", "Ridge()", "Ridge().fit(HX, Hy)", "KFold(2)", "gca()"),
     *("HT", "HT[:0]", "HT[[]]", 'HT["b"]', 'HT["d"]', 'HT["d"][:0]'),
+    *('HT.groupby("b")', 'HT[:0].groupby("d")["a"]', "HT.rolling(2)"),
 ]
 VALUES = NUMBERS + ARRAYS + LISTS + OTHERS
 DEGENERATE = ["X * 0", "X * 1e308", "X * 1e-320", "X * 1e160", "X * nan", "X[:1]", "X[:0]", "X[::-1]", "-X", "X > 1"]
@@ -110,7 +111,8 @@ def declared_calls(reference: str) -> Iterator[str]:
         for name, signature, example in re.findall(
             r"### ([\w:]+)\n\n`[\w:]+\((.*?)`\n.*?```rhai\n(.*?)\n```", section, re.DOTALL
         ):
-            after = "; draw()" if group in ("Charts", "Labels and axes", "Figures") or name.startswith("plot") else ""
+            is_chart = group in ("Charts", "Charts of data and models", "Labels and axes", "Figures")
+            after = "; draw()" if is_chart or name.startswith("plot") else ""
             for code in mutations(name, split_arguments(signature)[0], example):
                 yield code + after
 

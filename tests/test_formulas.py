@@ -162,6 +162,7 @@ def test_least_squares_results(lectern, t, formula, options):
         ("size ~ x + a", '"gamma", link = "log"', sm.families.Gamma(sm.families.links.Log())),
     ],
 )
+@pytest.mark.filterwarnings("ignore:divide by zero")
 def test_generalised_linear_results(lectern, t, formula, family, peer_family):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -329,7 +330,7 @@ def test_a_dot_is_every_other_column(lectern, t):
 
 
 def test_levels_are_named_as_patsy_names_them(lectern, t):
-    formula = "y ~ C(k / 2) + C(k, Treatment(reference=10)):x"
+    formula = "y ~ C(k / 2) + C(a, Treatment(1)) + C(k, Treatment(reference=10)):x"
     assert (
         values(lectern, [f'ols("{formula}", t).exog_names'])[0]
         == patsy.dmatrices(formula, t)[1].design_info.column_names
@@ -341,6 +342,9 @@ def test_levels_are_named_as_patsy_names_them(lectern, t):
     [
         ("y ~ x + flagg", "flagg", 'did you mean "flag"'),
         ("y ~ wind speed", "wind speed", "Q('wind speed')"),
+        ("y ~ log(wind speed) + x", "wind speed", "Q('wind speed')"),
+        ("y ~ x w", "x w", "nothing between them"),
+        ("y ~ x + y", "x + y", "among the terms"),
         ("y ~ x ** 2", "x ** 2", "I(x ** 2)"),
         ("y ~ x + x * x", "x * x", "I(x ** 2)"),
         ("y ~ I(x ^ 2)", "^", "I(x ** 2)"),
@@ -404,7 +408,7 @@ def test_an_error_points_into_the_formula(lectern, t, formula, underlined, words
         ('t["one"] = arange(240) == 3; ols("y ~ one", t).fit(cov_type = "HC3")', "divides by zero"),
         ('glm("k ~ x", t, "binomial")', "0 or 1"),
         ('glm("y ~ x", t, "gamma")', "is positive"),
-        ('glm("yes ~ y", t, "binomial").fit()', "separat"),
+        ('glm("yes ~ y", t, "binomial").fit()', "leave out the term that separates"),
         ('glm("y ~ x", t, "gaussian")', "use ols"),
     ],
 )

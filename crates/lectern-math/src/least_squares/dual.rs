@@ -52,7 +52,7 @@ pub fn solve(problem: Problem<'_>) -> Result<Option<(Design<'_>, Estimate)>> {
     let design = Design { problem, x_frame, y_frame };
     let (mut estimate, mut weights) = (Estimate::zero(&design)?, Array2::<Wide>::default((rows, targets)));
     for _ in 0..MOST_STEPS {
-        let residuals = refine::residuals(&design, &estimate)?;
+        let residuals = refine::residuals(&design, &estimate, |residual| residual)?;
         let mut step =
             divide(Array2::from_shape_fn((rows, targets), |at| (residuals[at] - weights[at] * ridge[at.0]).high))?;
         if problem.intercept {

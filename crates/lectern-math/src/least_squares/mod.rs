@@ -24,6 +24,7 @@ pub use polynomial::{legvander, polyfit, polyval};
 use refine::Estimate;
 pub use solution::{LinearMap, Solution};
 
+use crate::exact::Wide;
 use crate::linalg::checks;
 use crate::{Result, bail};
 
@@ -113,10 +114,12 @@ impl<'a> Problem<'a> {
 
     pub(crate) fn analyse(self) -> Result<Analysis> {
         let solved = self.solve_for(Goal::Inference)?;
-        let residuals = refine::residuals(&solved.design, &solved.estimate)?;
         // Beside a target of size one, less than that is what the refinement of an exact fit leaves.
-        let residuals =
-            residuals.mapv(|r| if r.high.abs() < 1e-28 { 0.0 } else { r.high }) / &solved.design.y_frame.scale;
+        let rounded = |residual: Wide| if residual.high.abs() < 1e-28 { 0.0 } else { residual.high };
+        let mut residuals = refine::residuals(&solved.design, &solved.estimate, rounded)?;
+        for (mut column, &scale) in residuals.columns_mut().into_iter().zip(&solved.design.y_frame.scale) {
+            column /= scale;
+        }
         let (solution, factor) = (solved.solution()?, solved.factor.expect("inference factors"));
         let intercept_is_determined = solved.dependence.is_some_and(|dependence| {
             let offsets = dependence.columns.iter().zip(dependence.offsets(&factor));

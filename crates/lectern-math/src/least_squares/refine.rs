@@ -127,19 +127,25 @@ pub fn shifted_products(
     Ok(sums)
 }
 
-/// The residuals of every row and target, in the scale of `y`.
-pub fn residuals(design: &Design, estimate: &Estimate) -> Result<Array2<Wide>> {
+/// What `keep` makes of the residual of every row and target, which is in the scale of `y`.
+pub fn residuals<T: Copy + Default + Send>(
+    design: &Design,
+    estimate: &Estimate,
+    keep: impl Fn(Wide) -> T + Sync,
+) -> Result<Array2<T>> {
     let (intercepts, shape) = (estimate.intercepts(design), design.problem.y.dim());
-    memory::check(shape.0, 4 * shape.1, "the residuals")?;
-    let shares = ExactBlock::fold(design, Vec::new, |all: &mut Vec<Wide>, block, rows| {
+    memory::check_items::<T>(shape.0, 2 * shape.1, "the residuals")?;
+    let shares = ExactBlock::fold(design, Vec::new, |all: &mut Vec<T>, block, rows| {
         let first = all.len();
-        all.resize(first + rows.len() * shape.1, Wide::default());
+        all.resize(first + rows.len() * shape.1, T::default());
         for (target, &intercept) in intercepts.iter().enumerate() {
             block.find_residuals(target, estimate.coef.column(target), intercept);
-            (0..rows.len()).for_each(|row| all[first + row * shape.1 + target] = block.column.get(row));
+            let own = all[first + target..].iter_mut().step_by(shape.1);
+            own.enumerate().for_each(|(row, residual)| *residual = keep(block.column.get(row)));
         }
     })?;
-    Ok(Array2::from_shape_vec(shape, shares.flatten().collect()).expect("a residual for each target value"))
+    let all = shares.collect::<Vec<_>>().concat();
+    Ok(Array2::from_shape_vec(shape, all).expect("a residual for each target value"))
 }
 
 /// A correction to an estimate.

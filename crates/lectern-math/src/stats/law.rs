@@ -106,7 +106,7 @@ impl Law {
         match self {
             Self::Normal => z,
             Self::T(df) => {
-                let (outside, guess) = (2.0 * wanted.lower.min(wanted.upper), z + (z.powi(3) + z) / (4.0 * df));
+                let (outside, guess) = (2.0 * wanted.lower.min(wanted.upper), near_t(df, z));
                 let at = |x: f64| (size_of_t(df, x), ln_slope(x) + LN_2);
                 quantile::of_positive(Tails::of_upper(outside), guess.abs(), at).copysign(z)
             }
@@ -152,6 +152,18 @@ impl Law {
             Self::Poisson(mean) => random.poisson(mean) as f64,
         }
     }
+}
+
+/// Cornish and Fisher's series for the value of Student's variable that has the tails of the normal `z`.
+fn near_t(df: f64, z: f64) -> f64 {
+    let s = z * z;
+    let terms = [
+        ((((79.0 * s + 776.0) * s + 1482.0) * s - 1920.0) * s - 945.0) / 92160.0,
+        (((3.0 * s + 19.0) * s + 17.0) * s - 15.0) / 384.0,
+        ((5.0 * s + 16.0) * s + 3.0) / 96.0,
+        (s + 1.0) / 4.0,
+    ];
+    z * (1.0 + terms.iter().fold(0.0, |sum, term| (sum + term) / df))
 }
 
 /// The two parts of one that are in the ratio `odds`.

@@ -84,7 +84,14 @@ impl Observations {
             return Ok((nothing, self.offset.clone().unwrap_or_else(|| Array1::zeros(x.nrows()))));
         }
         let glm = Glm { family, intercept: self.has_intercept, ..Glm::default() };
-        let fit = glm.fit(x, self.y.column(0), self.trials(), offset)?;
+        // The solver's own repair is a penalty, which these models do not have.
+        let fit = glm.fit(x, self.y.column(0), self.trials(), offset).map_err(|error| match error.repair() {
+            Some(repair) if repair.contains("penalty") => error.hint(
+                "leave out the term that separates them, or merge a level that has one outcome into another; \
+                 crosstab shows such levels",
+            ),
+            _ => error,
+        })?;
         let linear = fit.linear_predictor(x, offset)?.remove_axis(Axis(1));
         Ok((fit.map, linear))
     }

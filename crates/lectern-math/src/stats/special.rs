@@ -3,6 +3,7 @@
 //! Densities are in Loader's saddle-point form, in which no large terms cancel, whatever the size of the parameters.
 
 use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+use std::sync::LazyLock;
 
 pub const LN_ROOT_TAU: f64 = 0.918_938_533_204_672_8;
 /// Beyond this size of parameter, the saddle-point tail is right to rounding, and the series are slow.
@@ -39,8 +40,14 @@ pub fn normal_tails(z: f64) -> Tails {
 
 /// `ln n!` less Stirling's approximation of it.
 pub fn stirling_error(n: f64) -> f64 {
+    fn directly(n: f64) -> f64 {
+        libm::lgamma(n + 1.0) - (n + 0.5) * n.ln() + n - LN_ROOT_TAU
+    }
+    /// Counts and degrees of freedom nearly always give one of these.
+    static OF_HALVES: LazyLock<[f64; 31]> = LazyLock::new(|| std::array::from_fn(|twice| directly(twice as f64 / 2.0)));
     if n <= 15.0 {
-        return libm::lgamma(n + 1.0) - (n + 0.5) * n.ln() + n - LN_ROOT_TAU;
+        let twice = (2.0 * n) as usize;
+        return if twice as f64 == 2.0 * n { OF_HALVES[twice] } else { directly(n) };
     }
     let terms = [-691.0 / 360_360.0, 1.0 / 1188.0, -1.0 / 1680.0, 1.0 / 1260.0, -1.0 / 360.0, 1.0 / 12.0];
     terms.iter().fold(0.0, |sum, term| sum / (n * n) + term) / n

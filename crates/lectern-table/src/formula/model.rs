@@ -7,12 +7,12 @@ use lectern_math::Array;
 use lectern_math::scalar::float_text;
 use lectern_math::solvers::glm::Family;
 use lectern_math::stats::{Assumptions, Covariance, Interval, Observations, Regression, Summary, figure};
-use ndarray::{ArcArray2, Array1, Axis};
+use ndarray::{Array1, Axis};
 
 use super::design::{Design, Matrices};
 use super::rows::Rows;
 use super::terms::Formula;
-use super::{Result, refuse};
+use super::{Error, Result, refuse};
 use crate::Table;
 
 /// Above this, Pearson's χ² for each degree of freedom is worth a remark.
@@ -39,6 +39,10 @@ pub struct Fit {
 impl Model {
     /// Without a family, it is fitted by least squares.
     pub fn new(text: &str, table: &Table, family: Option<Family>) -> Result<Self> {
+        Self::read(text, table, family).map_err(|error| unquoted_name(&error, text, table).unwrap_or(error))
+    }
+
+    fn read(text: &str, table: &Table, family: Option<Family>) -> Result<Self> {
         let formula = Formula::parse(text, table)?;
         let spans: Vec<_> = formula.response.iter().map(|&factor| &formula.factors[factor].expression.span).collect();
         let span = spans[0].start..spans.iter().map(|span| span.end).max().expect("there is a response");
@@ -76,7 +80,7 @@ impl Model {
             (Some(Family::Poisson), _) => require(&y, |y| y >= 0.0, "a Poisson response is not negative", "use ols")?,
             (Some(_), _) => require(&y, |y| y > 0.0, "a gamma response is positive", "use ols, or \"poisson\"")?,
         }
-        let y = ArcArray2::from(y.as_vector()?.to_owned().insert_axis(Axis(1)));
+        let y = y.into_matrix()?;
         let observations = Observations { x, has_intercept: design.formula.has_intercept, y, trials, offset, family };
         Ok(Self { formula: text.to_owned(), design: Arc::new(design), rows: Arc::new(rows), observations })
     }
@@ -176,6 +180,20 @@ impl Model {
             )
         }))
     }
+}
+
+/// The error to give instead, if its cause is that a name such as `mass (g)` was read as formula.
+fn unquoted_name(error: &Error, text: &str, table: &Table) -> Option<Error> {
+    let fault = error.span.as_ref()?;
+    let needs_quotes = |name: &&str| name.contains(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+    let places = table.names().filter(needs_quotes).flat_map(|name| text.match_indices(name));
+    let is_cause = |&(at, name): &(usize, &str)| {
+        at < fault.end && fault.start < at + name.len() && !text[..at].ends_with(['\'', '"', '`'])
+    };
+    let (at, name) = places.filter(is_cause).max_by_key(|(_, name)| name.len())?;
+    let cause =
+        lectern_host::Error::new("this column's name holds a space or a sign").hint(format!("write Q('{name}')"));
+    Some(Error { cause, span: Some(at..at + name.len()) })
 }
 
 fn listed(names: &[impl AsRef<str>]) -> String {

@@ -118,6 +118,9 @@ impl Formula {
         if let Some(&factor) = offsets.iter().filter(|term| term.len() > 1).flatten().find(|factor| is_offset(factor)) {
             refuse!(factors[factor].expression.span, "an offset cannot be in an interaction");
         }
+        if let Some(term) = terms.iter().find(|term| **term == response) {
+            refuse!(cursor.since(first), "the response, {}, is among the terms too", factors[term[0]].name; "leave it out");
+        }
         if terms.is_empty() && intercept == Some(false) {
             refuse!(cursor.since(first), "the model has no terms, and no intercept");
         }

@@ -178,7 +178,7 @@ impl Object for Labelled {
                 other => other.into_value(),
             })
         };
-        (op != Binary::Product).then(result)
+        (op != Binary::Product && !other.is_string()).then(result)
     }
 
     /// A map from each name to its value, or to its row.
