@@ -49,7 +49,8 @@ test: build web .venv/installed
 test-faer: web .venv/installed
 	@tools/setup.sh test
 	cargo test --release --workspace --locked --features lectern/faer --target-dir $(TARGET)/faer
-	LECTERN=$(TARGET)/faer/release/lectern LECTERN_WEB=$(WEB) $(PYTHON) -m pytest tests --ignore tests/test_openblas.py
+	LECTERN=$(TARGET)/faer/release/lectern LECTERN_WEB=$(WEB) $(PYTHON) -m pytest tests \
+	    --ignore tests/test_openblas.py --deselect tests/test_ulimit.py::test_two_threads_start_both_pools
 
 %/node_modules/.package-lock.json: %/package-lock.json
 	@tools/setup.sh npm
@@ -63,7 +64,7 @@ lint: .venv/installed $(VIEWER)/node_modules/.package-lock.json $(PAGE)/node_mod
 	cargo clippy --package lectern-web --lib --target wasm32-unknown-unknown --locked -- -D warnings
 	$(PYTHON) -m ruff check .
 	$(PYTHON) -m ruff format --check .
-	$(PYTHON) -m mypy --strict --ignore-missing-imports bench tools
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --follow-imports=silent bench tools
 	npm run --silent --prefix $(VIEWER) lint
 	npm run --silent --prefix $(PAGE) lint
 

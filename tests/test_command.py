@@ -148,7 +148,7 @@ def test_doctor(lectern):
     result = lectern.command("doctor", env={"LECTERN_THREADS": "1"})
     findings = dict(map(str.strip, line.split("  ", 1)) for line in result.stdout.splitlines())
     assert (result.returncode, findings["Threads"], findings["Self-test"]) == (0, "1", "passed")
-    assert "OpenBLAS" in findings["BLAS"]
+    assert findings["BLAS"].startswith(("OpenBLAS", "faer"))
 
 
 def test_bash_completes_an_option(lectern):

@@ -27,7 +27,8 @@ def test_inverses_and_determinants(lectern):
 
 def test_factorisations(lectern):
     thin = partial(np.linalg.svd, full_matrices=False)
-    general = each(SQUARE + OBLONG + EMPTY, "svd(A)", "svd(A, compute_uv = false)", "qr(A)", "trace(A)")
+    up_to_signs = "let [U, s, Vt] = svd(A); [abs(U), s, abs(Vt), U * s @ Vt]"
+    general = each(SQUARE + OBLONG + EMPTY, up_to_signs, "svd(A, compute_uv = false)", "qr(A)", "trace(A)")
     symmetric = [f"let B = {value}; let A = B @ B.T + eye(len(B)); " for value in SQUARE]
     uses = ["cholesky(A)", "eigvalsh(A[::-1, ::-1])", "let [w, V] = eigh(A); [w, abs(V)]"]
     compare(lectern, general + [start + use for start in symmetric for use in uses], svd=thin)

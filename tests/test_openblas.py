@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from conftest import ROOT
+from peers import compare
 
 MARKS = {"pthread": "MAX_THREADS", "openmp": "USE_OPENMP", "serial": "SINGLE_THREADED"}
 # OpenBLAS's own threads, then Lectern's threads calling it at once, in turn.
@@ -58,3 +59,8 @@ def test_calls_that_are_cut_into_pieces(lectern):
     products = "of_product(2300, 2100, 2101), of_product(2100, 2300, 2101), of_product(2100, 2101, 2300)"
     others = "of_gram(2800, 2700), of_gram(2700, 2801), of_solve(5500, 600)"
     assert max(lectern.value(f"[{products}, {others}]", setup)) < 1e-12
+
+
+def test_singular_vectors_have_numpys_signs(lectern):
+    snippets = [f"svd(randn({shape}))" for shape in ["5, 5", "7, 3", "3, 7", "4, 1", "300, 60"]]
+    compare(lectern, snippets, svd=lambda a: np.linalg.svd(a, full_matrices=False))

@@ -8,7 +8,6 @@ mod platform {
     pub const SIZE: usize = 256 << 20;
     /// What is kept free for one site's expression, and for a built-in that it calls.
     pub const RESERVE: usize = 48 << 20;
-    pub const MAX_CALLS: usize = 10_000;
     /// Of lists and maps in one another. Copying and comparing them recurse, and this much fits in the reserve.
     pub const MAX_NESTING: usize = 20_000;
     pub const MAX_WRITTEN_NESTING: usize = 1000;
@@ -23,14 +22,13 @@ mod platform {
     }
 }
 
-/// A module keeps only part of each frame in its own memory. The rest is on the browser's stack, which has half a
-/// megabyte or so and cannot be measured, so the counts are what guard it.
+/// A module keeps only part of each frame in its own memory. The rest is on the browser's stack, which cannot be
+/// measured but fills in step. A Chromium worker's is the smallest, and ends after about 800 KiB of the module's.
 #[cfg(target_arch = "wasm32")]
 mod platform {
     /// As .cargo/config.toml tells the linker.
     pub const SIZE: usize = 8 << 20;
-    pub const RESERVE: usize = 2 << 20;
-    pub const MAX_CALLS: usize = 150;
+    pub const RESERVE: usize = SIZE - (640 << 10);
     pub const MAX_NESTING: usize = 300;
     pub const MAX_WRITTEN_NESTING: usize = 100;
 

@@ -33,9 +33,5 @@ mod text;
 
 pub use array::{Array, Operand};
 pub use catalogue::catalogue;
+pub use lapack::map_blas_buffer;
 use lectern_host::{Error, Result, bail, monitor, parallel, ulimit};
-
-/// Has OpenBLAS map the calling thread's buffer now, before data takes its place under `ulimit -v`.
-pub fn map_blas_buffer() -> Result<()> {
-    lapack::cholesky_upper(ndarray::Array2::eye(2).view_mut()).map(drop)
-}

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use lectern_compile::Machine;
-use lectern_host::stack::{self, MAX_CALLS};
+use lectern_host::stack;
 use lectern_syntax::BinaryOp;
 use lectern_syntax::node::{Home, RoutineKind, Variable};
 use rhai::FnPtr;
@@ -17,6 +17,7 @@ use crate::session::Session;
 use crate::value::{Instance, IntoValue, Map, Value};
 use crate::{Error, Result};
 
+const MAX_CALL_DEPTH: usize = 10_000;
 /// About as many interpreted rounds or calls as cost what compiling does.
 const HOT: u32 = 64;
 
@@ -156,13 +157,13 @@ impl Runtime {
     /// How much deeper calls may go.
     #[inline(always)]
     pub(super) fn room(&self) -> usize {
-        if stack_address() >= self.stack_limit.get() { MAX_CALLS.saturating_sub(self.depth.get()) } else { 0 }
+        if stack_address() >= self.stack_limit.get() { MAX_CALL_DEPTH.saturating_sub(self.depth.get()) } else { 0 }
     }
 
     #[inline]
     pub(super) fn deeper<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
         if self.room() == 0 {
-            return Err(too_deep());
+            return Err(too_deep(self.depth.get()));
         }
         self.depth.set(self.depth.get() + 1);
         let result = call();
@@ -178,8 +179,8 @@ fn stack_address() -> usize {
 }
 
 #[cold]
-fn too_deep() -> Error {
-    Error::new(format!("the recursion is too deep: calls may be nested to a depth of about {MAX_CALLS}"))
+fn too_deep(depth: usize) -> Error {
+    Error::new(format!("the recursion is too deep: calls may be nested to a depth of about {depth}"))
         .hint("check that the function has a case that returns without calling itself, or use a loop")
         .fatal()
 }

@@ -32,6 +32,14 @@ pub struct BlasInfo {
     pub core: String,
 }
 
+/// Has the back end map the calling thread's buffer now, before data takes its place under `ulimit -v`.
+pub fn map_blas_buffer() -> Result<()> {
+    // OpenBLAS takes it for any factorisation, and faer for any product that is not tiny.
+    let (mut a, mut product) = (ndarray::Array2::eye(32), ndarray::Array2::zeros((32, 32)));
+    cholesky_upper(a.view_mut())?;
+    gemm(1.0, a.view(), a.view(), 0.0, product.view_mut())
+}
+
 /// A size as OpenBLAS takes it.
 #[inline]
 fn int(size: usize) -> Result<i32> {
