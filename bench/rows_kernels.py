@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from .harness import Row
+from .harness import Code, Row
 from .rows_models import curved, row
 
 IMPORTS = """from sklearn.svm import SVC, SVR
@@ -15,10 +15,9 @@ ROWS: list[Row] = []
 
 
 def add(name: str, setup: str, work: str, is_small: bool = False, **options: Any) -> None:
-    made = row(
-        name, setup, work, **({"main": False, "repeats": 5 if is_small else 2, "loops": 5 if is_small else 1} | options)
-    )
-    assert hasattr(made.python, "setup")
+    usual: dict[str, Any] = {"main": False, "repeats": 5 if is_small else 2, "loops": 5 if is_small else 1}
+    made = row(name, setup, work, **(usual | options))
+    assert isinstance(made.python, Code)
     ROWS.append(replace(made, python=replace(made.python, setup=IMPORTS + made.python.setup)))
 
 
@@ -42,7 +41,7 @@ def clusters(rows: int, columns: int) -> str:
 # Both sides stop when the margins are within 0.001.
 for rows, columns in [(100, 2), (1_000, 5), (10_000, 10), (30_000, 2), (4_000, 40), (3_000, 500)]:
     size, data = f"{rows:,}×{columns}", cloud(rows, columns)
-    shared = {"is_small": rows <= 100, "rtol": 1e-2, "main": rows == 10_000}
+    shared: dict[str, Any] = {"is_small": rows <= 100, "rtol": 1e-2, "main": rows == 10_000}
     add(f"SVC {size}", data, "SVC().fit(X, c).decision_function(Z)", **shared)
     if rows <= 10_000:
         add(f"SVR {size}", data, "SVR().fit(X, y).predict(Z)", **shared)

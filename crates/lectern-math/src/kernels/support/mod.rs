@@ -6,6 +6,8 @@
 
 mod passes;
 mod rows;
+#[cfg(test)]
+mod tests;
 
 use ndarray::{Array1, Array2, ArrayView2};
 
