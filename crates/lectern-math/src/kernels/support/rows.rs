@@ -267,9 +267,11 @@ impl<'a> Rows<'a> {
         let (features, spare) = (self.gram.features() as f64, (self.sources.len() - kept) as f64);
         let entry = 3.0 + features / 8.0;
         let wasted = spare * (steps as f64 + entry * self.evictions as f64);
-        // The others' residuals must then catch up too, which matters if rows are dear.
-        let catching_up = if self.batch > 1 { spare * entry * self.held.len() as f64 / 8.0 } else { 0.0 };
-        wasted >= catching_up + kept as f64 * (entry * kept.min(self.held.len()) as f64 + 4.0 * features)
+        let held = if self.whole.is_empty() { self.held.len() } else { self.sources.len() };
+        // The others' residuals must then catch up too, which matters if rows are dear, or were free.
+        let must_catch_up = self.batch > 1 || !self.whole.is_empty();
+        let catching_up = if must_catch_up { spare * entry * held as f64 / 8.0 } else { 0.0 };
+        wasted >= catching_up + kept as f64 * (entry * kept.min(held) as f64 + 4.0 * features)
     }
 
     /// Keeps only these rows and columns, which are in order, and numbers them anew.

@@ -124,7 +124,7 @@ impl Estimator for SVC {
         let intercepts = &fit.function.intercepts * sign;
         Ok(fit
             .with("support_", Array1::from_iter(support.iter().map(|&row| row as f64)))
-            .with("support_vectors_", x.take_rows(&support)?.view().to_owned())
+            .with("support_vectors_", machine.basis.subset(&support)?.points.view().to_owned())
             .with("n_support_", Array1::from_iter(by_class.iter().map(|rows| rows.len() as f64)))
             .with("dual_coef_", coef.select(Axis(0), &support).reversed_axes() * sign)
             .with("intercept_", intercepts)
