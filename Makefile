@@ -30,7 +30,7 @@ web: $(PAGE)/node_modules/.package-lock.json
 	cp $(PAGE)/dist/*.js $(WEB)
 
 site: build web
-	$(LECTERN) site scripts -o $(TARGET)/site
+	$(LECTERN) site scripts --title "Lectern's lessons" -o $(TARGET)/site
 
 .venv/installed: tests/requirements.txt
 	@tools/setup.sh python

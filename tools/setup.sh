@@ -49,6 +49,7 @@ missing=$(
         if has apt-get; then
             has WebKitWebDriver || echo "WebKitGTK webkit2gtk-driver"
             has Xvfb || echo "Xvfb xvfb"
+            has xauth || echo "xauth xauth"
         fi
     fi
     if [ "${1:-}" = npm ] || [ "${1:-}" = hub ]; then
