@@ -164,6 +164,7 @@ def test_shapes(lectern, seed):
         't.groupby("k").x.agg(["mean", "size"])': t.groupby("k").x.agg(["mean", "size"]).reset_index(),
         't.groupby("k").agg(#{y: "max", j: "min"})': t.groupby("k").agg({"j": "min", "y": "max"}).reset_index(),
         't.groupby("k").get_group("a")': t.groupby("k").get_group("a"),
+        't.groupby("k").max().round(1)': t.groupby("k").max().round(1).reset_index(),
         "t.k.drop_duplicates()": t.k.drop_duplicates(),
         "t.shift(2)": t.shift(2),
         "t.x.shift(-1, fill_value = 0)": t.x.shift(-1, fill_value=0),

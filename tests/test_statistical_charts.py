@@ -131,7 +131,7 @@ def test_lowess_has_statsmodels_numbers(lectern, seed):
         f"[{', '.join(f'lowess(y, x, {each})' for each in options)}]", f"let x = {x.tolist()}; let y = {y.tolist()};"
     )
     for each, result in zip(options, got, strict=True):
-        expected = lowess(y, x, **eval(f"dict({each})", {"false": False}))  # noqa: S307
+        expected = lowess(y, x, **eval(f"dict({each})", {"false": False}))
         np.testing.assert_allclose(np.array(result, float), expected, atol=1e-9, err_msg=each)
 
 

@@ -1,6 +1,6 @@
 //! Cleveland's robust local regression, with statsmodels' choices.
 
-use lectern_host::{Result, bail, memory, parallel};
+use lectern_host::{Result, bail, memory, monitor, parallel};
 use lectern_math::array::{Reduction, interp};
 use lectern_math::{Array, Operand};
 
@@ -45,6 +45,7 @@ impl Lowess {
             interp(Array::from(x.to_vec()).into(), &anchor_x, &fits, None, None)?.into_array().to_vec()
         };
         for _ in 0..self.rounds {
+            monitor::interrupt().check()?;
             points.weights = robust_weights(y, &fitted(&points)?)?;
         }
         places.map_or_else(|| fitted(&points), |places| points.fit_each(places))

@@ -134,6 +134,21 @@ pub(super) const TABLES: Group = Group {
             },
         ),
         Builtin::new(
+            "round(t, decimals = 0)",
+            "A table with its numbers rounded, and its text and dates as they are.",
+            on_sample!("t.groupby(\"weather\").mean().round(1)"),
+            |call| {
+                let rounding = Unary::Round(call.get("decimals")?);
+                each_column(call, |values| match values {
+                    Values::Numbers(numbers) if !numbers.is_mask() => {
+                        Ok(Values::Numbers(rounding.apply(numbers.clone().into())?.into_array()))
+                    }
+                    other => Ok(other.clone()),
+                })
+            },
+        )
+        .on(is_table),
+        Builtin::new(
             "drop(t, columns)",
             "Without a column, or a list of them.",
             on_sample!("t.drop([\"date\", \"hires\"]).columns"),
