@@ -30,6 +30,7 @@ def test_logistic_regression(lectern):
         "[m.coef_, m.intercept_, m.classes_, m.predict(Z), m.predict_proba(Z), m.decision_function(Z), m.score(X, y)]"
     )
     fits = ["().fit(X, y)", "(C = 0.05, fit_intercept = false).fit(X, y)", "(C = 30).fit(X, y, sample_weight = w)"]
+    fits += [f'(class_weight = "balanced").fit(X, y{more})' for more in ["", ", sample_weight = w"]]
     cases = [(data, fit) for data in TALL + WIDE for fit in fits] + [(data, "(C = inf).fit(X, y)") for data in TALL]
     snippets = [f"{data}{y}let m = LogisticRegression{fit}; {shown}" for data, fit in cases for y in LABELS]
     compare(lectern, snippets, rtol=1e-7, **EXACT)
@@ -56,6 +57,27 @@ def test_units_do_not_change_an_unpenalised_fit(lectern):
     for labels in LABELS:
         plain, *others = value(lectern, f"seed(0); {TALL[0]}{labels}[{', '.join(fits)}]")
         np.testing.assert_allclose(others, [plain, plain], atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "",
+        "X = X.T.copy().T * [1e-6, 1e6, 1] + [0, 0, 1e4];",
+        "X[:, 2] = arange(len(X)) % 1900 < 9;",
+        "X[7, 1] = 1e6;",
+        "X[8, 0] = 1e9 * sign(s[8]);",
+        "X[:, 2] = X[:, 1] + 1e-5 * X[:, 2];",
+    ],
+)
+def test_large_fits_that_start_from_a_sample_of_the_rows_end_with_no_gradient(lectern, change):
+    code = f"""seed(0); let X = randn(60000, 3); let s = X[:, 0] + randn(60000); {change}
+        let slope = |errors| max(abs(errors.T @ X / sum(abs(X), axis = 0)));
+        let k = 1 * (s > 0) + 1 * (s > 1); let counts = round(exp(s / 2));
+        [slope(LogisticRegression(C = inf).fit(X, s > 2).predict_proba(X)[:, 1] - (s > 2)),
+         slope(LogisticRegression(C = inf).fit(X, k).predict_proba(X) - eye(3)[k]),
+         slope(PoissonRegressor(alpha = 0).fit(X, counts).predict(X) - counts)]"""
+    assert max(value(lectern, code)) < 1e-8
 
 
 def test_scores_of_classes(lectern):
@@ -113,8 +135,10 @@ def test_validation_of_classifiers(lectern):
         f"learning_curve({model}, X, y, train_sizes = [0.5, 1], shuffle = true, random_state = 0)",
         f'validation_curve({model}, X, y, param_name = "logisticregression__C", param_range = {grid}, cv = 3)',
         f"let m = GridSearchCV(LogisticRegression(), #{{C: {grid}}}).fit(X, y); [m.best_score_, m.classes_, m.predict_proba(Z)]",
-        f'let r = cross_validate({model}, X, y, scoring = ["accuracy", "f1_macro"], return_train_score = true, return_estimator = true); '
-        '[r["test_accuracy"], r["train_f1_macro"], r["estimator"][2][-1].coef_, len(r["fit_time"])]',
+        (
+            f'let r = cross_validate({model}, X, y, scoring = ["accuracy", "f1_macro"], return_train_score = true, return_estimator = true); '
+            '[r["test_accuracy"], r["train_f1_macro"], r["estimator"][2][-1].coef_, len(r["fit_time"])]'
+        ),
         'cross_validate(Ridge(), X, s)["test_score"]',
     ]
     compare(lectern, snippets + [three + call for call in calls], rtol=1e-7, **EXACT)
@@ -171,6 +195,11 @@ def test_folds_give_the_same_results_warnings_and_errors_on_any_number_of_thread
     [
         ("LogisticRegression(C = inf).fit([0, 1, 2, 3], [0, 0, 1, 1])", "perfectly separated"),
         ("PoissonRegressor(alpha = 0).fit([0, 0, 1, 1], [0, 0, 3, 5])", "separate 2 of the rows"),
+        (
+            "let X = randn(60000, 2); X[:, 1] = arange(60000) == 5; let y = randn(60000) > 0; LogisticRegression(C = inf).fit(X, y)",
+            "separate 1 of",
+        ),
+        ("let X = randn(60000, 2); X[5, 1] = nan; LogisticRegression().fit(X, randn(60000) > 0)", "row 5, column 1"),
         ("LogisticRegression().fit([0, 1, 2], [0.1, 0.7, 2.3])", "continuous"),
         ('LogisticRegression().fit([0, 1], ["a", "a"])', "every row is of the class a"),
         ('LogisticRegression().fit([0, 1, 2], ["a", "", "b"])', "missing value"),

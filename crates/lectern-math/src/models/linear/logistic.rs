@@ -2,16 +2,18 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, concatenate};
 
 use crate::least_squares::LinearMap;
 use crate::linalg::checks;
-use crate::models::{Abilities, Classes, Data, Estimator, Fit, Fitted, Sample, model};
+use crate::models::{Abilities, ClassWeight, Classes, Data, Estimator, Fit, Fitted, Sample, model};
 use crate::solvers::glm::{Family, Glm};
 use crate::{Array, Result, bail, simd};
 
 model! {
     /// Minimises `C` times the summed log loss, plus ‖w‖² / 2; `C = inf` is no penalty. More than two classes share
-    /// one softmax. It converges fully in any units, and learns `classes_`, `coef_`, `intercept_` and `n_iter_`.
+    /// one softmax. `class_weight` is "balanced", or a map from labels to weights.
+    /// It converges fully in any units, and learns `classes_`, `coef_`, `intercept_` and `n_iter_`.
     classifier LogisticRegression() {
         C: f64 = 1.0 => POSITIVE_OR_INFINITE,
         fit_intercept: bool = true,
+        class_weight: ClassWeight = ClassWeight::default(),
         max_iter: usize = Glm::USUAL.max_iter => POSITIVE,
         tol: f64 = Glm::USUAL.tol => NON_NEGATIVE,
     }
@@ -32,17 +34,31 @@ impl Estimator for LogisticRegression {
     }
 
     fn learn(&self, sample: &Sample) -> Result<Fit<Logits>> {
-        let Classes { labels, of_rows } = sample.classes()?;
+        let classes = sample.classes()?;
+        let weights = self.row_weights(&classes, sample.weights())?;
+        let Classes { labels, of_rows } = classes;
         let family = if labels.rows() == 2 { Family::Binomial } else { Family::Multinomial(labels.rows()) };
         let Self { fit_intercept: intercept, max_iter, tol, .. } = *self;
         let y = Array1::from_iter(of_rows.into_iter().map(|class| class as f64));
         let glm = Glm { family, intercept, penalty: self.C.recip(), max_iter, tol };
-        let fit = glm.fit(sample.x.view(), y.view(), sample.weights(), None)?;
+        let fit = glm.fit(sample.x.view(), y.view(), weights.as_ref().map(|weights| weights.view()), None)?;
         fit.dependence.iter().for_each(|dependence| dependence.warn_of_dependence(sample.x.names()));
         Ok(Fit::new(Logits { map: fit.map, classes: labels })
             .with("coef_", fit.coef.reversed_axes())
             .with("intercept_", fit.intercept)
             .with("n_iter_", fit.iterations))
+    }
+}
+
+impl LogisticRegression {
+    /// Balanced classes have equal total weight, counting the rows' own.
+    fn row_weights(&self, classes: &Classes, own: Option<ArrayView1<f64>>) -> Result<Option<Array1<f64>>> {
+        let (ClassWeight::Balanced, Some(own)) = (&self.class_weight, own) else {
+            return self.class_weight.of_rows(classes, own);
+        };
+        let (mut totals, share) = (vec![0.0; classes.count()], own.sum() / classes.count() as f64);
+        classes.of_rows.iter().zip(own).for_each(|(&class, weight)| totals[class] += weight);
+        Ok(Some(classes.of_rows.iter().zip(own).map(|(&class, weight)| weight / totals[class] * share).collect()))
     }
 }
 

@@ -33,12 +33,12 @@ impl Detail {
     /// The order of the matrix, and the number of weighted sums of the rows that make it.
     fn sizes(self, objective: &Objective) -> (usize, usize) {
         let classes = if self.is_shared { 1 } else { objective.family.predictors() };
-        (classes * objective.design.z.ncols(), (classes * (classes - 1) / 2).max(1))
+        (classes * objective.design.z.dim().1, (classes * (classes - 1) / 2).max(1))
     }
 
     /// About how many gradients take as long.
     pub fn cost(self, objective: &Objective) -> f64 {
-        let (rows, columns) = (objective.y.len() as f64, objective.design.z.ncols() as f64);
+        let (rows, columns) = (objective.y.len() as f64, objective.design.z.dim().1 as f64);
         let ((order, sums), predictors) = (self.sizes(objective), objective.family.predictors() as f64);
         let gradient = 20_000.0 + rows * (100.0 * predictors + (16.0 + 4.0 * predictors) * columns);
         let sums = rows / self.step as f64 * sums as f64 * columns * (columns + 16.0);
@@ -106,31 +106,23 @@ fn row_weights(family: Family, mut eta: Array2<f64>, y: ArrayView1<f64>, is_shar
 
 /// The sums of the rows' weighted outer products, one below another. Only their upper triangles count.
 fn weighted_sums(objective: &Objective, theta: ArrayView2<f64>, detail: Detail) -> Result<Array2<f64>> {
-    let (z, step, count) = (objective.design.z.view(), detail.step, detail.sizes(objective).1);
-    let (columns, sampled) = (z.ncols(), z.nrows().div_ceil(step));
+    let (z, step, count) = (&objective.design.z, detail.step, detail.sizes(objective).1);
+    let (columns, sampled) = (z.dim().1, z.dim().0.div_ceil(step));
+    let functions = z.functions(theta);
     let kept = count * columns * columns;
     let blocks = RowBlocks::new(sampled, 248, kept + 16 * columns * count).keeping(kept);
     let start = || Ok((memory::zeros(count * columns, columns, "the Hessian")?, vec![0.0; blocks.height() * columns]));
     blocks.sum(start, |(sums, room), part| {
-        let rows = part.start * step..z.nrows().min(part.end * step);
+        let rows = part.start * step..z.dim().0.min(part.end * step);
         let sample = |values| ArrayView1::from(values).slice_move(s![rows.clone();step]);
-        let eta = objective.predictors(theta, rows.clone(), step)?;
+        let eta = objective.predictors(&functions, rows.clone(), step)?;
         let mut weights = row_weights(objective.family, eta, sample(objective.y), detail.is_shared);
         weights *= &(&sample(objective.shares) * step as f64);
-        let (block, room) = (z.slice(s![rows.clone();step, ..]), &mut room[..part.len() * columns]);
-        for (weights, sum) in weights.rows().into_iter().zip(sums.axis_chunks_iter_mut(Axis(0), columns)) {
-            vectorize(
-                #[inline(always)]
-                |_| {
-                    for ((out, row), weight) in room.chunks_exact_mut(columns).zip(block.rows()).zip(weights) {
-                        let root = weight.sqrt();
-                        for (out, value) in out.iter_mut().zip(row.to_slice().expect("contiguous")) {
-                            *out = root * value;
-                        }
-                    }
-                },
-            );
-            lapack::add_gram_upper(1.0, ArrayView2::from_shape(block.dim(), room).expect("its shape"), sum)?;
+        let room = &mut room[..part.len() * columns];
+        weights.mapv_inplace(f64::sqrt);
+        for (roots, sum) in weights.rows().into_iter().zip(sums.axis_chunks_iter_mut(Axis(0), columns)) {
+            z.write(rows.clone(), step, |row| roots[row], room);
+            lapack::add_gram_upper(1.0, ArrayView2::from_shape((part.len(), columns), room).expect("its shape"), sum)?;
         }
         Ok(())
     })

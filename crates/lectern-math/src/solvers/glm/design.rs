@@ -2,12 +2,11 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, concatenate, s};
 
+use super::columns::Columns;
 use crate::least_squares::{LinearMap, Problem};
-use crate::linalg::blocks::RowBlocks;
-use crate::linalg::columns::{block_height, column_moments};
-use crate::linalg::{checks, cholesky_in_place, gram, matmul, rank_cutoff, svd, vector_norm};
-use crate::simd::vectorize;
-use crate::{Result, bail, lapack, memory};
+use crate::linalg::columns::column_moments;
+use crate::linalg::{cholesky_in_place, gram, matmul, rank_cutoff, svd, vector_norm};
+use crate::{Result, bail, lapack};
 
 /// Below this least eigenvalue of the columns' correlations, Newton's steps would lose too many digits.
 const WELL_CONDITIONED: f64 = 1e-7;
@@ -25,9 +24,8 @@ enum Constant {
     Column(usize, f64),
 }
 
-pub(super) struct Design {
-    /// By rows.
-    pub z: Array2<f64>,
+pub(super) struct Design<'a> {
+    pub z: Columns<'a>,
     /// The penalty is half the sum of these times the squared standardised coefficients.
     penalties: Array1<f64>,
     /// From coefficients of `z` to standardised ones, if the columns had to be made orthogonal.
@@ -37,20 +35,25 @@ pub(super) struct Design {
     constant: Constant,
     pub is_penalised: bool,
     pub is_wide: bool,
-    /// The mean square of each column, where that is known.
-    squares: Option<Array1<f64>>,
+    /// Whether a few of the rows show every column varying. They may miss a rare category.
+    pub can_be_sampled: bool,
 }
 
-impl Design {
+impl<'a> Design<'a> {
     /// `penalty` is beside the mean loss of the rows, whose second derivative is about `curvature`.
     pub fn new(
-        x: ArrayView2<f64>,
+        x: ArrayView2<'a, f64>,
         weights: Option<ArrayView1<f64>>,
         intercept: bool,
         penalty: f64,
         curvature: f64,
     ) -> Result<Self> {
-        let (mean, spread) = moments(x, weights)?;
+        // Any origin and scale of about the right size will do.
+        let step = thinning(x.nrows(), x.ncols());
+        let sampled = (step > 1).then(|| moments(x.slice(s![..;step, ..]), None)).transpose()?;
+        let sampled = sampled.filter(|(_, spread)| spread.iter().all(|&spread| spread > 0.0));
+        let can_be_sampled = sampled.is_some();
+        let (mean, spread) = sampled.map_or_else(|| moments(x, weights), Ok)?;
         let constant = match (0..x.ncols()).find(|&j| spread[j] == 0.0 && mean[j] != 0.0) {
             _ if intercept => Constant::Added,
             Some(column) if penalty == 0.0 => Constant::Column(column, mean[column]),
@@ -65,29 +68,24 @@ impl Design {
         }
         let (root, is_penalised) = ((penalty / curvature).sqrt(), penalty > 0.0);
         let is_wide = is_penalised && x.ncols() > MANY_COLUMNS;
-        let mut scales = if is_penalised { sizes.mapv(|size| size.hypot(root)) } else { sizes.clone() };
+        let mut scales = if is_penalised { sizes.mapv(|size| size.hypot(root)) } else { sizes };
         if is_wide {
             make_alike(&mut scales);
         }
         let factors = scales.mapv(|scale| if scale == 0.0 { 0.0 } else { scale.recip() });
-        let z = standardise(x, &origin, &factors, intercept)?;
-        let padded = |values: Array1<f64>, last: f64| values.into_iter().chain(intercept.then_some(last)).collect();
-        let penalties = padded(factors.mapv(|factor| (penalty.sqrt() * factor).powi(2)), 0.0);
-        let squares = weights.is_none().then(|| padded((&sizes * &factors).pow2(), 1.0));
-        let design = Self { z, penalties, turn: None, origin, factors, constant, is_penalised, is_wide, squares };
+        let z = Columns::new(x, origin.clone(), factors.clone(), intercept)?;
+        let penalties =
+            factors.iter().map(|factor| (penalty.sqrt() * factor).powi(2)).chain(intercept.then_some(0.0)).collect();
+        let design =
+            Self { z, penalties, turn: None, origin, factors, constant, is_penalised, is_wide, can_be_sampled };
         if is_wide || design.is_well_conditioned(curvature)? { Ok(design) } else { design.orthogonal(curvature) }
     }
 
-    /// Every so many rows give a Hessian that is good enough to steer by, for about half the cost of a gradient.
-    pub fn sampling_step(&self) -> Result<usize> {
-        let (rows, columns) = self.z.dim();
-        let step = (2 + columns / 10).min(rows / (40 * columns).max(5000));
-        let Some(squares) = self.squares.as_ref().filter(|_| step > 1) else { return Ok(1) };
-        // A sample may miss a rare category.
-        let [mean, variance] = column_moments(self.z.slice(s![..;step, ..]), None)?;
-        let sampled = mean.pow2() + variance;
-        let is_fair = sampled.iter().zip(squares).all(|(part, whole)| (whole / 2.0..=whole * 2.0).contains(part));
-        Ok(if is_fair { step } else { 1 })
+    /// The design of every `step`th row.
+    pub fn sample(&self, step: usize) -> Result<Design<'static>> {
+        let (penalties, turn) = (self.penalties.clone(), self.turn.clone());
+        let (origin, factors) = (self.origin.clone(), self.factors.clone());
+        Ok(Design { z: self.z.every(step)?.into(), penalties, turn, origin, factors, ..*self })
     }
 
     /// If some rows tell the columns apart, all of them do.
@@ -96,10 +94,9 @@ impl Design {
         if rows < columns && !self.is_penalised {
             return Ok(false);
         }
-        let step = (rows / (8 * columns).max(1000)).max(1);
-        for step in if step > 1 { vec![step, 1] } else { vec![1] } {
-            let sample = self.z.slice(s![..;step, ..]);
-            let mut products = gram(sample)? / sample.nrows() as f64;
+        for step in if self.can_be_sampled { vec![thinning(rows, columns), 1] } else { vec![1] } {
+            let sample = self.z.every(step)?;
+            let mut products = gram(sample.view())? / sample.nrows() as f64;
             products.diag_mut().scaled_add(curvature.recip(), &self.penalties);
             if cholesky_in_place(products.view_mut())? && lapack::least_eigenvalue(products.view())? > WELL_CONDITIONED
             {
@@ -111,7 +108,8 @@ impl Design {
 
     /// With orthogonal columns, and without the directions that only rounding tells apart.
     fn orthogonal(self, curvature: f64) -> Result<Self> {
-        let z = self.z.view();
+        let z = self.z.every(1)?;
+        let z = z.view();
         let mut factor = Problem::new(z, z.slice(s![.., ..0])).intercept(false).triangle()? / (z.nrows() as f64).sqrt();
         if self.is_penalised {
             factor = concatenate![Axis(0), factor, Array2::from_diag(&(&self.penalties / curvature).sqrt())];
@@ -125,7 +123,7 @@ impl Design {
             bail!("X is all zeros, so there is nothing to fit"; "add an intercept");
         }
         let turn = &axes.slice(s![.., ..rank]) / &values.slice(s![..rank]);
-        Ok(Self { z: matmul(z, turn.view())?, turn: Some(turn), squares: None, ..self })
+        Ok(Self { z: matmul(z, turn.view())?.into(), turn: Some(turn), ..self })
     }
 
     /// The penalty's gradient. Each row of `theta` is one linear predictor's coefficients.
@@ -154,8 +152,8 @@ impl Design {
             (Constant::Added, None) => ones[columns - 1] = 1.0,
             (Constant::Column(column, _), None) => ones[column] = 1.0,
             _ => {
-                let constant = Array2::ones((rows, 1));
-                ones.assign(&Problem::new(self.z.view(), constant.view()).intercept(false).solve()?.map.coef.column(0));
+                let (z, constant) = (self.z.every(1)?, Array2::ones((rows, 1)));
+                ones.assign(&Problem::new(z.view(), constant.view()).intercept(false).solve()?.map.coef.column(0));
             }
         }
         let shift = offset.map_or(0.0, |offset| offset.iter().sum::<f64>() / rows as f64);
@@ -177,12 +175,17 @@ impl Design {
     }
 }
 
+/// Every so many rows are enough to show how the columns vary. It is odd, since rows often alternate.
+fn thinning(rows: usize, columns: usize) -> usize {
+    (rows / (10 * columns).max(2000)).saturating_sub(1) | 1
+}
+
 /// Each column's mean and standard deviation, which is zero if it varies only by rounding.
 fn moments(x: ArrayView2<f64>, weights: Option<ArrayView1<f64>>) -> Result<(Array1<f64>, Array1<f64>)> {
     if x.is_empty() {
         return Ok(Default::default());
     }
-    let [mean, variance] = column_moments(x, weights).or_else(|error| checks::finite(x, "X").and(Err(error)))?;
+    let [mean, variance] = column_moments(x, weights)?;
     let spread = Zip::from(x.columns()).and(&mean).and(&variance).map_collect(|column, &mean, &variance| {
         let without_squares = || vector_norm((&column - mean).view(), 2.0) / (column.len() as f64).sqrt();
         let spread = if variance > 1e-280 { variance.sqrt() } else { without_squares() };
@@ -196,29 +199,4 @@ fn moments(x: ArrayView2<f64>, weights: Option<ArrayView1<f64>>) -> Result<(Arra
 fn make_alike(scales: &mut Array1<f64>) {
     let typical = scales.ln().sum() / scales.len() as f64;
     scales.mapv_inplace(|scale| (typical + 3.0 * ((scale.ln() - typical) / 3.0).round()).exp());
-}
-
-fn standardise(x: ArrayView2<f64>, origin: &Array1<f64>, factors: &Array1<f64>, ones: bool) -> Result<Array2<f64>> {
-    let (columns, width) = (x.ncols(), x.ncols() + usize::from(ones));
-    let (origin, factors) = (origin.to_vec(), factors.to_vec());
-    let mut z = memory::zeros(x.nrows(), width, "a standardised copy of X")?;
-    RowBlocks::new(x.nrows(), block_height(x), 16 * width).fill(z.view_mut(), |rows, mut out| {
-        let block = x.slice(s![rows, ..]);
-        let block = block.as_standard_layout();
-        let (block, out) = (block.as_slice().expect("contiguous"), out.as_slice_mut().expect("contiguous"));
-        vectorize(
-            #[inline(always)]
-            |_| {
-                for (row, out) in out.chunks_exact_mut(width).enumerate() {
-                    let (values, (out, one)) = (&block[row * columns..][..columns], out.split_at_mut(columns));
-                    for (((out, value), origin), factor) in out.iter_mut().zip(values).zip(&origin).zip(&factors) {
-                        *out = (value - origin) * factor;
-                    }
-                    one.fill(1.0);
-                }
-            },
-        );
-        Ok(())
-    })?;
-    Ok(z)
 }

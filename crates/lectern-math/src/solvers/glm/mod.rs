@@ -3,6 +3,7 @@
 //! The columns are standardised first, so their units do not matter. Where the Hessian is cheap this is Newton's
 //! method; where it is not, an older or a sampled one is corrected by L-BFGS.
 
+mod columns;
 mod curvature;
 mod design;
 mod family;
@@ -29,7 +30,7 @@ pub struct Glm {
     /// `penalty ‖w‖² / 2` is added to the weighted sum of the rows' negative log-likelihoods.
     pub penalty: f64,
     pub max_iter: usize,
-    /// It stops after a step that changes no standardised coefficient by more than this share of the largest, or of one.
+    /// The error that may be left in a standardised coefficient, as a share of the largest, or of one.
     pub tol: f64,
 }
 
@@ -93,11 +94,13 @@ impl Glm {
         let (y, offset) = (y.to_vec(), offset.map(|offset| offset.to_vec()));
         let shares = shares.as_slice().expect("contiguous");
         let start = self.family.start(&y, shares, self.intercept || self.penalty == 0.0)?;
-        let design = Design::new(x, weights, self.intercept, self.penalty / total, start.curvature)?;
+        let blame_x = |error| checks::finite(x, "X").and(Err(error));
+        let design = Design::new(x, weights, self.intercept, self.penalty / total, start.curvature).or_else(blame_x)?;
         let objective = Objective { design: &design, family: self.family, y: &y, shares, offset: offset.as_deref() };
-        let (theta, iterations) = newton::minimise(&objective, &start, self)?;
+        let (theta, iterations) =
+            newton::minimise(&objective, &start, self).or_else(|error| checks::finite(x, "X").and(Err(error)))?;
 
-        let (mut map, rank, mut dependence) = (design.in_given_units(theta.view())?, design.z.ncols(), None);
+        let (mut map, rank, mut dependence) = (design.in_given_units(theta.view())?, design.z.dim().1, None);
         if self.penalty == 0.0 && rank < x.ncols() + usize::from(self.intercept) {
             let fitted = map.apply(x)?;
             let smallest = Problem::new(x, fitted.view()).intercept(self.intercept).solve()?;

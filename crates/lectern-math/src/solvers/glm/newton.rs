@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use lectern_host::ErrorKind;
 use ndarray::Array2;
 
 use super::curvature::{Curvature, Detail};
@@ -25,8 +26,8 @@ fn inner(a: &Array2<f64>, b: &Array2<f64>) -> Result<f64> {
     lapack::dot(a.as_slice().expect("contiguous"), b.as_slice().expect("contiguous"))
 }
 
-struct Steering<'a> {
-    objective: &'a Objective<'a>,
+struct Steering<'a, 'x> {
+    objective: &'a Objective<'a, 'x>,
     /// That of the next Hessian.
     detail: Detail,
     curvature: Option<Curvature>,
@@ -35,12 +36,14 @@ struct Steering<'a> {
     /// The gradients taken since the last Hessian, and in all.
     age: f64,
     spent: f64,
+    /// The length of the steps since the last Hessian, which is about how far the linear predictors have moved.
+    moved: f64,
     /// Steps, the changes of the gradient along them, and the products of the two.
     history: VecDeque<(Array2<f64>, Array2<f64>, f64)>,
     must_be_exact: bool,
 }
 
-impl Steering<'_> {
+impl Steering<'_, '_> {
     /// Takes a new Hessian once the gradients since the last have cost as much as it would.
     fn refresh(&mut self, point: &Point, iteration: usize) -> Result<()> {
         let objective = self.objective;
@@ -53,9 +56,12 @@ impl Steering<'_> {
         let is_first = self.curvature.is_none() && !objective.design.is_wide;
         // A shared block hardly changes its shape, so a new one seldom helps.
         let price = self.detail.cost(objective) * if self.detail.is_shared { 4.0 } else { 0.6 };
-        if self.must_be_exact || is_first || (price <= self.age && self.detail.check_memory(objective).is_ok()) {
+        let is_dear = self.detail.step > 1 || price > 1.0;
+        let is_due =
+            price <= self.age && (!is_dear || self.moved > 0.3 || iteration >= PATIENCE || self.curvature.is_none());
+        if self.must_be_exact || is_first || (is_due && self.detail.check_memory(objective).is_ok()) {
             self.curvature = Some(Curvature::at(objective, point.theta.view(), self.detail)?);
-            self.age = 0.0;
+            (self.age, self.moved) = (0.0, 0.0);
             if self.detail == Detail::EXACT {
                 self.history.clear();
             }
@@ -109,6 +115,7 @@ impl Steering<'_> {
     fn remember(&mut self, from: &Point, to: &Point) -> Result<()> {
         let (step, change) = (&to.theta - &from.theta, &to.gradient - &from.gradient);
         let product = inner(&step, &change)?;
+        self.moved += inner(&step, &step)?.sqrt();
         if product > f64::MIN_POSITIVE {
             self.history.drain(..(self.history.len() + 1).saturating_sub(MEMORY));
             self.history.push_back((step, change, product));
@@ -121,25 +128,79 @@ impl Steering<'_> {
     }
 }
 
+/// Where some steps ended.
+struct Descent {
+    point: Point,
+    steps: usize,
+    has_converged: bool,
+}
+
 /// The best coefficients of the design's columns, and the number of steps.
 pub(super) fn minimise(objective: &Objective, start: &Start, glm: &Glm) -> Result<(Array2<f64>, usize)> {
-    let design = objective.design;
-    let mut point = objective.at(design.reaching(&start.predictors, objective.offset)?)?;
-    if !point.loss.is_finite() {
+    let theta = objective.design.reaching(&start.predictors, objective.offset)?;
+    let first = head_start(objective, &theta, start, glm)?.map_or_else(|| objective.at(theta), Ok)?;
+    if !first.loss.is_finite() || first.gradient.iter().any(|slope| !slope.is_finite()) {
         bail!("the likelihood cannot be worked out even at the start";
-            "change the units of y or the offset, add an intercept, or use the log link");
+            "change the units of the data or the offset, add an intercept, or use the log link");
     }
+    let Descent { point, steps, has_converged } = descend(objective, first, start, glm)?;
+    if has_converged {
+        return Ok((point.theta, steps));
+    }
+    if !objective.design.is_penalised {
+        refuse_separation(objective, [&point.theta])?;
+        if steps < glm.max_iter {
+            bail!("the fit does not converge: its coefficients grow without end, as when a feature separates some rows \
+                from the rest"; "leave out that feature or those rows, or add a penalty");
+        }
+    }
+    let repair = if steps < glm.max_iter { "Use a stronger penalty" } else { "Raise max_iter" };
+    let gradient = brief(largest_magnitude(point.gradient.view()));
+    monitor::warn(format!("the fit did not converge in {steps} steps: its gradient is still {gradient}. {repair}"));
+    Ok((point.theta, steps))
+}
+
+/// The first steps are rough, so a few of the rows can take them. `None` if that does not pay, or does not work.
+fn head_start(objective: &Objective, theta: &Array2<f64>, start: &Start, glm: &Glm) -> Result<Option<Point>> {
+    let (rows, columns) = objective.design.z.dim();
+    let step = (rows / (50 * columns).max(4000)).clamp(1, 31).saturating_sub(1) | 1;
+    if !objective.design.can_be_sampled || (step as f64) < 3.0 * (1.0 + Detail::EXACT.cost(objective)) {
+        return Ok(None);
+    }
+    let thinned =
+        |values: &[f64], factor: f64| values.iter().step_by(step).map(|value| value * factor).collect::<Vec<_>>();
+    let (design, y, shares) =
+        (objective.design.sample(step)?, thinned(objective.y, 1.0), thinned(objective.shares, step as f64));
+    let offset = objective.offset.map(|offset| thinned(offset, 1.0));
+    let few =
+        Objective { design: &design, y: &y, shares: &shares, offset: offset.as_deref(), family: objective.family };
+    let first = few.at(theta.clone())?;
+    let bound = first.loss + 0.1 * first.loss.abs();
+    match descend(&few, first, start, &Glm { max_iter: PATIENCE - 1, tol: 1e-3, ..*glm }) {
+        Ok(rough) if rough.has_converged => {
+            Ok(Some(objective.at(rough.point.theta)?).filter(|point| point.loss <= bound))
+        }
+        Err(error) if error.kind() != ErrorKind::Invalid => Err(error),
+        _ => Ok(None),
+    }
+}
+
+/// If it converges, only the coefficients of the last point are up to date.
+fn descend(objective: &Objective, mut point: Point, start: &Start, glm: &Glm) -> Result<Descent> {
+    let (design, (rows, columns)) = (objective.design, objective.design.z.dim());
+    let step = if design.can_be_sampled { (3 + columns / 10).min(rows / (40 * columns).max(5000)).max(1) } else { 1 };
     let mut steering = Steering {
         objective,
-        detail: Detail { step: design.sampling_step()?, is_shared: objective.family.predictors() > 1 },
+        detail: Detail { step, is_shared: objective.family.predictors() > 1 },
         curvature: None,
         level: start.curvature,
         age: 0.0,
         spent: 0.0,
+        moved: 0.0,
         history: VecDeque::new(),
         must_be_exact: false,
     };
-    let (mut last_size, mut steps) = (f64::INFINITY, 0);
+    let (mut last_size, mut was_newton, mut steps) = (0.0, false, 0);
     while steps < if design.is_penalised { glm.max_iter } else { glm.max_iter.min(HOPELESS) } {
         // Only true Newton steps show whether a fit without a penalty exists.
         steering.must_be_exact |= !design.is_penalised && steps >= 2 * PATIENCE;
@@ -147,13 +208,22 @@ pub(super) fn minimise(objective: &Objective, start: &Start, glm: &Glm) -> Resul
         steps += 1;
         let direction = steering.direction(&point)?;
         let size = largest_magnitude(direction.view()) / largest_magnitude(point.theta.view()).max(start.unit);
-        // With no Hessian, a step falls short in the directions that are nearly flat.
-        let tol = glm.tol.max(1e-13) * if steering.curvature.is_some() { 1.0 } else { 0.01 };
-        let is_rounding = steering.is_newton() && size < 1e-6 && size > last_size / 2.0;
-        last_size = if steering.is_newton() { size } else { f64::INFINITY };
-        if size <= tol || is_rounding {
+        // With no Hessian, a step falls short in the directions that are nearly flat. With one, steps that shrink
+        // fast leave an error that is smaller than the last of them.
+        let error = size * if steering.curvature.is_none() { 10.0 } else { (2.0 * size / last_size).clamp(0.05, 1.0) };
+        let is_rounding = steering.is_newton() && was_newton && size < 1e-6 && size > last_size / 2.0;
+        (last_size, was_newton) = (size, steering.is_newton());
+        let mut is_small = error <= glm.tol.max(1e-13) || size == 0.0 || is_rounding;
+        if is_small && design.can_be_sampled {
+            // The scales came from a few rows. For one far outside them, even a tiny step may be a long one.
+            let change = objective.largest_change(point.theta.view(), direction.view(), start.unit)?;
+            is_small = change <= (1e3 * size).max(1e-6);
+            steering.must_be_exact |= !is_small;
+        }
+        if is_small {
             if design.is_penalised || steering.is_newton() {
-                return Ok((point.theta + direction, steps));
+                point.theta += &direction;
+                return Ok(Descent { point, steps, has_converged: true });
             }
             if std::mem::replace(&mut steering.must_be_exact, true) {
                 break;
@@ -169,17 +239,7 @@ pub(super) fn minimise(objective: &Objective, start: &Start, glm: &Glm) -> Resul
             None => {}
         }
     }
-    if !design.is_penalised {
-        refuse_separation(objective, [&point.theta])?;
-        if steps < glm.max_iter {
-            bail!("the fit does not converge: its coefficients grow without end, as when a feature separates some rows \
-                from the rest"; "leave out that feature or those rows, or add a penalty");
-        }
-    }
-    let repair = if steps < glm.max_iter { "Use a stronger penalty" } else { "Raise max_iter" };
-    let gradient = brief(largest_magnitude(point.gradient.view()));
-    monitor::warn(format!("the fit did not converge in {steps} steps: its gradient is still {gradient}. {repair}"));
-    Ok((point.theta, steps))
+    Ok(Descent { point, steps, has_converged: false })
 }
 
 fn refuse_separation<const N: usize>(objective: &Objective, directions: [&Array2<f64>; N]) -> Result<()> {

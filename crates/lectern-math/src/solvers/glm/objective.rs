@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis, s};
 
+use super::columns::Functions;
 use super::design::Design;
 use super::family::{self, Family, Terms};
 use crate::linalg::blocks::RowBlocks;
@@ -11,8 +12,8 @@ use crate::simd::{Function, Math, vectorize};
 use crate::{Result, lapack, memory};
 
 /// The mean loss of the rows, and the penalty. Its argument has a row of coefficients for each linear predictor.
-pub(super) struct Objective<'a> {
-    pub design: &'a Design,
+pub(super) struct Objective<'a, 'x> {
+    pub design: &'a Design<'x>,
     pub family: Family,
     pub y: &'a [f64],
     /// Weights that add up to one.
@@ -57,27 +58,24 @@ macro_rules! with_terms {
 }
 pub(super) use with_terms;
 
-impl Objective<'_> {
+impl Objective<'_, '_> {
     /// Blocks that stay in cache between the two products.
     fn blocks(&self) -> RowBlocks {
         let ((rows, columns), predictors) = (self.design.z.dim(), self.family.predictors());
-        let height = ((1 << 15) / (columns + predictors)).clamp(if predictors > 1 { 64 } else { 8 }, 1024);
+        let least = if !self.design.z.is_by_rows() {
+            256
+        } else if predictors > 1 {
+            64
+        } else {
+            8
+        };
+        let height = ((1 << 15) / (columns + predictors)).clamp(least, 1024);
         RowBlocks::new(rows, height, 100 * predictors + (12 + 4 * predictors) * columns).keeping(predictors * columns)
     }
 
-    /// A row for each linear predictor, without the offset, and a column for each row of `z`.
-    pub fn products(z: ArrayView2<f64>, theta: ArrayView2<f64>) -> Result<Array2<f64>> {
-        let mut eta = memory::zeros(theta.nrows(), z.nrows(), "the linear predictors")?;
-        match theta.nrows() {
-            1 => lapack::add_matvec(z, theta.row(0), eta.row_mut(0)),
-            _ => lapack::gemm(1.0, theta, z.t(), 1.0, eta.view_mut()),
-        }?;
-        Ok(eta)
-    }
-
     /// The linear predictors of every `step`th of some rows.
-    pub fn predictors(&self, theta: ArrayView2<f64>, rows: Range<usize>, step: usize) -> Result<Array2<f64>> {
-        let mut eta = Self::products(self.design.z.slice(s![rows.clone();step, ..]), theta)?;
+    pub fn predictors(&self, functions: &Functions, rows: Range<usize>, step: usize) -> Result<Array2<f64>> {
+        let mut eta = self.design.z.apply(functions, rows.clone(), step)?;
         if let Some(offset) = self.offset {
             eta += &ArrayView1::from(offset).slice(s![rows;step]);
         }
@@ -85,10 +83,11 @@ impl Objective<'_> {
     }
 
     pub fn at(&self, theta: Array2<f64>) -> Result<Point> {
-        let blocks = self.blocks();
-        let start = || Ok((Array2::zeros(theta.dim()), [0.0; 2], vec![0.0; 2 * blocks.height()], Vec::new()));
+        let (blocks, z) = (self.blocks(), &self.design.z);
+        let functions = z.functions(theta.view());
+        let start = || Ok((z.no_products(theta.nrows()), [0.0; 2], vec![0.0; 2 * blocks.height()], Vec::new()));
         let shares = blocks.fold(start, |(gradient, [loss, size], room, logarithms), rows| {
-            let mut eta = self.predictors(theta.view(), rows.clone(), 1)?;
+            let mut eta = self.predictors(&functions, rows.clone(), 1)?;
             let (losses, excess) = room[..2 * rows.len()].split_at_mut(rows.len());
             let (y, shares) = (&self.y[rows.clone()], &self.shares[rows.clone()]);
             let values = eta.as_slice_mut().expect("contiguous");
@@ -105,28 +104,51 @@ impl Objective<'_> {
             *loss += lapack::dot(shares, losses)? + logged;
             losses.iter_mut().for_each(|loss| *loss = loss.abs());
             *size += lapack::dot(shares, losses)? + logged;
-            let z = self.design.z.slice(s![rows, ..]);
-            match eta.nrows() {
-                1 => lapack::add_matvec(z.t(), eta.row(0), gradient.row_mut(0)),
-                _ => lapack::gemm(1.0, eta.view(), z, 1.0, gradient.view_mut()),
-            }
+            z.add_products(eta.view(), rows, gradient.view_mut())
         })?;
         let mut gradient = self.design.pull(theta.view())?;
         let mut loss = (&gradient * &theta).sum() / 2.0;
         let mut size = loss;
         for (part, sums, ..) in shares {
-            gradient += &part;
+            gradient += &z.standardised(&part);
             loss += sums[0];
             size += sums[1];
         }
         Ok(Point { theta, loss, noise: 1e-12 * size, gradient })
     }
 
+    /// The most that `step` changes any row's linear predictor, as a share of that predictor or of `unit`.
+    pub fn largest_change(&self, theta: ArrayView2<f64>, step: ArrayView2<f64>, unit: f64) -> Result<f64> {
+        let z = &self.design.z;
+        let (before, changes) = (z.functions(theta), z.functions(step));
+        let shares = self.blocks().fold(
+            || Ok(0.0),
+            |largest: &mut f64, rows| {
+                let (mut before, mut changes) = (z.apply(&before, rows.clone(), 1)?, z.apply(&changes, rows, 1)?);
+                if before.nrows() > 1 {
+                    // A class's predictor counts only beside that of the likeliest.
+                    for (mut etas, mut changes) in before.columns_mut().into_iter().zip(changes.columns_mut()) {
+                        let top = (0..etas.len()).fold(0, |top, at| if etas[at] > etas[top] { at } else { top });
+                        let (eta, change) = (etas[top], changes[top]);
+                        etas -= eta;
+                        changes -= change;
+                    }
+                }
+                for (eta, change) in before.iter().zip(&changes) {
+                    *largest = largest.max(change.abs() / eta.abs().max(unit));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(shares.into_iter().fold(0.0, f64::max))
+    }
+
     /// How many rows fit better and better without end as the coefficients move along `direction`, if none fits worse.
     pub fn separated_rows(&self, direction: ArrayView2<f64>) -> Result<usize> {
+        let functions = self.design.z.functions(direction);
         let mut moves = memory::zeros(self.y.len(), 2, "the rows' margins")?;
         self.blocks().fill(moves.view_mut(), |rows, mut out| {
-            let eta = Self::products(self.design.z.slice(s![rows.clone(), ..]), direction)?;
+            let eta = self.design.z.apply(&functions, rows.clone(), 1)?;
             for ((eta, &y), mut out) in eta.columns().into_iter().zip(&self.y[rows]).zip(out.rows_mut()) {
                 [out[0], out[1]] = match self.family {
                     Family::Multinomial(_) => {

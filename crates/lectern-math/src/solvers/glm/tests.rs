@@ -65,20 +65,20 @@ fn every_family_converges_in_any_units() {
 
 #[test]
 fn sampled_and_missing_hessians_reach_the_same_optimum() {
-    let mut tall = normal(1, 12_000, 3);
+    let mut tall = normal(1, 40_000, 3);
     for (x, penalty) in [(normal(2, 30, 450), 0.5), (tall.clone(), 0.0)] {
         for family in [Family::Binomial, Family::Multinomial(3), Family::Poisson] {
             let (glm, rows) = (Glm { family, penalty, ..Glm::USUAL }, x.nrows());
             assert_optimal(&glm, &x, &targets(family, &x), &Array1::ones(rows), &Array1::zeros(rows));
         }
     }
-    tall.column_mut(2).indexed_iter_mut().for_each(|(row, value)| *value = f64::from(row % 500 == 1));
+    tall.column_mut(2).indexed_iter_mut().for_each(|(row, value)| *value = f64::from(row % 1900 == 1));
     assert_optimal(
         &Glm::USUAL,
         &tall,
         &targets(Family::Binomial, &tall),
-        &Array1::ones(12_000),
-        &Array1::zeros(12_000),
+        &Array1::ones(40_000),
+        &Array1::zeros(40_000),
     );
 }
 
