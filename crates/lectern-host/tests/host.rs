@@ -72,7 +72,7 @@ fn a_file_error_names_the_file_and_keeps_its_kind() {
     let path = folder.path().join("absent/a.csv");
     let error = files::write(&path, b"1").unwrap_err();
     assert!(error.message().starts_with(&format!("cannot write {}: No such file", path.display())), "{error}");
-    assert_eq!([error.kind(), files::open(&path).unwrap_err().kind()], [ErrorKind::File; 2]);
+    assert_eq!([error.kind(), files::open(&path).err().unwrap().kind()], [ErrorKind::File; 2]);
 
     let too_large = memory::with_capacity::<u8>(usize::MAX, "a column").unwrap_err();
     assert_eq!(files::in_file(Path::new("a.csv"), too_large).kind(), ErrorKind::OutOfMemory);

@@ -122,7 +122,7 @@ impl Distribution {
     pub fn measure(&self, measure: Measure, at: &Operand) -> Result<Operand> {
         let at = numbers(at)?;
         if matches!(measure, Measure::Ppf | Measure::Isf)
-            && let Some(&bad) = grid(&at).iter().find(|&&chance| chance < 0.0 || chance > 1.0)
+            && let Some(&bad) = grid(&at).iter().find(|chance| !chance.is_nan() && !(0.0..=1.0).contains(*chance))
         {
             bail!("a probability lies between 0 and 1, not at {}", float_text(bad); "for 95%, write 0.95");
         }

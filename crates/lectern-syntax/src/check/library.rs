@@ -22,7 +22,8 @@ pub(super) enum Kind {
 const NAMES: [(Kind, &str); 6] = [
     (
         Kind::Computes,
-        "all allclose any argmax argmin argsort array_equal average ceiling choice cholesky cond contains copy corr
+        "binomial logsumexp multivariate_normal poisson
+        all allclose any argmax argmin argsort array_equal average ceiling choice cholesky cond contains copy corr
         corrcoef count_nonzero cov describe det diag div dot eigh eigvalsh ends_with enumerate euclidean_distances
         exponential float format get head histogram hypot index_of int interp inv is_empty is_even is_odd isclose
         isfinite isin isinf isna isnan join keys laplace laplacian_kernel len linear_kernel logical_and logical_not
@@ -41,7 +42,7 @@ const NAMES: [(Kind, &str); 6] = [
         log2 map maximum minimum order order_by order_desc permutation pow power ravel rename repeat reshape roll round
         sign sin sinh sort_values sorted sqrt square squeeze sub_string tan tanh tile to_datetime to_float to_int
         to_lower to_matrix to_numeric to_upper tolist transform transpose tril triu trunc unique vstack
-        concat drop_duplicates lower melt merge strip upper",
+        concat drop_duplicates expit lower melt merge softmax strip upper",
     ),
     (
         Kind::Changes,

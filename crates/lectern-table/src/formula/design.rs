@@ -1,6 +1,7 @@
 //! The columns that a formula makes of a table.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Range;
 
 use lectern_host::{bail, memory, parallel};
@@ -88,9 +89,9 @@ fn evaluate(Factor { name, expression }: &Factor, evaluator: &mut Evaluator) -> 
 fn evaluate_terms(formula: &Formula, evaluator: &mut Evaluator) -> Result<(BTreeMap<usize, Evaluated>, Vec<Array>)> {
     let mut factors = BTreeMap::new();
     for &factor in formula.terms.iter().flatten() {
-        if !factors.contains_key(&factor) {
+        if let Entry::Vacant(place) = factors.entry(factor) {
             lectern_host::monitor::interrupt().check()?;
-            factors.insert(factor, evaluate(&formula.factors[factor], evaluator)?);
+            place.insert(evaluate(&formula.factors[factor], evaluator)?);
         }
     }
     let offset = |&factor: &usize| {

@@ -57,7 +57,7 @@ fn rows_in_order(points: ArrayView2<f64>) -> Result<Vec<u32>> {
     entries.extend((0..points.nrows() as u32).map(|row| (0, row)));
     let (mut parts, work) = (vec![&mut entries[..]], points.nrows().saturating_mul(32));
     while parts[0].len() > TASK {
-        parallel::try_for_each(work, parts.iter_mut(), |part| drop(halve(points, part)))?;
+        parallel::try_for_each(work, parts.iter_mut(), |part| _ = halve(points, part))?;
         let halves = parts.into_iter().map(|part| part.split_at_mut(part.len().div_ceil(LEAF) / 2 * LEAF));
         parts = halves.flat_map(<[_; 2]>::from).collect();
     }

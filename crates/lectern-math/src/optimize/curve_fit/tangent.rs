@@ -7,6 +7,8 @@ use crate::lapack::{ColumnMajor, triangularise};
 use crate::linalg::{gram, matvec, svd, vector_norm};
 use crate::optimize::Bounds;
 
+type RankedSvd = (Array2<f64>, Array1<f64>, Array2<f64>, usize);
+
 pub(super) struct Tangent {
     /// The `r` of the Jacobian's QR factorisation, and the residual in the basis `q`.
     triangle: Array2<f64>,
@@ -48,7 +50,7 @@ impl Tangent {
     }
 
     /// The SVD of some columns, each at unit length, and how many of its values stand above the noise.
-    fn decomposed(&self, chosen: &[usize]) -> Result<(Array2<f64>, Array1<f64>, Array2<f64>, usize)> {
+    fn decomposed(&self, chosen: &[usize]) -> Result<RankedSvd> {
         let lengths = aview1(&self.lengths).select(Axis(0), chosen).mapv(|length| length.max(f64::MIN_POSITIVE));
         let (u, values, vt) = svd((self.triangle.select(Axis(1), chosen) / lengths).view())?;
         let rank = values.iter().filter(|&&value| value > self.noise).count();
