@@ -39,7 +39,6 @@ pub use custom::Custom;
 pub use declare::Declaration;
 pub(crate) use declare::{describe, family, model};
 pub(crate) use edge::warn_of_edge;
-#[allow(unused_imports)]
 pub use encoders::*;
 pub use estimator::{Abilities, AnyEstimator, Estimator, Fit, Fitted, Kind, Settings};
 pub use features::*;
@@ -47,7 +46,6 @@ pub use kernel::*;
 pub use linear::*;
 pub use model::{Learned, Model};
 pub use pipeline::{Chain, Pipeline};
-#[allow(unused_imports)]
 pub use robust::*;
 pub use setting::Setting;
 pub(crate) use setting::setting;

@@ -20,15 +20,10 @@ mod summary;
 
 pub(super) use class_scores::CLASS_SCORES;
 pub(super) use constructors::{classifiers, regressors, transformers};
-#[allow(unused_imports)]
-pub(crate) use convert::{features, setting, setting_value};
 pub(super) use kernel_methods::KERNEL_METHODS;
 pub(super) use kernel_values::KERNEL_VALUES;
 pub(super) use kernels::KERNELS;
 pub(super) use methods::METHODS;
-#[allow(unused_imports)]
-pub(crate) use methods::model_argument;
-#[allow(unused_imports)]
 pub(crate) use own::detached;
 pub(super) use scores::SCORES;
 pub(super) use selection::SELECTION;

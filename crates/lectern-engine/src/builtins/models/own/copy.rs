@@ -27,7 +27,6 @@ pub(super) fn unfitted(value: &Value) -> Value {
 }
 
 /// A copy that keeps what was learned. `None` if there is no handle in the value.
-#[allow(dead_code)]
 pub(crate) fn detached(value: &Value) -> Option<Value> {
     let mut copier = Copier { keeps_learned: true, ..Copier::default() };
     let copy = copier.copy(value);
