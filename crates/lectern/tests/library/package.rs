@@ -87,9 +87,10 @@ fn rhai_keeps_its_own_functions() {
 
 #[test]
 fn every_function_has_a_name_that_rhai_can_call() {
-    let names = lectern::engine::help::entries().map(|entry| entry.name);
+    let names = lectern::engine::help::entries().map(|entry| entry.name.trim_start_matches("stats::").to_owned());
     let mut reserved: Vec<_> = names.filter(|name| !rhai::is_valid_function_name(name)).collect();
     reserved.sort_unstable();
+    reserved.dedup();
     assert_eq!(reserved, ["debug", "print", "type_of", "var"]);
 }
 
