@@ -145,7 +145,7 @@ let plain = curve_fit(peak, x, spoilt, [1, 0, 0.5])[0];
 let robust = minimize(|p| sum(huber((spoilt - peak(x, p[0], p[1], p[2])) / noise)), [1, 0, 0.3]);
 
 print("least squares:", round(plain, 3));
-print("Huber:        ", round(robust.x, 3), "after", robust.nit, "steps");
+print("Huber:        ", round(robust.x, 3));
 
 // %% [markdown]
 // ## Quantiles
