@@ -17,7 +17,7 @@ const main = document.querySelector("main") as HTMLElement;
 document.head.append(element("style", {}, style));
 const page = new Page(lesson, engine, main);
 
-engine.program
+Promise.all([engine.program.script, engine.program.module])
   .then(
     () => page.started(),
     (error) => page.notices.say("engine", `The engine cannot start, so the cells will not run: ${messageOf(error)}.`),

@@ -8,18 +8,18 @@ const PATIENCE_AT_START = 1000;
 
 export type Listener = (news: RunNews | { kind: "crashed"; message: string }) => void;
 
+/** A worker starts on its script while the module is still compiling. */
 interface Program {
-  module: WebAssembly.Module;
-  script: string;
+  module: Promise<WebAssembly.Module>;
+  script: Promise<string>;
 }
 
-async function compile(): Promise<Program> {
+function compile(): Program {
   const boot = window.lecternBoot;
-  const [module, script] = await Promise.all([
-    WebAssembly.compileStreaming(boot.unpacked("engine", "application/wasm")),
-    boot.unpacked("worker", "text/javascript").then((response) => response.blob()),
-  ]);
-  return { module, script: URL.createObjectURL(script) };
+  return {
+    script: boot.unpacked("worker", "text/javascript").then(async (text) => URL.createObjectURL(await text.blob())),
+    module: WebAssembly.compileStreaming(boot.unpacked("engine", "application/wasm")),
+  };
 }
 
 /** One worker. It takes orders before it has started. */
@@ -30,11 +30,14 @@ class Thread {
   private readonly worker: Promise<Worker>;
   private files?: Files;
 
-  constructor(program: Promise<Program>) {
-    this.worker = program.then(({ module, script }) => {
+  constructor(program: Program) {
+    const started = program.script.then((script) => {
       const worker = new Worker(script);
       worker.onmessage = ({ data }: MessageEvent<News>) => this.hear(data);
       worker.onerror = (event) => this.end(`the engine stopped: ${event.message}`);
+      return worker;
+    });
+    this.worker = Promise.all([started, program.module]).then(([worker, module]) => {
       worker.postMessage({ kind: "start", module } satisfies Order);
       return worker;
     });
