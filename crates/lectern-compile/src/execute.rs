@@ -50,7 +50,9 @@ fn set(registers: &mut Window, instruction: &Instruction, expected: Kind, result
     bits.inspect(|&bits| registers[usize::from(instruction.to)] = bits).is_some()
 }
 
-/// `frame` is the current call's, and follows calls and returns.
+/// `frame` is the current call's, and follows calls and returns. It stays apart from its caller, whose state would take
+/// the processor's registers.
+#[inline(never)]
 pub fn execute<H: Host>(
     code: &Code<H>,
     host: &H,
@@ -81,16 +83,12 @@ pub fn execute<H: Host>(
                 at = site.fallback;
                 continue;
             }
-            let base = run.base + usize::from(instruction.to);
+            let base = run.base + site.window;
             if run.registers.len() < base + WINDOW {
                 run.registers.resize(2 * base + WINDOW, 0);
             }
-            let outer: &Window = run.registers[run.base..].first_chunk().expect("there is room");
-            let first = [instruction.a, instruction.b, instruction.c].map(|from| outer[usize::from(from)]);
-            for (at, &(from, _)) in site.arguments.iter().enumerate().skip(first.len()) {
-                run.registers[base + at] = run.registers[run.base + usize::from(from)];
-            }
-            run.registers[base..][..first.len()].copy_from_slice(&first);
+            let (outer, inner) = run.registers.split_at_mut(base);
+            inner.iter_mut().zip(&site.arguments).for_each(|(to, from)| *to = outer[run.base + usize::from(from.0)]);
             run.sites.push(index);
             (run.base, at) = (base, instruction.target);
             continue;
@@ -163,7 +161,7 @@ fn straight<'c, H: Host>(
     let from = |at: Address| code.instructions.get(at as usize..).ok_or(at);
     let (mut ahead, mut last) = (from(at)?, 0.0);
     loop {
-        let (mut instruction, mut rest) = ahead.split_first().expect("every stretch of code ends in a jump");
+        let (instruction, rest) = ahead.split_first().expect("every stretch of code ends in a jump");
         registers[usize::from(CONSTANT)] = instruction.constant;
         macro_rules! frame {
             () => {
@@ -191,7 +189,6 @@ fn straight<'c, H: Host>(
             (
                 arithmetic { $($op:ident: $ii:ident $if:ident $fi:ident $ff:ident $lf:ident $fl:ident;)* }
                 branches { $($test:ident: $bii:ident $bif:ident $bfi:ident $bff:ident;)* }
-                pairs { $($pair:ident = $_first:ident($a:ident $b:ident) $_second:ident($then:ident $c:ident $d:ident);)* }
             ) => {
                 match instruction.opcode {
                     $(Opcode::$ii => compute!($op Int Int),
@@ -204,12 +201,6 @@ fn straight<'c, H: Host>(
                     Opcode::$bif => H::compare(Comparison::$test, read!(Int a), read!(Float b)),
                     Opcode::$bfi => H::compare(Comparison::$test, read!(Float a), read!(Int b)),
                     Opcode::$bff => H::compare(Comparison::$test, read!(Float a), read!(Float b)),)*
-                    $(Opcode::$pair => {
-                        compute!(Multiply $a $b);
-                        (instruction, rest) = rest.split_first().expect("it is the first of two");
-                        registers[usize::from(CONSTANT)] = instruction.constant;
-                        compute!($then $c $d)
-                    })*
                     Opcode::Jump => false,
                     Opcode::Unless => registers[usize::from(instruction.a)] != 0,
                     Opcode::Poll => !host.is_interrupted(),

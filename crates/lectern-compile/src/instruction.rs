@@ -83,7 +83,6 @@ pub struct Instruction {
 
 /// Gives `$then` each operator with its opcodes for two integers, an integer and a float, the reverse, and two floats.
 /// Arithmetic has two more, for two floats of which the first or the second is the last that was worked out.
-/// A pair is a product that also runs the instruction after it, which saves choosing that one.
 macro_rules! with_operators {
     ($then:ident) => {
         $then! {
@@ -103,37 +102,18 @@ macro_rules! with_operators {
                 Greater: GreaterII GreaterIF GreaterFI GreaterFF;
                 GreaterOrEqual: AtLeastII AtLeastIF AtLeastFI AtLeastFF;
             }
-            pairs {
-                MultiplyFFThenAddLF = MultiplyFF(Float Float) AddLF(Add Last Float);
-                MultiplyFFThenAddFL = MultiplyFF(Float Float) AddFL(Add Float Last);
-                MultiplyFFThenSubtractLF = MultiplyFF(Float Float) SubtractLF(Subtract Last Float);
-                MultiplyFFThenSubtractFL = MultiplyFF(Float Float) SubtractFL(Subtract Float Last);
-                MultiplyLFThenAddLF = MultiplyLF(Last Float) AddLF(Add Last Float);
-                MultiplyLFThenAddFL = MultiplyLF(Last Float) AddFL(Add Float Last);
-                MultiplyLFThenSubtractLF = MultiplyLF(Last Float) SubtractLF(Subtract Last Float);
-                MultiplyLFThenSubtractFL = MultiplyLF(Last Float) SubtractFL(Subtract Float Last);
-                MultiplyFLThenAddLF = MultiplyFL(Float Last) AddLF(Add Last Float);
-                MultiplyFLThenAddFL = MultiplyFL(Float Last) AddFL(Add Float Last);
-                MultiplyFLThenSubtractLF = MultiplyFL(Float Last) SubtractLF(Subtract Last Float);
-                MultiplyFLThenSubtractFL = MultiplyFL(Float Last) SubtractFL(Subtract Float Last);
-            }
         }
     };
 }
 pub(crate) use with_operators;
 
 macro_rules! opcodes {
-    (
-        arithmetic { $($op:ident: $($code:ident)*;)* }
-        branches { $($comparison:ident: $($branch:ident)*;)* }
-        pairs { $($pair:ident = $first:ident $_first:tt $second:ident $_second:tt;)* }
-    ) => {
+    (arithmetic { $($op:ident: $($code:ident)*;)* } branches { $($comparison:ident: $($branch:ident)*;)* }) => {
         /// Arithmetic is `to = a op b`. A comparison goes to `target` unless it holds of `a` and `b`.
         #[derive(Clone, Copy, Default, PartialEq, Eq)]
         pub enum Opcode {
             $($($code,)*)*
             $($($branch,)*)*
-            $($pair,)*
             #[default]
             Jump,
             /// Jumps unless `a` is true.
@@ -163,7 +143,6 @@ macro_rules! opcodes {
             /// Jumps with the next number of the walk `a` in `to`, if there is one. `index` is the exit for Ctrl-C.
             Next,
             Poll,
-            /// Its first arguments are `a`, `b` and `c`, and the callee's registers begin at `to`.
             Call,
             /// `index` is 1 for a `return`, and 0 where a loop ends.
             Leave,
@@ -174,14 +153,6 @@ macro_rules! opcodes {
             pub fn after_last(self, is_first: bool) -> Option<Self> {
                 let rows = [$([$(Self::$code),*]),*];
                 rows.into_iter().find(|row| row[3] == self).map(|row| row[if is_first { 4 } else { 5 }])
-            }
-
-            /// The opcode that does this and then `next`, or else this one.
-            pub fn before(self, next: Self) -> Self {
-                match (self, next) {
-                    $((Self::$first, Self::$second) => Self::$pair,)*
-                    _ => self,
-                }
             }
 
             /// Both kinds must be numbers'.

@@ -101,9 +101,6 @@ impl<H: Host> Writer<'_, H> {
         let to = self.set(to, result);
         let opcode = Opcode::of(op, a_kind, b_kind).expect("it is arithmetic");
         let chained = self.last.filter(|last| [a, b].contains(last)).and_then(|last| opcode.after_last(last == a));
-        if let Some((previous, next)) = self.code.instructions.last_mut().zip(chained) {
-            previous.opcode = previous.opcode.before(next);
-        }
         self.emit(Instruction { opcode: chained.unwrap_or(opcode), to, a, b, target, ..Instruction::default() });
         self.last = (result == Kind::Float).then_some(to);
     }
@@ -245,7 +242,6 @@ impl<H: Host> Writer<'_, H> {
         let mut kinds = vec![Kind::Unset; compiled.plan.registers.len()];
         kinds.iter_mut().zip(&arguments).for_each(|(kind, argument)| *kind = argument.1);
         let (window, to, returns) = (self.plan.registers.len(), step.to.unwrap_or(DISCARD), Default::default());
-        let [a, b, c] = [0, 1, 2].map(|at| arguments.get(at).map_or(DISCARD, |argument| argument.0));
         self.code.calls.push(CallSite {
             callee,
             routine,
@@ -260,8 +256,7 @@ impl<H: Host> Writer<'_, H> {
         });
         let (target, index) =
             (self.stub(Point { compiled, step: DIRECT_ENTRY, kinds }), self.code.calls.len() as u32 - 1);
-        let to = window as Register;
-        self.emit(Instruction { opcode: Opcode::Call, to, a, b, c, target, index, ..Instruction::default() });
+        self.emit(Instruction { opcode: Opcode::Call, target, index, ..Instruction::default() });
         Some(Written::All)
     }
 }

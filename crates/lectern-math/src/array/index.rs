@@ -56,7 +56,7 @@ impl Array {
     }
 
     /// `self[indices]`, if that is one number.
-    #[inline]
+    #[inline(always)]
     pub fn number_at(&self, indices: &[Index]) -> Option<f64> {
         let Data::Numbers(values) = &self.data else { return None };
         self.element_at(indices).ok()?.map(|at| values[at])
@@ -89,7 +89,7 @@ impl Array {
     }
 
     /// Where the element is stored, if the index names exactly one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn element_at(&self, indices: &[Index]) -> Result<Option<[usize; 2]>> {
         Ok(match (indices, self.shape()) {
             (&[Index::At(index)], &[len]) => Some([0, position(index, len, "values")?]),
