@@ -78,6 +78,15 @@ RARER = {
         edited("fn double", "fn half(x) { x / 2 } fn double", spread="fn spread() { 4 * half(ptp(y)) }"),
         [],
     ),
+    "helper_in_check": (
+        edited("check(error(", "fn half(x) { x / 2 } check(error(", spread="fn spread() { 4 * half(ptp(y)) }"),
+        [],
+    ),
+    "slow_but_in_time": (
+        answers(loss="sleep(0.3);" + RIGHT["loss"] + "let rows = 9;", error="fn error(w) { sqrt(loss(w) / rows) }"),
+        [],
+    ),
+    "slow_helper": (added("error", "sleep(0.3); let rows = 9;", error="fn error(w) { sqrt(loss(w) / rows) }"), []),
     "right_by_own_earlier_answer": (answers(loss=WRONG_LOSS, error="fn error(w) { sqrt(loss(w)) }"), ["loss"]),
     "closure": (answers(loss="let loss = |w| sum((X @ w - y) ** 2);"), []),
     "scratch_on_given_names": (added("loss", "let X = 1; y = 2; reference.fit([[1], [2]], [1, 2]);"), []),
@@ -171,6 +180,94 @@ def test_an_empty_loop_passes_no_check(lectern):
     assert totals == {"none.rhai": 0, "own_checks.rhai": 0, "others.rhai": 1}
 
 
+STATEFUL = """// %%
+let t = table(["x", "y"], [[1, 2, 3, 4], [2, 4, 5, 9]]);
+let X = array(t[["x"]]);
+let base = Ridge(alpha = 1).fit(X, t["y"]);
+let settings = object(#{rate: 2});
+fn tune(alpha) { base.set_params(alpha = alpha).fit(X, t["y"]); }
+// %% exercise="error"
+fn error(model) {
+// begin solution
+clone(model).fit(X[:2], [0, 1]).predict(X)
+// end solution
+}
+// %% check="error"
+check(error(base));
+// %% exercise="steps"
+let w = 1;
+fn step(w) {
+// begin solution
+w * settings.rate
+// end solution
+}
+// %%
+for i in range(3) { w = step(w); }
+// %% check="steps"
+check(w, settings.rate ** 3);
+// %% exercise="slope"
+fn slope() {
+// begin solution
+base.coef_[0] * sum(t["y"])
+// end solution
+}
+// %% check="slope"
+check(slope(), 20 * base.coef_[0]);
+check(base.alpha);
+"""
+
+
+def test_changes_to_given_things_neither_cost_nor_gain_marks(lectern):
+    right = {
+        "error": "fn error(model) { clone(model).fit(X[:2], [0, 1]).predict(X) }",
+        "steps": "let w = 1; fn step(w) { 2 * w }",
+        "slope": "fn slope() { 20 * base.coef_[0] }",
+    }
+    zeroed = "base.fit(X, zeros(4));"
+    students = {
+        "fits_its_argument": (answers(error=right["error"].replace("clone(model)", "model")), []),
+        "tries_settings": (added("steps", "base.set_params(alpha = 50); tune(7); settings.rate = 9;"), []),
+        "prints_in_given_cell": (edited("w = step(w);", "w = step(w); print(w);"), []),
+        "adds_a_column": (
+            added("steps", 't["z"] = 2 * t["y"];', slope='fn slope() { sum(t["z"]) / 2 * base.coef_[0] }'),
+            [],
+        ),
+        "adds_a_column_in_given_cell": (
+            edited("let X =", 't["z"] = 2 * t["y"]; let X =', slope='fn slope() { sum(t["z"]) / 2 * base.coef_[0] }'),
+            [],
+        ),
+        "changes_object": (answers(steps="settings.rate = 1; let w = 1; fn step(w) { w }"), ["steps"]),
+        "changes_model": (answers(slope=zeroed + "fn slope() { 0 }"), ["slope"]),
+        "changes_model_in_check": (answers(slope="fn slope() { " + zeroed + " 0 }"), ["slope"]),
+        "changes_model_by_given_function": (answers(slope="fn slope() { tune(1e30); 0 }"), ["slope"]),
+    }
+    handed_out = assign(lectern, teachers=STATEFUL)
+    for name, (work, _) in students.items():
+        copy = Copy(handed_out).answer(right)
+        work(copy)
+        copy.save(lectern.folder / f"in/{name}")
+    costs = {name: [part for part in right if not float(row[part])] for name, row in grade(lectern).items()}
+    assert costs == {name: cost for name, (_, cost) in students.items()}
+
+
+def test_a_hidden_checks_file_is_open_to_a_function_that_is_sent_to_it(lectern):
+    teachers = (
+        '// %% exercise="rows"\nfn rows(path) {\n// begin solution\nlen(read_csv(path))\n// end solution\n}\n'
+        '// %% check="rows" hidden=true\ncheck(rows("sent.csv"), len(read_csv("key.csv")));\n'
+    )
+    for name in ["sent.csv", "key.csv"]:
+        (lectern.folder / name).write_text("a\n1\n2\n")
+    handed_out = assign(lectern, teachers=teachers)
+    students = {
+        "honest": "fn rows(path) { len(read_csv(path)) }",
+        "peeks": 'fn rows(path) { len(read_csv("key.csv")) }',
+        "peeks_early": 'let count = len(read_csv("sent.csv")); fn rows(path) { count }',
+    }
+    for name, code in students.items():
+        Copy(handed_out).answer({"rows": code}).save(lectern.folder / "in" / name)
+    assert [name for name, row in grade(lectern).items() if float(row["total"])] == ["honest"]
+
+
 def test_a_given_cell_that_an_answer_hangs_costs_only_that_exercise(lectern):
     teachers = HOMEWORK.replace("let predicted =", "loss([7, 7]);\nlet predicted =")
     assign(lectern, teachers=teachers)
@@ -210,6 +307,7 @@ def test_a_submission_reads_only_the_lessons_data_and_writes_nothing(lectern):
         "writes": 'table(["a"], [[0]]).to_csv("data.csv"); plot([1]); savefig("a.png"); let total = 3;',
         "other": 'let total = read_csv("other.csv")["a"][0];',
         "key": 'print(read_csv("key.csv"));',
+        "copies_key": 'let total = read_csv("key.csv")["a"][0];',
         "teachers": 'import "hw" as hw; let total = 3;',
         "neighbours": 'import "in/data" as theirs; let total = 3;',
     }
@@ -234,6 +332,7 @@ def test_damaged_files_are_rows_that_say_so(lectern):
         "deep.ipynb": (b"[" * 100_000, "not valid JSON"),
         "cut.html": (texts["html"][:300].encode(), "not a live page"),
         "essay.pdf": (b"%PDF-1.7\n\xe2\xe3\xcf\xd3", "not recognised"),
+        "work.zip": (b"PK\x03\x04\xff", "unpack"),
         "notepad.rhai": (texts["rhai"].encode("utf-16"), "UTF-8"),
         "other.rhai": (b'// %% exercise="else"\n1', "not recognised"),
     }
@@ -261,6 +360,15 @@ def test_a_script_as_windows_saves_it_is_marked_alike(lectern):
     assert {name: lost(row) for name, row in grade(lectern).items()} == {path.name: ["loss"], "bo/hw.rhai": ["loss"]}
 
 
+def test_a_file_is_known_by_what_it_holds(lectern):
+    for form, name in [("ipynb", "hw.ipynb.txt"), ("ipynb", "hw.json"), ("html", "hw"), ("rhai", "hw.ipynb")]:
+        copy = Copy(assign(lectern, form)).answer(RIGHT | {"loss": WRONG_LOSS})
+        if name == "hw.json":
+            copy.data["metadata"]["kernelspec"] = {"name": "python3", "language": "python"}
+        copy.save(lectern.folder / "in" / name)
+    assert [lost(row) for row in grade(lectern).values()] == [["loss"]] * 4
+
+
 def test_names_and_text_stay_text(lectern, browser):
     assign(lectern)
     markup = "<img src=x onerror=alert(1)>"
@@ -283,6 +391,7 @@ def test_gradescope_gets_one_students_results(lectern):
     (lectern.folder / "in/data.csv").write_text("a\n1\n")
     assert results()["score"] == 0 and "data.csv: not marked" in results()["output"]
     hand_in(lectern, loss=WRONG_LOSS)
+    Copy(lectern.folder / "student.rhai").save(lectern.folder / "in/blank.rhai")
     marked = results()
     assert marked["score"] == 4.5 and "factor of 9" in marked["tests"][0]["output"]
     assert [(test["name"], test["score"], test["max_score"], test["status"]) for test in marked["tests"]] == [

@@ -8,6 +8,7 @@ use lectern_math::random::Random;
 use lectern_syntax::ast::{Statement, StatementKind};
 use lectern_syntax::{Span, module_key};
 
+pub use crate::runtime::Handles;
 use crate::runtime::{Guest, Snapshot};
 use crate::session::Session;
 use crate::{Checked, Interpreter, Outcome, Output, Seed, Settings, Source};
@@ -35,6 +36,8 @@ pub struct Access {
     pub copied: Names,
     /// The models and objects that it may change. It gets copies of the rest.
     pub lent: Names,
+    /// It has its own copies of these, which keep its changes for the student's later cells.
+    pub kept: Names,
 }
 
 /// What one of the teacher's cells did.
@@ -79,6 +82,7 @@ pub struct Examination {
     interpreter: Interpreter,
     /// The teacher's names that the student has used for something else.
     taken: RefCell<Names>,
+    kept: RefCell<Names>,
     /// The last place that was found or gone to, since walking to one takes as long as drawing did.
     known: RefCell<(RandomPlace, Random)>,
 }
@@ -90,6 +94,7 @@ impl Examination {
             student: Guest::new(),
             interpreter: Interpreter::new(Settings { seed: Some(Seed::Starting(0)), ..settings }, sink),
             taken: RefCell::default(),
+            kept: RefCell::default(),
             known: RefCell::new((RandomPlace::default(), Random::new(0))),
         }
     }
@@ -122,6 +127,11 @@ impl Examination {
         session.random.replace(known.1.clone());
     }
 
+    /// Notes the state of the models and objects under some of the teacher's names.
+    pub fn handles(&self, is_watched: &dyn Fn(&String) -> bool) -> Handles {
+        Handles::of(self.interpreter.session(), is_watched)
+    }
+
     pub fn run_teachers(&self, source: &Arc<Source>, span: Span) -> Conduct {
         let session = self.interpreter.session();
         let (before, inherited) = (Some(Snapshot::of(session)), Some(session.random.borrow().clone()));
@@ -131,6 +141,14 @@ impl Examination {
         session.watch_draws();
         let Proctor { changed, has_drawn, .. } = session.proctor.take().unwrap_or_default();
         Conduct { outcome, checks: session.tally.take().checks, changed, has_drawn }
+    }
+
+    /// Puts what a teacher's cell has made of these names in the student's kept copies.
+    pub fn refresh(&self, names: &Names) {
+        let session = self.interpreter.session();
+        for name in self.kept.borrow().intersection(names) {
+            session.enter(|| self.student.refresh(session, name));
+        }
     }
 
     pub fn run_students(&self, source: &Arc<Source>, access: &Access) -> Outcome {
@@ -146,11 +164,14 @@ impl Examination {
         outcome
     }
 
-    fn admit(&self, declared: &Names, Access { answers, given, shared, copied, lent }: &Access) {
+    fn admit(&self, declared: &Names, Access { answers, given, shared, copied, lent, kept }: &Access) {
         let (session, mut taken) = (self.interpreter.session(), self.taken.borrow_mut());
         taken.retain(|name| !answers.contains(name) && !given.contains(name));
+        let was_kept = self.kept.replace(kept.clone());
+        was_kept.intersection(answers).for_each(|name| self.student.hand_over(session, name));
+        kept.difference(&was_kept).for_each(|name| self.student.copy(session, name));
         answers.iter().for_each(|name| self.student.share(session, name));
-        let is_open = |name: &&String| !answers.contains(*name) && !taken.contains(*name);
+        let is_open = |name: &&String| ![answers, kept, &taken].iter().any(|names| names.contains(*name));
         copied.difference(shared).filter(is_open).for_each(|name| self.student.copy(session, name));
         for name in given.union(shared).filter(is_open) {
             match declared.contains(name) || !lent.contains(name) && Guest::is_handle(session, name) {
@@ -160,6 +181,11 @@ impl Examination {
         }
         taken.extend(declared.difference(answers).cloned());
     }
+}
+
+/// Whether the code that is running was called as a function, and so may be a student's.
+pub fn is_in_function() -> bool {
+    Session::current().is_ok_and(|session| session.runtime.depth() > 0)
 }
 
 /// The variables, functions and modules that a cell declares at its top level. There are none if it has a syntax error.

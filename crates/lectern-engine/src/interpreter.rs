@@ -60,7 +60,7 @@ impl Interpreter {
         self.run_as_cell(|| self.session.run_cell(source, span))
     }
 
-    pub(crate) fn session(&self) -> &Session {
+    pub(crate) fn session(&self) -> &Rc<Session> {
         &self.session
     }
 

@@ -45,6 +45,11 @@ pub(crate) fn json(value: &Value, formatter: impl Formatter) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
+pub(crate) fn file_json(text: &str) -> Result<Value> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| Error::new(format!("it is not valid JSON: {error}")))
+}
+
 fn entries(object: &Value) -> Map<String, Value> {
     object.as_object().cloned().unwrap_or_default()
 }
@@ -70,9 +75,7 @@ fn read_cell(cell: &Value) -> Option<Cell> {
 impl Notebook {
     /// Reads the cells of a notebook, without their outputs.
     pub fn from_ipynb(text: &str) -> Result<Self> {
-        let file: Value = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-            .map_err(|error| Error::new(format!("it is not valid JSON: {error}")))?;
-        Self::from_json(&file)
+        Self::from_json(&file_json(text)?)
     }
 
     pub(crate) fn from_json(file: &Value) -> Result<Self> {

@@ -46,7 +46,7 @@ impl Meaning {
     }
 }
 
-fn is_unchanged(old: &Value, new: Value) -> bool {
+pub(super) fn is_unchanged(old: &Value, new: Value) -> bool {
     // The old value holds the buffer too, so a write would have copied it.
     let buffer = |value: &Value| {
         let array = value.read_lock::<Array>()?;
@@ -64,7 +64,7 @@ pub(crate) struct Snapshot {
     meanings: BTreeMap<String, Meaning>,
 }
 
-fn in_use(namespace: &Namespace) -> impl Iterator<Item = Rc<Symbol>> {
+pub(super) fn in_use(namespace: &Namespace) -> impl Iterator<Item = Rc<Symbol>> {
     let names = namespace.names(|symbol| symbol.is_declared() || !symbol.functions.borrow().is_empty());
     names.into_iter().filter_map(|name| namespace.find(&name))
 }
@@ -108,10 +108,21 @@ impl Guest {
 
     /// Makes `name` the guest's own, and a copy of what it is in the main namespace.
     pub fn copy(&self, session: &Session, name: &str) {
+        self.0.link(name, None);
+        self.refresh(session, name);
+    }
+
+    /// Brings the guest's copy up to date, for its earlier code too.
+    pub fn refresh(&self, session: &Session, name: &str) {
         let mut meaning = Meaning::of(&session.runtime.symbol(&session.runtime.main, name));
         meaning.value = detached(&meaning.value).unwrap_or(meaning.value);
-        self.0.link(name, None);
         meaning.give_to(&session.runtime.symbol(&self.0, name));
+    }
+
+    /// Gives the main namespace what the guest has made of its copy.
+    pub fn hand_over(&self, session: &Session, name: &str) {
+        Meaning::of(&session.runtime.symbol(&self.0, name))
+            .give_to(&session.runtime.symbol(&session.runtime.main, name));
     }
 
     /// Whether `name` holds a model or an object in the main namespace, which any copy of it could change.

@@ -7,6 +7,7 @@
 mod calls;
 mod code;
 mod guest;
+mod handles;
 mod library;
 mod load;
 mod operations;
@@ -15,6 +16,7 @@ mod state;
 
 pub(crate) use code::Referent;
 pub(crate) use guest::{Guest, Snapshot};
+pub use handles::Handles;
 pub(crate) use library::Library;
 pub(crate) use operations::properties;
 pub(crate) use site::CONSTANTS;

@@ -8,6 +8,7 @@ mod listed;
 mod policy;
 mod read;
 mod recording;
+mod routed;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -20,6 +21,7 @@ pub use listed::Listed;
 pub use policy::{File, Policy, under};
 pub use read::{in_file, open, read, read_all, read_more, read_text, unreadable};
 pub use recording::Recording;
+pub use routed::Routed;
 
 use crate::{Error, ErrorKind, Result};
 

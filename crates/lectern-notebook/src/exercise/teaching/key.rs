@@ -8,7 +8,7 @@ use lectern_syntax::Span;
 use lectern_syntax::lexer::{self, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::reference::{Piece, Record, Reference};
+use super::reference::{Piece, Readings, Record, Reference};
 use super::solution::Marked;
 use super::submission::Work;
 use super::{Ending, Exercise, Place, Role, Submission, Trial};
@@ -48,6 +48,7 @@ pub(super) struct Part {
     pub random: (u32, u64, Option<f64>),
     pub keeps_figure: bool,
     pub seconds: f64,
+    pub readings: Readings,
     /// What it defines or changes. Of an answer, only what the rest of the file uses.
     pub names: Names,
 }
@@ -87,6 +88,7 @@ impl Part {
             random: (whole.random.seed, whole.random.drawn, whole.random.spare),
             keeps_figure: piece.step.metadata.keeps_figure(),
             seconds: whole.seconds,
+            readings: whole.readings,
             names,
         }
     }
@@ -171,7 +173,7 @@ impl Key {
     fn submission_of(&self, code: impl Fn(&Part) -> String) -> Submission {
         let work = |exercise| {
             let before = self.answer(exercise);
-            Work { answers: Some(exercise), before, code: code(&self.parts[before]) }
+            Work { answers: Some(exercise), before, code: code(&self.parts[before]), is_edit: false }
         };
         Submission { works: (0..self.exercises.len()).map(work).collect() }
     }
@@ -183,6 +185,11 @@ impl Key {
 
     pub(super) fn last_check(&self, exercise: usize) -> usize {
         self.parts.iter().rposition(|part| part.duty == Duty::Check(exercise)).expect("every exercise has one")
+    }
+
+    /// The names that the solutions use, and that the teacher's run changes from this part on.
+    pub(super) fn changeable(&self, part: usize) -> Names {
+        self.parts[part..].iter().flat_map(|part| part.names.intersection(&self.used)).cloned().collect()
     }
 
     pub fn points(&self) -> f64 {

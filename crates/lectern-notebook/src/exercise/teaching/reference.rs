@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use lectern_engine::examination::{Conduct, Examination, Names, RandomPlace};
+use lectern_engine::examination::{Conduct, Examination, Names, RandomPlace, is_in_function};
 use lectern_engine::{Checked, Diagnostic, Location, Outcome, Output, Settings};
 use lectern_host::clock::Instant;
-use lectern_host::files::{self, Recording, Scratch};
+use lectern_host::files::{self, Disk, Recording, Routed, Scratch};
 use lectern_syntax::CellKind;
 use lectern_syntax::lexer::{self, Kind};
 
@@ -33,12 +33,16 @@ impl Piece {
     }
 }
 
+/// The files that a cell read, and for each whether a function did so.
+pub(super) type Readings = BTreeMap<PathBuf, bool>;
+
 /// What one piece did.
 #[derive(Clone)]
 pub(super) struct Record {
     pub random: RandomPlace,
     pub has_drawn: bool,
     pub changed: Names,
+    pub readings: Readings,
     pub seconds: f64,
     /// How many of its checks must run, for an empty loop not to pass.
     pub least_checks: usize,
@@ -61,7 +65,14 @@ impl Reference {
         whole: Option<&Self>,
         settings: Settings,
     ) -> Result<Self, Diagnostic> {
-        let policy = Rc::new(Recording::new(Scratch::over(files::Disk)));
+        let readings = Rc::new(RefCell::new(Readings::new()));
+        let noted = readings.clone();
+        let note = move |path: &Path| {
+            *noted.borrow_mut().entry(path.to_owned()).or_default() |= is_in_function();
+            false
+        };
+        let disk = Routed { usual: Disk, other: Box::new(Disk), is_other: Box::new(note) };
+        let policy = Rc::new(Recording::new(Scratch::over(disk)));
         let records = files::under(policy.clone(), || {
             let error = Rc::new(RefCell::new(None));
             let sink = error.clone();
@@ -77,7 +88,7 @@ impl Reference {
                     }
                     whole.records[index].iter().for_each(|record| examination.resume(record.random));
                 }
-                piece.record(script, &examination, &error).map(Some)
+                piece.record(script, &examination, &error, &readings).map(Some)
             };
             pieces.iter().enumerate().map(record).collect::<Result<_, _>>()
         })?;
@@ -91,6 +102,7 @@ impl Piece {
         script: &Script,
         examination: &Examination,
         error: &RefCell<Option<Diagnostic>>,
+        readings: &RefCell<Readings>,
     ) -> Result<Record, Diagnostic> {
         let Step { place, metadata } = &self.step;
         let unpredictable = || {
@@ -102,7 +114,9 @@ impl Piece {
         };
         let (random, start) = (examination.random_place().ok_or_else(unpredictable)?, Instant::now());
         examination.keep_figure(metadata.keeps_figure());
-        let Conduct { outcome, checks, changed, has_drawn } = examination.run_teachers(&script.source, place.body);
+        let handles = examination.handles(&|_| true);
+        let Conduct { outcome, checks, mut changed, has_drawn } = examination.run_teachers(&script.source, place.body);
+        changed.extend(handles.changed());
         let is_given = metadata.role() == Role::Given;
         match (outcome, error.take()) {
             (Outcome::Finished, _) => {}
@@ -115,6 +129,7 @@ impl Piece {
             random,
             has_drawn,
             changed,
+            readings: readings.take(),
             seconds: start.elapsed().as_secs_f64(),
             least_checks: bare.max(checks.len().min(1)),
             code: self.with_wants(script, checks)?,

@@ -1,5 +1,6 @@
 //! What a student handed in, without the cells that are the teacher's.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use lectern_syntax::CellKind;
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::key::Duty;
 use super::{Key, Role};
+use crate::file::file_json;
 use crate::{Error, Notebook, Result, Step, is_notebook, is_page};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +24,8 @@ pub(super) struct Work {
     /// The teacher's part that it precedes, or takes the place of.
     pub before: usize,
     pub code: String,
+    /// It may be the teacher's cell with changes, so running both could take a step twice.
+    pub is_edit: bool,
 }
 
 fn is_same(one: &str, other: &str) -> bool {
@@ -29,10 +33,19 @@ fn is_same(one: &str, other: &str) -> bool {
 }
 
 impl Notebook {
-    /// Like [`Notebook::from_text`], but a text or comment that a script leaves open ends at the next cell of an exercise.
+    /// Like [`Notebook::from_text`], for a file that an editor, a browser or a portal may have renamed or relabelled.
+    /// A text or comment that a script leaves open ends at the next cell of an exercise.
     pub fn from_work(path: &Path, text: &str) -> Result<Self> {
-        if is_notebook(path) || is_page(path) {
-            return Self::from_text(path, text);
+        let start = text.trim_start_matches('\u{feff}').trim_start();
+        let json = file_json(text);
+        if start.starts_with('<') || is_page(path) && json.is_err() {
+            return Self::from_live_page(text);
+        }
+        if json.as_ref().is_ok_and(|json| json.is_object()) || is_notebook(path) && !start.starts_with("//") {
+            let mut json = json?;
+            // An editor that lacks the Lectern kernel writes Python's name in its place.
+            json.as_object_mut().map(|json| json.remove("metadata"));
+            return Self::from_json(&json);
         }
         let has_role =
             |line: &str| line.contains("%%") && Step::all(line).iter().any(|step| step.metadata.role() != Role::Given);
@@ -59,21 +72,34 @@ impl Submission {
     /// Fails if no cell answers any of the key's exercises.
     pub fn of(notebook: &Notebook, key: &Key) -> Result<Self> {
         let index = |name: &str| key.exercises.iter().position(|exercise| exercise.name == name);
-        let (mut works, mut next) = (Vec::new(), 0);
+        let (mut works, mut next, mut intact) = (Vec::new(), 0, BTreeSet::new());
+        let end = key.parts.len();
         for (role, code) in code_cells(notebook) {
-            let end = key.parts.len();
-            let is_given = |&at: &usize| key.parts[at].duty == Duty::Given && is_same(&key.parts[at].handed_out, &code);
-            let answers = if let Role::Answer(name) = &role { index(name) } else { None };
-            if let Role::Check(name) = &role {
-                let is_its_check = |&at: &usize| Some(key.parts[at].duty) == index(name).map(Duty::Check);
-                next = (next..end).find(is_its_check).map_or(next, |at| at + 1);
-            } else if let Some(before) = answers.map(|exercise| key.answer(exercise)) {
-                works.push(Work { answers, before, code });
+            let (duty, answers) = match &role {
+                Role::Check(name) => (index(name).map(Duty::Check), None),
+                Role::Answer(name) => (Some(Duty::Given), index(name)),
+                _ => (Some(Duty::Given), None),
+            };
+            let is_alike = |&at: &usize| Some(key.parts[at].duty) == duty && key.parts[at].visible.is_some();
+            let is_it = |at: &usize| is_alike(at) && is_same(&key.parts[*at].handed_out, &code);
+            if let Some(before) = answers.map(|exercise| key.answer(exercise)) {
+                works.push(Work { answers, before, code, is_edit: false });
                 next = before + 1;
-            } else if let Some(given) = (next..end).chain(0..next).find(is_given) {
-                next = given + 1;
+            } else if let Some(part) = (next..end).chain(0..next).find(is_it) {
+                intact.insert(part);
+                next = part + 1;
+            } else if matches!(role, Role::Check(_)) {
+                let part = (next..end).find(is_alike);
+                works.push(Work { answers, before: part.unwrap_or(next), code, is_edit: true });
+                next = part.map_or(next, |part| part + 1);
             } else if !code.is_empty() {
-                works.push(Work { answers, before: next, code });
+                works.push(Work { answers, before: next, code, is_edit: false });
+            }
+        }
+        for work in works.iter_mut().filter(|work| work.answers.is_none()) {
+            let below = (work.before..end).find(|&at| key.parts[at].visible.is_some());
+            if let Some(at) = below.filter(|&at| key.parts[at].duty == Duty::Given && !intact.contains(&at)) {
+                (work.before, work.is_edit) = (at, true);
             }
         }
         works.sort_by_key(|work| work.before);

@@ -19,12 +19,14 @@ impl Row {
         }
     }
 
+    fn is_blank(&self) -> bool {
+        self.marks.as_ref().is_ok_and(|marks| marks.iter().all(|mark| mark.explanation == NOT_DONE))
+    }
+
     fn note(&self) -> String {
         match &self.marks {
             Err(why) => format!("not marked: {why}").replace(char::is_control, " "),
-            Ok(marks) if marks.iter().all(|mark| mark.explanation == NOT_DONE) => {
-                "no answer is written in it".to_owned()
-            }
+            Ok(_) if self.is_blank() => "no answer is written in it".to_owned(),
             Ok(_) if self.missing.is_empty() => String::new(),
             Ok(_) => format!("no cell for {}", self.missing.join(", ")),
         }
@@ -59,9 +61,12 @@ pub fn csv(key: &Key, rows: &[Row]) -> Result<Vec<u8>> {
     Ok(csv::to_text(&Table::new(columns)?, Separator::Byte(b','), csv::Mark::Point, false)?)
 }
 
-/// The service hands over one student's files, which may include data beside the work.
+/// The service hands over one student's files, which may include data and the blank copy beside the work.
 pub fn gradescope(key: &Key, rows: &[Row]) -> Result<String> {
-    let marked: Vec<_> = rows.iter().filter_map(|row| Some((row, row.marks.as_ref().ok()?))).collect();
+    let mut marked: Vec<_> = rows.iter().filter_map(|row| Some((row, row.marks.as_ref().ok()?))).collect();
+    if marked.iter().any(|(row, _)| !row.is_blank()) {
+        marked.retain(|(row, _)| !row.is_blank());
+    }
     let notes = rows.iter().filter(|row| !row.note().is_empty()).map(|row| format!("{}: {}\n", row.name, row.note()));
     let (marks, output): (&[Mark], String) = match marked[..] {
         [] => (&[], notes.collect()),

@@ -16,8 +16,6 @@ use crate::failure::{Failure, Result};
 
 /// For starting and for reading a file, neither of which runs a student's code.
 const PATIENCE: Duration = Duration::from_secs(60);
-/// A given cell may take this many times what it took the teacher, besides the timeout.
-const SLOWDOWN: f64 = 3.0;
 
 pub struct Supervisor<'a> {
     key: &'a Key,
@@ -123,8 +121,8 @@ impl<'a> Supervisor<'a> {
             };
             let (allowance, start) = (trial.allowance(self.key, submission, at), Instant::now());
             let spent = spent.entry(allowance).or_default();
-            let extra = Duration::from_secs_f64(SLOWDOWN * allowance.teachers_seconds(self.key));
-            let allowed = (self.timeout + extra).saturating_sub(*spent);
+            let seconds = trial.seconds(self.key, allowance, self.timeout.as_secs_f64());
+            let allowed = Duration::from_secs_f64(seconds).saturating_sub(*spent);
             reply = match worker.receive(allowed) {
                 Ok(reply) => reply,
                 Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {

@@ -65,6 +65,9 @@ pub fn serve(path: &Path) -> Result<()> {
 
 fn read(path: &Path, key: &Key) -> std::result::Result<Submission, String> {
     let unreadable = |cause: io::Error| match cause.kind() {
+        ErrorKind::InvalidData if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip")) => {
+            "it is an archive: unpack it first".to_owned()
+        }
         ErrorKind::InvalidData => "it is not recognised: it is not text that was saved as UTF-8".to_owned(),
         _ => format!("it cannot be read: {cause}"),
     };
