@@ -57,3 +57,9 @@ def test_edit_run_stop_and_reload(lectern, tmp_path_factory, start):
         until(lambda: value("document.querySelectorAll('.scatterlayer .js-line, .math svg').length") >= 2)
         command("Navigate", url=page.as_uri() + "?again")
         assert printed() == "5.000000000 2\n"
+        corrected = LESSON.replace(".9f", ".1f")
+        command("Navigate", url=export(lectern, corrected).as_uri())
+        assert printed() == "5.0 2\n"
+        # Firefox gives each file a storage of its own.
+        command("Navigate", url=export(lectern, corrected, to="lesson (1).html").as_uri())
+        assert printed() == ("2.0 2\n" if start is firefox else "5.0 2\n")

@@ -1,7 +1,11 @@
 """A live page keeps its reader's work: in the browser, across versions of the lesson, and in downloads."""
 
+import base64
+import random
+
 import nbformat
 import pytest
+from coursework import RIGHT, assign, grade, lost
 from live import Reader, cells, export, reading
 from playwright.sync_api import expect
 
@@ -71,6 +75,29 @@ def test_the_page_says_when_it_cannot_save_or_read(lectern, reader):
     reader.page.add_init_script("Object.defineProperty(window, 'localStorage', { get() { throw new Error(); } })")
     assert "cannot save" in reader.visit(page).notices
     assert "Not saved" in reader.wait() and reader.run(1, "print(slope + 1);") == "2"
+
+
+def test_a_lessons_pictures_take_no_storage(lectern, reader):
+    picture = {"big.png": {"image/png": base64.b64encode(random.randbytes(2_400_000)).decode()}}
+    prose = nbformat.v4.new_markdown_cell("![](attachment:big.png)", attachments=picture)
+    notebook = nbformat.v4.new_notebook(cells=[prose, nbformat.v4.new_code_cell("1")])
+    page = export(lectern, nbformat.writes(notebook), name="lesson.ipynb")
+    reader.visit(page).run(0, "print(2);")
+    assert (reader.visit(page).results, reader.notices) == (["2"], "")
+    assert nbformat.read(reader.download("Notebook", lectern.folder / "work.ipynb"), 4).cells[0].attachments == picture
+
+
+def test_work_is_marked_however_the_page_is_saved(lectern, reader):
+    reader.visit(assign(lectern, "html"))
+    for number, name in [(1, "loss"), (8, "spread")]:
+        reader.run(number, RIGHT[name])
+    code, folder = reader.code, lectern.folder / "in"
+    for end, label in {"rhai": "Script", "ipynb": "Notebook", "html": "Live page"}.items():
+        reader.download(label, folder / f"work.{end}")
+    # The browser's own "Save page as" writes the document as it stands.
+    (folder / "saved.html").write_text(reader.page.content())
+    assert [lost(row) for row in grade(lectern).values()] == [["error", "best"]] * 4
+    assert reader.visit(folder / "saved.html").code == code and reader.page.locator(".toolbar").count() == 1
 
 
 def test_downloads_open_again(lectern, browser, reader):

@@ -45,6 +45,9 @@ def firefox(home):
     assert program, "Firefox is missing: run `tools/setup.sh test`"
     with closed_port() as proxy:
         settings = {"marionette.port": 0, "network.proxy.type": 1}
+        # Marionette's own settings would give all files one origin, which no reader's Firefox does.
+        settings |= {"remote.prefs.recommended": False, "focusmanager.testmode": True}
+        settings |= {"datareporting.policy.dataSubmissionEnabled": False, "browser.preonboarding.enabled": False}
         for scheme in ["http", "ssl"]:
             settings |= {f"network.proxy.{scheme}": "127.0.0.1", f"network.proxy.{scheme}_port": proxy}
         lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in settings.items())

@@ -3,6 +3,7 @@ import { CodeView } from "./cells/code";
 import { inShownOrder, showExercises } from "./cells/exercises";
 import { ProseView } from "./cells/prose";
 import type { CellView, Host } from "./cells/view";
+import { mirror } from "./controls/copy";
 import { Menus } from "./controls/menus";
 import { Notices } from "./controls/notices";
 import { Toolbar } from "./controls/toolbar";
@@ -32,6 +33,7 @@ export class Page implements Host {
   private readonly list = element("div", { className: "cells" });
   private readonly toolbar: Toolbar;
   private readonly keeper: Keeper;
+  private readonly mirror = mirror(this);
   private isStarting = true;
 
   constructor(
@@ -43,6 +45,9 @@ export class Page implements Host {
     this.original = lesson.original ?? lesson.notebook.cells;
     this.contents = main.querySelector("nav")?.outerHTML ?? "";
     this.banner = main.querySelector(".teachers-copy")?.outerHTML ?? "";
+    // The browser's own copy of a page has these as they stood.
+    const leftovers = "body > :is(.toolbar, .notices, input), main > :is(.cells, .adders)";
+    document.querySelectorAll(leftovers).forEach((old) => old.remove());
     engine.files = lesson.files;
     this.runner = new Runner(
       engine,
@@ -110,6 +115,7 @@ export class Page implements Host {
     if (isNew) this.changed();
     else this.refresh();
     if (isNew) this.runner.run();
+    else if (work.entries.some(isWork)) this.mirror(this.runner.notebook());
     const corrected = this.views.filter((view) => view.entry.isCorrected);
     if (!corrected.length) return;
     const text = `This lesson has changed, in ${corrected.length} of the cells that you edited. Your edits are kept.`;
@@ -141,6 +147,7 @@ export class Page implements Host {
     if (!this.views.some((view) => view.entry.isCorrected)) this.notices.drop("corrected");
     this.refresh();
     this.save(false);
+    this.mirror(this.runner.notebook());
   }
 
   private ran(): void {

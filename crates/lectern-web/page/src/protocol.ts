@@ -10,6 +10,8 @@ export interface Cell {
   cell_type: "code" | "markdown" | "raw";
   source: string | string[];
   metadata: Record<string, unknown>;
+  /** Pictures that were pasted into it. */
+  attachments?: object;
 }
 
 export interface Notebook {

@@ -2,7 +2,7 @@
 import { CodeView } from "../cells/code";
 import type { Result } from "../cells/results";
 import type { Page } from "../lesson";
-import { DATA_TYPE, type Lesson } from "../protocol";
+import { DATA_TYPE, type Lesson, type Notebook } from "../protocol";
 import { randomId } from "../work/entries";
 
 /** A chart that was drawn here has no picture yet, and needs one where scripts do not run. */
@@ -20,20 +20,31 @@ async function assetElement(script: HTMLElement): Promise<string> {
   return `<script data-asset="${name}">lecternAsset("${name}","${await window.lecternBoot.packed(name)}")</script>\n`;
 }
 
+function asCopy({ lesson, original }: Page): Lesson {
+  // Two readers' copies share no stored work.
+  return { ...lesson, family: randomId(), index: null, original };
+}
+
+function asData(value: object): string {
+  return JSON.stringify(value).replaceAll("<", "\\u003c");
+}
+
+/** Keeps the work in the page's own data, which is what the browser's "Save page as" writes. */
+export function mirror(page: Page): (notebook: Notebook) => void {
+  const cells = new Text();
+  return (notebook) => {
+    cells.data = asData(notebook);
+    if (cells.isConnected) return;
+    const rest = asData({ ...asCopy(page), reports: [], notebook: undefined }).slice(1);
+    document.querySelector(`script[type="${DATA_TYPE}"]`)?.replaceChildren('{"notebook":', cells, `,${rest}`);
+  };
+}
+
 export async function copyOf(page: Page): Promise<string> {
   const [notebook, reports] = [page.runner.notebook(), page.runner.reports()];
   const views = page.views.filter((view) => !view.entry.isRemoved);
   const results = views.map((view, at) => (view instanceof CodeView && reports[at] ? view.results.all : []));
-  const lesson: Lesson = {
-    ...page.lesson,
-    // Two readers' copies share no stored work.
-    family: randomId(),
-    index: null,
-    original: page.original,
-    files: page.engine.files,
-    notebook,
-    reports,
-  };
+  const lesson: Lesson = { ...asCopy(page), files: page.engine.files, notebook, reports };
   const sources = await page.engine.ask("render", { notebook });
   const cells = sources.map(async (source, at) => {
     const shown = (await Promise.all((results[at] ?? []).map((result) => saved(result, page)))).join("");
@@ -41,7 +52,7 @@ export async function copyOf(page: Page): Promise<string> {
   });
   const body = (await Promise.all(cells)).join("").replace("</h1>", (end) => end + page.contents);
   const main = `<main class="lesson live">\n${page.banner}${body}</main>`;
-  const data = `<script type="${DATA_TYPE}">${JSON.stringify(lesson).replaceAll("<", "\\u003c")}</script>`;
+  const data = `<script type="${DATA_TYPE}">${asData(lesson)}</script>`;
   if (document.readyState === "loading") await new Promise((parsed) => addEventListener("DOMContentLoaded", parsed));
   const assets = await Promise.all([...document.querySelectorAll<HTMLElement>("script[data-asset]")].map(assetElement));
   const { head, script } = window.lecternBoot;

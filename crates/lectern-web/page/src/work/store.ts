@@ -39,6 +39,14 @@ function isSaved(value: unknown): value is Saved {
   return saved?.format === FORMAT && Array.isArray(saved.entries) && saved.lesson !== undefined;
 }
 
+function withCells(entries: Entry[], change: (cell: Cell) => Cell): Entry[] {
+  return entries.map((entry) => ({
+    ...entry,
+    cell: change(entry.cell),
+    original: entry.original && change(entry.original),
+  }));
+}
+
 export class Store {
   private readonly key: string;
   private savedFiles?: Files;
@@ -106,14 +114,27 @@ export class Store {
   private workOf(saved: Saved): Work {
     const stored = read(saved.filesKey) as { format: number; files: Files } | null | undefined;
     [this.filesKey, this.savedFiles] = [saved.filesKey, stored?.format === FORMAT ? stored.files : {}];
-    if (this.isOwn(saved)) return { ...saved, files: this.savedFiles };
+    if (this.isOwn(saved)) {
+      const whole = (cell: Cell) => ({ ...cell, attachments: cell.attachments ?? this.picturesOf(cell) });
+      const [entries, replaced] = [withCells(saved.entries, whole), saved.replaced && withCells(saved.replaced, whole)];
+      return { entries, replaced, hasRun: saved.hasRun, files: this.savedFiles };
+    }
     return { entries: carriedOver(saved.entries, this.cells), files: this.savedFiles, hasRun: saved.hasRun };
+  }
+
+  private picturesOf({ id }: Cell): object | undefined {
+    return this.cells.find((cell) => cell.id === id)?.attachments;
   }
 
   /** Gives what it could not keep. */
   save({ entries, files, hasRun, replaced }: Work): "edits" | "files" | undefined {
     const areFilesKept = files === this.savedFiles || this.saveFiles(files);
     const { family, version, name, title, isTeachersCopy, original } = this.lesson;
+    // One of the lesson's own pictures could fill the storage.
+    const lean = (cell: Cell) =>
+      JSON.stringify(cell.attachments) === JSON.stringify(this.picturesOf(cell))
+        ? { ...cell, attachments: undefined }
+        : cell;
     const saved: Saved = {
       format: FORMAT,
       lesson: { family, version, name, title, isTeachersCopy },
@@ -121,9 +142,12 @@ export class Store {
       address: location.pathname,
       savedAt: Date.now(),
       filesKey: this.filesKey,
-      entries: entries.filter((entry) => entry.original ?? !entry.isRemoved),
+      entries: withCells(
+        entries.filter((entry) => entry.original ?? !entry.isRemoved),
+        lean,
+      ),
       hasRun,
-      replaced,
+      replaced: replaced && withCells(replaced, lean),
     };
     return write(this.key, saved) ? (areFilesKept ? undefined : "files") : "edits";
   }
