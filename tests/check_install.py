@@ -46,7 +46,7 @@ def use_the_command(home, program):
     report = as_student(home, program, "doctor")
     print(f"\n{report}")
     assert re.search("Self-test +passed", report)
-    as_student(home, program, "lessons", "lessons")
+    as_student(home, program, "lessons", "lessons", "--solutions")
     for lesson in sorted((ROOT / "scripts").glob("*.rhai")):
         as_student(home, program, "run", f"lessons/{lesson.name}", "--figures", lesson.stem)
         assert list(home.glob(f"{lesson.stem}/*.png"))

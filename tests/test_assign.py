@@ -98,6 +98,12 @@ def test_any_value_is_recorded_as_code(lectern, value):
         ),
         (exercise(header='exercise="f" points=-1'), "`points=2`"),
         (exercise(header='exercise="total"', check_header='check="total"'), "column"),
+        *(
+            (exercise(checks=f"check(f());\n// {comment}\ncheck(f() + 1);"), "hides nothing")
+            for comment in ["### BEGIN HIDDEN TESTS", "HIDDEN", "begin soluton"]
+        ),
+        (exercise() + '// %% [markdown] solution="f"\n// It is 1.\n', "as it is"),
+        (exercise() + '// %% checks="f"\ncheck(f(), 1);\n', "as it is"),
         ("1 + 1", "has no exercises"),
     ],
 )
@@ -106,6 +112,31 @@ def test_a_faulty_teachers_file_is_refused(lectern, teachers, message):
     result = lectern.command("assign", "hw.rhai", "-o", "student.rhai")
     assert result.returncode != 0 and message in result.stderr, result.stderr
     assert not (lectern.folder / "student.rhai").exists()
+
+
+@pytest.mark.parametrize("form", ["ipynb", "html"])
+def test_what_the_solutions_left_on_the_disk_is_not_handed_out(lectern, form):
+    teachers = exercise('(read_csv("data.csv") * 1111).to_csv("out.csv"); 1') + '// %%\nread_csv("out.csv")\n'
+    (lectern.folder / "data.csv").write_text("a\n777\n")
+    assert "863247" in lectern.run(teachers).stdout
+    result = lectern.command("assign", "script.rhai", "-o", f"student.{form}")
+    assert "data.csv" in result.stdout and "out.csv" not in result.stdout
+    assert "863247" not in (lectern.folder / f"student.{form}").read_text()
+
+
+def test_a_page_does_not_carry_another_homeworks_solutions(lectern):
+    (lectern.folder / "first.rhai").write_text(exercise(checks="check(f(), 1);"))
+    (lectern.folder / "second.rhai").write_text('import "first" as first;\n' + exercise("first::f()"))
+    for command in [["assign", "second.rhai", "-o", "out.html"], ["site", ".", "-o", "out"]]:
+        assert "first.rhai, which has solutions" in lectern.command(*command).stderr
+
+
+def test_check_tells_a_blank_from_a_mistake_beside_one(lectern):
+    teachers = exercise().replace("// %% check", "// %%\nlet a = 0;\na = f();\n// %% check").replace("(f())", "(a)")
+    path = assign(lectern, teachers=teachers)
+    assert lectern.command("check", path).stdout.startswith("· f  not done yet")
+    Copy(path).answer({"f": "let b = misspelt; fn f() { not_done() }"}).save(path)
+    assert "misspelt" in lectern.command("check", path).stdout
 
 
 def test_a_teacher_may_write_a_notebook(lectern):
@@ -207,14 +238,24 @@ def test_a_lesson_has_exercises_and_reveals_their_solutions(lectern, lesson):
     assert all(bool(copy.having("solution", name)) != lesson.name.startswith("homework") for name in names)
 
 
-def test_lessons_can_be_written_for_students(lectern):
+@pytest.mark.parametrize("options", [[], ["--students"]])
+def test_the_homework_is_written_for_students(lectern, options):
     course, homework = lectern.folder / "course", "homework_gradient_descent"
     course.mkdir()
     for lesson in LESSONS:
         for form in FORMS[:2] if lesson.stem != homework else []:
             (course / f"{lesson.stem}.{form}").write_text("kept")
-    assert lectern.command("lessons", "course", "--students").returncode == 0
+    assert lectern.command("lessons", "course", *options).returncode == 0
     for form in FORMS[:2]:
         text = "".join(cell["source"] for cell in Copy(course / f"{homework}.{form}").cells)
         assert "not_done()" in text and "solution" not in text and "seed(101)" not in text
     assert (course / LESSONS[0].name).read_text() == "kept"
+
+
+def test_a_site_takes_both_forms_of_a_copy_and_never_replaces_work(lectern):
+    for form in FORMS[:2]:
+        assign(lectern, form, HOMEWORK.replace("points=2", "points=2 reveal=true"))
+    assert lectern.command("site", ".", "-o", "out").returncode == 0
+    page = lectern.folder / "out/student.html"
+    Copy(page).answer(RIGHT).save(page)
+    assert "changes of its own" in lectern.command("site", ".", "-o", "out").stderr

@@ -127,7 +127,7 @@ def test_a_closed_pipe_ends_quietly():
 
 
 def test_lessons_are_written_but_never_over_a_students_work(lectern):
-    assert lectern.command("lessons", "course").returncode == 0
+    assert lectern.command("lessons", "course", "--solutions").returncode == 0
     scripts = [path.relative_to(ROOT / "scripts") for path in (ROOT / "scripts").rglob("*.rhai")]
     listed = lectern.command("lessons").stdout
     for name in scripts:

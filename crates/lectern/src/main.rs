@@ -62,12 +62,7 @@ enum Command {
     #[command(subcommand)]
     Kernel(kernel::Command),
     /// List the built-in lessons, or write their scripts and notebooks to DIR
-    Lessons {
-        dir: Option<PathBuf>,
-        /// Write the students' copies, with blanks for the solutions
-        #[arg(long, requires = "dir")]
-        students: bool,
-    },
+    Lessons(lessons::Options),
     /// Show the BLAS, threads and kernel in use, and test the arithmetic
     Doctor,
     /// Print the manual of every built-in function, as Markdown
@@ -93,8 +88,7 @@ fn dispatch(arguments: Arguments) -> Result<()> {
         (Some(Command::MarkOne { file }), _) => teach::grade::worker::serve(&file),
         (Some(Command::Kernel(command)), _) => kernel::run(command),
         (Some(Command::Sweep(options)), _) => what_if::sweep(options),
-        (Some(Command::Lessons { dir: Some(folder), students }), _) => lessons::write(&folder, students),
-        (Some(Command::Lessons { dir: None, .. }), _) => show(&lessons::list()),
+        (Some(Command::Lessons(options)), _) => lessons::run(&options),
         (Some(Command::Doctor), _) => doctor::examine(),
         (Some(Command::Reference), _) => show(&lectern_engine::help::reference()),
         (Some(Command::Completions { shell }), _) => completions(shell),

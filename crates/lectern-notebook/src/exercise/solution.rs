@@ -15,10 +15,13 @@ enum Marker {
     End,
 }
 
+fn letters(comment: &str) -> String {
+    comment.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
 /// Any case and any decoration count, as in `// ### BEGIN SOLUTION`, since a marker that is missed gives a solution away.
 fn marker(comment: &str) -> Option<Marker> {
-    let letters: String = comment.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
-    match letters.as_str() {
+    match letters(comment).as_str() {
         "beginsolution" | "startsolution" => Some(Marker::Begin),
         "endsolution" => Some(Marker::End),
         _ => None,
@@ -39,6 +42,18 @@ pub(super) fn is_marked(cell: &Cell) -> bool {
         CellKind::Code => markers(&cell.source).next().is_some(),
         _ => cell.source.lines().any(|line| marker(line) == Some(Marker::End)),
     }
+}
+
+/// A comment that means to hide code and would not: a misspelt marker, or one of nbgrader's or Otter's.
+pub(super) fn false_marker(code: &str) -> Option<&str> {
+    let is_false = |comment: &&str| {
+        let letters = letters(comment);
+        let is_like = |known: &&str| strsim::damerau_levenshtein(&letters, known) <= 2;
+        let is_shouted = ["SOLUTION", "HIDDEN"].contains(&comment.trim_matches(['/', '#', ' ']));
+        is_shouted
+            || marker(comment).is_none() && ["beginsolution", "solutionbegin", "beginhiddentests"].iter().any(is_like)
+    };
+    tokens(code).into_iter().filter(|token| token.kind == Kind::Comment).map(|comment| comment.text).find(is_false)
 }
 
 /// Whether the code still has a blank.

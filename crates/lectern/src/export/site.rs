@@ -2,22 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 use std::{env, fs};
 
 use lectern_engine::Interrupt;
-use lectern_host::files::{self, Disk, Scratch};
 use lectern_notebook::live::{self, Assets, Entry, Lesson, Libraries};
 use lectern_notebook::{Notebook, is_notebook};
 use lectern_syntax::Span;
 use lectern_syntax::lexer::{self, Kind};
 
-use super::assets;
 use super::live::{Packing, folder_of, list};
+use super::{assets, target};
 use crate::failure::{Failure, Result};
 use crate::files::{cannot_write, is_same_file, save};
 use crate::signals::on_ctrl_c;
 use crate::teach::assign::student_version;
+use crate::teach::needs::Needs;
 use crate::terminal;
 
 const INDEX: &str = "index.html";
@@ -76,6 +75,11 @@ pub fn site(options: &SiteOptions) -> Result<()> {
     files.push((INDEX.into(), live::index(&title, &entries, &Entry { title: blank.title(), page: BLANK.into() })));
     files.extend(assets.all.into_iter().map(|asset| (format!("{ASSETS}/{}.js", asset.name).into(), asset.script)));
 
+    let mut pages = entries.iter().map(|entry| &*entry.page).chain([Path::new(BLANK)]).map(|page| output.join(page));
+    if let Some(page) = pages.find(|page| target::is_worked_on(page)) {
+        return Err(Failure::new(format!("{} has changes of its own, which this would discard", page.display()))
+            .hint("move it, or write the site to another folder"));
+    }
     for (name, text) in files {
         let path = output.join(name);
         fs::create_dir_all(folder_of(&path)).map_err(|cause| cannot_write(&path, cause))?;
@@ -89,10 +93,10 @@ fn for_students(notebook: Notebook, path: &Path, packing: &Packing<'_>) -> Resul
     env::set_current_dir(folder_of(path))?;
     let path = Path::new(path.file_name().unwrap_or_default());
     if !notebook.is_teachers_copy() {
-        return Ok(packing.lesson(notebook, None, path)?.0);
+        return Ok(packing.lesson(notebook, &Needs::default(), path)?.0);
     }
-    let student = files::under(Rc::new(Scratch::over(Disk)), || student_version(&notebook, path, &packing.interrupt))?;
-    Ok(packing.lesson(student, Some(&notebook), path)?.0)
+    let student = student_version(&notebook, path, &packing.interrupt)?;
+    Ok(packing.lesson(student, &Needs::of(&notebook, path, &packing.interrupt), path)?.0)
 }
 
 fn shared_page(lesson: &Lesson, home: &Path, page: &Path, assets: &Assets) -> String {
@@ -119,10 +123,10 @@ fn lessons(root: &Path) -> Result<Lessons> {
             ))
             .hint("give it another name"));
         }
-        let (key, digest) = ((folder_of(&page).to_owned(), page), notebook.digest());
+        let (key, digest) = ((folder_of(&page).to_owned(), page), content(&notebook));
         // A script sorts after its notebook, and takes its place.
         if let Some((other, _)) =
-            lessons.insert(key, (path.clone(), notebook)).filter(|other| other.1.digest() != digest)
+            lessons.insert(key, (path.clone(), notebook)).filter(|other| content(&other.1) != digest)
         {
             return Err(Failure::usage(format!(
                 "{} and {} differ, and would be one page",
@@ -136,6 +140,14 @@ fn lessons(root: &Path) -> Result<Lessons> {
         return Err(Failure::usage(format!("{} holds no .rhai script or .ipynb notebook", root.display())));
     }
     Ok(lessons)
+}
+
+/// The same for a students' script and its notebook, which keep their hints and solutions out of sight in different ways.
+fn content(notebook: &Notebook) -> String {
+    let mut notebook = notebook.clone();
+    notebook.fold_help();
+    notebook.move_solutions_to_end();
+    notebook.digest()
 }
 
 /// Hidden files and linked folders are left out.

@@ -35,15 +35,17 @@ pub fn check(new: &Notebook, Options { file, output, force, .. }: &Options) -> R
     Err(Failure::new(format!("{shown} has changes of its own, which this export would discard")).hint(advice))
 }
 
-/// Fails if the output is a live page that somebody downloaded with their work in it.
+/// Whether it is a live page that somebody downloaded with their work in it.
+pub fn is_worked_on(page: &Path) -> bool {
+    read(page).is_some_and(|old| old.is_ok_and(|old| old.digest() != old.origin()))
+}
+
 pub fn check_page(Options { output, force, .. }: &Options) -> Result<()> {
-    match read(output) {
-        Some(Ok(old)) if !force && old.digest() != old.origin() => {
-            Err(Failure::new(format!("{} has changes of its own, which this export would discard", output.display()))
-                .hint("export under another name, or add --force to replace it"))
-        }
-        _ => Ok(()),
+    if *force || !is_worked_on(output) {
+        return Ok(());
     }
+    Err(Failure::new(format!("{} has changes of its own, which this export would discard", output.display()))
+        .hint("export under another name, or add --force to replace it"))
 }
 
 /// A script has no place to say that it is an export, so that is noted among the user's own files.

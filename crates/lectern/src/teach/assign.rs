@@ -1,10 +1,13 @@
 //! `lectern assign`.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use lectern_engine::{Diagnostic, Interrupt, Outcome, Settings};
+use lectern_host::files;
 use lectern_notebook::{Notebook, is_notebook, is_page};
 
+use super::needs::Needs;
 use crate::export::{live, target};
 use crate::failure::{Failure, Result};
 use crate::files::{is_same_file, save};
@@ -52,10 +55,11 @@ pub fn run(options: Options) -> Result<()> {
             ..Diagnostic::default()
         });
     }
+    let needs = Needs::of(&teachers, file, &interrupt);
     let text = match () {
         () if is_script => to_script(copy)?,
-        () if is_notebook(output) => to_notebook(copy, file, &interrupt)?,
-        () => live::student_page(copy, &teachers, file, &options.include)?,
+        () if is_notebook(output) => to_notebook(copy, &needs, file, &interrupt)?,
+        () => live::student_page(copy, &needs, file, &options.include)?,
     };
     let new = Notebook::from_text(output, &text)?;
     if !options.force {
@@ -66,6 +70,9 @@ pub fn run(options: Options) -> Result<()> {
         target::remember(output, &new);
     }
     terminal::print(&format!("The solutions pass, and the blanks fail. Wrote {}.\n", output.display()));
+    for file in needs.read.iter().filter(|_| !is_page(output)) {
+        terminal::print(&format!("Students also need {}.\n", file.display()));
+    }
     Ok(())
 }
 
@@ -81,9 +88,9 @@ pub fn to_script(mut copy: Notebook) -> Result<String> {
 }
 
 /// Its outputs come from a run with the blanks, so they give nothing away.
-pub fn to_notebook(mut copy: Notebook, path: &Path, interrupt: &Interrupt) -> Result<String> {
+pub fn to_notebook(mut copy: Notebook, needs: &Needs, path: &Path, interrupt: &Interrupt) -> Result<String> {
     let settings = Settings { interrupt: interrupt.clone(), ..Settings::default() };
-    if copy.run(path, settings, true, |_| {}) == Outcome::Interrupted {
+    if files::under(Rc::new(needs.disk()), || copy.run(path, settings, true, |_| {})) == Outcome::Interrupted {
         return Err(Failure::INTERRUPTED);
     }
     copy.forget_unfinished();

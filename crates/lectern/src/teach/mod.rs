@@ -3,6 +3,7 @@
 pub mod assign;
 pub mod check;
 pub mod grade;
+pub mod needs;
 
 use std::path::Path;
 use std::time::Duration;

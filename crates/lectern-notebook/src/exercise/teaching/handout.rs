@@ -43,6 +43,12 @@ impl Notebook {
         self.cells.iter().any(|cell| matches!(cell.metadata.role(), Role::Answer(_)))
     }
 
+    /// Whether it holds something that its students' version does not reveal.
+    pub fn has_secrets(&self) -> bool {
+        let is_secret = |cell: &Cell| super::solution::is_marked(cell) && cell.revealed_solution("").is_none();
+        self.cells.iter().any(|cell| cell.metadata.is_hidden() || is_secret(cell))
+    }
+
     /// The cells that students get, once the solutions are seen to pass and the blanks to fail. They have not run.
     pub fn student_version(&self, path: &Path, settings: Settings) -> Result<Self, Diagnostic> {
         // A students' copy has blanks where the solutions were, and a plain lesson has neither.

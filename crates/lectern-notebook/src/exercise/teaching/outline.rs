@@ -100,6 +100,24 @@ impl Notebook {
             }
             _ => {}
         }
+        let is_exercise = |name: &Value| name.as_str().is_some_and(|name| self.has(Role::Answer(name.to_owned())));
+        let is_slip = |key: &str| {
+            let is_like = |role: &&str| strsim::damerau_levenshtein(&key.to_lowercase(), role) <= 2;
+            !["exercise", "check", "hint"].contains(&key)
+                && ["check", "hint", "test", "solution", "answer"].iter().any(is_like)
+        };
+        if let Some((key, name)) = cell.metadata.0.iter().find(|(key, name)| is_slip(key) && is_exercise(name)) {
+            return fault(
+                format!("students would get this cell as it is, since `{key}` does not hide it or make it count"),
+                format!("write `check={name}` or `hint={name}`; a solution goes in the exercise's own cell"),
+            );
+        }
+        if let Some(comment) = solution::false_marker(&cell.source).filter(|_| is_code && !cell.metadata.is_hidden()) {
+            return fault(
+                format!("`{}` hides nothing from students", comment.trim()),
+                "a solution lies between `// begin solution` and `// end solution`, and hidden checks in a cell with `hidden=true`",
+            );
+        }
         match role {
             Role::Answer(_) => Marked::read(&cell.source).map(drop).or_else(|why| {
                 fault(why, "the teacher's file has `// begin solution` and `// end solution` on lines of their own")

@@ -86,18 +86,17 @@ impl Notebook {
                 standings.push(self.standing(name, cell.metadata.points()));
                 standings.len() - 1
             });
+            let is_unfinished = |standing: &Standing| matches!(standing.status, Status::NotDone | Status::Failed(_));
+            let lacks_answers = matches!(role, Role::Answer(_)) && standings[..at].iter().any(is_unfinished);
             let standing = &mut standings[at];
             standing.printed += &printed;
             standing.earlier_error = standing.earlier_error.take().or(earlier_error.take());
+            let is_blanks = |error: &Diagnostic| error.message == lectern_engine::NOT_DONE;
+            let has_met_blank = error.iter().chain(&standing.earlier_error).any(is_blanks);
             standing.status = match (&role, error, standing.status.clone()) {
-                (Role::Answer(_), _, _) if solution::is_blank(&cell.source) && outcome != Outcome::Finished => {
-                    Status::NotDone
-                }
                 (Role::Answer(_), None, _) => Status::Unchecked,
                 (Role::Check(_), _, status @ (Status::NotDone | Status::Failed(_))) => status,
-                (_, Some(error), _) if error.message == lectern_engine::NOT_DONE && self.is_blank(name) => {
-                    Status::NotDone
-                }
+                (_, Some(_), _) if (has_met_blank || lacks_answers) && self.is_blank(name) => Status::NotDone,
                 (_, Some(error), _) => Status::Failed(error.into()),
                 (_, None, _) => Status::Passed,
             };
