@@ -120,6 +120,17 @@ def test_the_far_tails_against_exact_arithmetic(lectern):
     agree(lectern, cases, rtol=1e-12)
 
 
+def test_long_vectors_agree_with_scipy(lectern):
+    """The normal distribution takes vector code, and repeated counts are worked out once."""
+    x, k = np.append(np.linspace(-37, 37, 593), [math.inf, -math.inf, math.nan]), np.arange(-2, 70, 0.5).repeat(3)
+    cases = [(f"stats::norm(1, 2).{f}({spelt(x)})", getattr(stats.norm(1, 2), f)(x)) for f in ("pdf", "cdf", "sf")]
+    cases += [(f"stats::poisson(9, 1).{f}({spelt(k)})", getattr(stats.poisson(9, 1), f)(k)) for f in ("pmf", "sf")]
+    agree(lectern, cases, rtol=1e-12)
+    z = np.linspace(2, 37, 36).tolist()
+    with localcontext(prec=40):
+        agree(lectern, [(f"stats::norm().sf({z})", [normal_tail(point) for point in z])], rtol=1e-15)
+
+
 def test_huge_parameters(lectern):
     z, cases = np.array([-4, -1, 0, 1e-4, 0.5, 4]), []
     for mean in (9e7, 2e8, 1e12):
@@ -254,6 +265,7 @@ def test_a_script_may_have_its_own_stats(lectern):
 @pytest.mark.parametrize(
     ("code", "words"),
     [
+        ("stats::chi2(1e-20)", "from 0.001"),
         ("stats::norm(0, -1)", "scale must be positive"),
         ("stats::binom(2.5, 0.5)", "n must be a whole number"),
         ("stats::t.cdf(1)", "needs the argument `df`"),

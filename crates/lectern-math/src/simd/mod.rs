@@ -29,6 +29,9 @@ pub struct Math {
 }
 
 impl Math {
+    /// For code outside [`vectorize`].
+    pub(crate) const PLAIN: Self = Self { fused: false };
+
     /// `a * b + c`, in one instruction where the processor has it.
     #[inline(always)]
     pub fn mul_add(self, a: f64, b: f64, c: f64) -> f64 {
@@ -43,7 +46,7 @@ impl Math {
 
     /// `c[0] + c[1] x + c[2] x² + …`
     #[inline(always)]
-    fn polynomial<const N: usize>(self, x: f64, c: [f64; N]) -> f64 {
+    pub(crate) fn polynomial<const N: usize>(self, x: f64, c: [f64; N]) -> f64 {
         // The even and the odd terms are two chains of half the length, which run side by side.
         let (square, mut sums) = (x * x, [c[N - 1], c[N - 2]]);
         for power in (0..N - 2).rev() {
@@ -69,7 +72,7 @@ const fn factorial_series<const N: usize>(first: usize, step: usize, sign: f64) 
 }
 
 /// 1/3, sign/5, 1/7, …
-const fn odd_series<const N: usize>(sign: f64) -> [f64; N] {
+pub(crate) const fn odd_series<const N: usize>(sign: f64) -> [f64; N] {
     let (mut terms, mut index) = ([0.0; N], 0);
     while index < N {
         terms[index] = if index % 2 == 0 { 1.0 } else { sign } / (2 * index + 3) as f64;

@@ -5,15 +5,21 @@ use std::fmt;
 use ndarray::{Array2, ArrayView2};
 
 use super::Law;
+use super::special::{LN_ROOT_TAU, normal_cdf};
 use crate::array::Arithmetic;
 use crate::random::Random;
 use crate::scalar::float_text;
+use crate::simd::vectorize;
 use crate::{Array, Operand, Result, bail, memory, monitor, parallel};
 
 /// The work between two looks at Ctrl-C, in additions.
 const TASK: usize = 200_000;
 /// Counts above this are no longer all floats.
 const MOST_COUNT: f64 = 9e15;
+/// The most counts whose results are worked out once, ahead of the points.
+const MOST_LISTED: usize = 512;
+/// With fewer degrees of freedom, one tail is nearly all, and rounding takes the digits of the other.
+const FEWEST_DEGREES: f64 = 1e-3;
 /// With more degrees of freedom, Student's distribution is the normal one to the last digit.
 const AS_NORMAL: f64 = 1e25;
 
@@ -26,6 +32,9 @@ pub enum Family {
     Binomial,
     Poisson,
 }
+
+/// A law, its place and its scale.
+type Member = (Law, f64, f64);
 
 /// What is asked of a distribution.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,8 +81,8 @@ impl Family {
             "p" => (|p| (0.0..=1.0).contains(&p), "from 0 to 1"),
             "mu" => (|mean| (0.0..=MOST_COUNT).contains(&mean), "from 0 to 9e15"),
             "scale" => (|scale| scale > 0.0 && scale.is_finite(), "positive and finite"),
-            _ if self == Self::T => (|df| df >= 1e-100, "positive"),
-            _ => (|df| (1e-100..=1e100).contains(&df), "positive, and below 1e100"),
+            _ if self == Self::T => (|df| df >= FEWEST_DEGREES, "positive, from 0.001 up"),
+            _ => (|df| (FEWEST_DEGREES..=1e100).contains(&df), "positive, from 0.001 to 1e100"),
         };
         match grid(&numbers(values)?).iter().find(|&&value| !rule(value)) {
             Some(&bad) => bail!("{}'s {name} must be {wanted}, not {}", self.name(), float_text(bad)),
@@ -81,8 +90,7 @@ impl Family {
         }
     }
 
-    /// The law, its place and its scale.
-    fn member(self, parameter: impl Fn(usize) -> f64) -> (Law, f64, f64) {
+    fn member(self, parameter: impl Fn(usize) -> f64) -> Member {
         let (law, shapes) = match self {
             Self::Normal => (Law::Normal, 0),
             Self::T => (if parameter(0) > AS_NORMAL { Law::Normal } else { Law::T(parameter(0)) }, 1),
@@ -121,23 +129,28 @@ impl Distribution {
 
     pub fn measure(&self, measure: Measure, at: &Operand) -> Result<Operand> {
         let at = numbers(at)?;
-        if matches!(measure, Measure::Ppf | Measure::Isf)
+        let takes_chances = matches!(measure, Measure::Ppf | Measure::Isf);
+        if takes_chances
             && let Some(&bad) = grid(&at).iter().find(|chance| !chance.is_nan() && !(0.0..=1.0).contains(*chance))
         {
             bail!("a probability lies between 0 and 1, not at {}", float_text(bad); "for 95%, write 0.95");
         }
         let shape = joined(self.whole.clone(), &at)?.shape().to_vec();
         let mut values = blank(&shape)?;
-        let (size, points) = (values.dim(), grid(&at));
-        let (member, points) = (self.members(), points.broadcast(size).expect("they were joined"));
-        let cost = if self.family == Family::Normal { 50 } else { 2000 };
+        values.assign(&grid(&at));
+        let (width, member) = (values.ncols(), self.members());
+        let only = self.whole.shape().is_empty().then(|| member([0, 0]));
+        // Many counts are mostly the same few.
+        let repeats = only.is_some() && self.family.is_discrete() && !takes_chances;
+        let counts = 0..if repeats { (values.len() / 16).min(MOST_LISTED) } else { 0 };
+        let listed: Vec<_> = counts.map(|count| measure.of(&member([0, 0]), count as f64)).collect();
+        let cost = if self.family == Family::Normal { 50 } else { 500 };
         let (work, lot) = (values.len().saturating_mul(cost), TASK / cost);
         let lots = values.as_slice_mut().expect("it is new").chunks_mut(lot).enumerate();
-        parallel::try_for_each(work, lots, |(index, values)| {
-            let mut place = [index * lot / size.1, index * lot % size.1];
-            for value in values {
-                *value = measure.of(member(place), points[place]);
-                place = if place[1] + 1 < size.1 { [place[0], place[1] + 1] } else { [place[0] + 1, 0] };
+        parallel::try_for_each(work, lots, |(index, values)| match &only {
+            Some(only) => measure.replace_each(only, &listed, values),
+            None => {
+                (index * lot..).zip(values).for_each(|(at, x)| *x = measure.of(&member([at / width, at % width]), *x))
             }
         })?;
         shaped(values, &shape)
@@ -160,7 +173,7 @@ impl Distribution {
     }
 
     /// The law at each place of any grid that the parameters broadcast to.
-    fn members(&self) -> impl Fn([usize; 2]) -> (Law, f64, f64) + Sync {
+    fn members(&self) -> impl Fn([usize; 2]) -> Member + Sync {
         let grids: Vec<_> = self.parameters.iter().map(grid).collect();
         let only = self.whole.shape().is_empty().then(|| self.family.member(|index| grids[index][[0, 0]]));
         move |[row, column]| {
@@ -171,7 +184,38 @@ impl Distribution {
 }
 
 impl Measure {
-    fn of(self, (law, loc, scale): (Law, f64, f64), x: f64) -> f64 {
+    /// Replaces each point by its result. Those of the counts from 0 may be `listed`.
+    fn replace_each(self, member: &Member, listed: &[f64], points: &mut [f64]) {
+        if let (&(Law::Normal, loc, scale), Self::Density | Self::Cdf | Self::Sf, [_, _, ..]) = (member, self, &points)
+        {
+            let signed = if self == Self::Sf { -scale } else { scale };
+            return vectorize(
+                #[inline(always)]
+                |math| {
+                    for x in points {
+                        let z = (*x - loc) / signed;
+                        *x = match self {
+                            Self::Density => math.exp(-0.5 * z * z - LN_ROOT_TAU) / scale,
+                            _ => normal_cdf(
+                                math,
+                                z,
+                                #[inline(always)]
+                                |power| math.exp(power),
+                            ),
+                        };
+                    }
+                },
+            );
+        }
+        for x in points {
+            *x = match listed.get(*x as u32 as usize) {
+                Some(&known) if f64::from(*x as u32) == *x => known,
+                _ => self.of(member, *x),
+            };
+        }
+    }
+
+    fn of(self, &(law, loc, scale): &Member, x: f64) -> f64 {
         let standard = (x - loc) / scale;
         match self {
             Self::Density => law.ln_density(standard).exp() / scale,

@@ -99,7 +99,9 @@ impl Law {
         }
         let z = quantile::of_normal(wanted);
         let ln_slope = |x: f64| self.ln_density(x) + x.ln();
-        let positive = |guess: f64| quantile::of_positive(wanted, guess, |x| (self.tails(x), ln_slope(x)));
+        let positive = |guess: f64, bend: &dyn Fn(f64) -> f64| {
+            quantile::of_positive(wanted, guess, |x| (self.tails(x), ln_slope(x), bend(x)))
+        };
         let count = |most: f64| {
             quantile::of_count(wanted, self.mean() + z * self.variance().sqrt(), most, |count| self.tails(count))
         };
@@ -107,12 +109,17 @@ impl Law {
             Self::Normal => z,
             Self::T(df) => {
                 let (outside, guess) = (2.0 * wanted.lower.min(wanted.upper), near_t(df, z));
-                let at = |x: f64| (size_of_t(df, x), ln_slope(x) + LN_2);
+                let at = |x: f64| (size_of_t(df, x), ln_slope(x) + LN_2, 1.0 - (df + 1.0) / (1.0 + df / (x * x)));
                 quantile::of_positive(Tails::of_upper(outside), guess.abs(), at).copysign(z)
             }
-            Self::F(above, below) => positive((z * (2.0 / above + 2.0 / below).sqrt()).exp()),
+            Self::F(above, below) => positive((z * (2.0 / above + 2.0 / below).sqrt()).exp(), &|x| {
+                let [share, rest] = shares(x * (above / below));
+                0.5 * (above * rest - below * share)
+            }),
             // Wilson and Hilferty's cube.
-            Self::ChiSquared(df) => positive(df * (1.0 - 2.0 / (9.0 * df) + z * (2.0 / (9.0 * df)).sqrt()).powi(3)),
+            Self::ChiSquared(df) => {
+                positive(df * (1.0 - 2.0 / (9.0 * df) + z * (2.0 / (9.0 * df)).sqrt()).powi(3), &|x| 0.5 * (df - x))
+            }
             Self::Binomial(n, _) => count(n),
             Self::Poisson(_) => count(f64::INFINITY),
         }

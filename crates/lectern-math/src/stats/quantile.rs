@@ -11,8 +11,9 @@ pub fn of_normal(wanted: Tails) -> f64 {
     if wanted.lower < wanted.upper { -distance } else { distance }
 }
 
-/// For a positive variable, whose tails and `ln(x density)` are `at(x)`: Newton's method on logarithms, in a bracket.
-pub fn of_positive(wanted: Tails, guess: f64, at: impl Fn(f64) -> (Tails, f64)) -> f64 {
+/// For a positive variable: Halley's method on logarithms, in a bracket. `at(x)` gives the tails, `ln(x density)`, and
+/// the slope of that against `ln x`.
+pub fn of_positive(wanted: Tails, guess: f64, at: impl Fn(f64) -> (Tails, f64, f64)) -> f64 {
     let is_lower = wanted.lower < wanted.upper;
     let (target, sign) = if is_lower { (wanted.lower, 1.0) } else { (wanted.upper, -1.0) };
     if target == 0.0 {
@@ -21,13 +22,16 @@ pub fn of_positive(wanted: Tails, guess: f64, at: impl Fn(f64) -> (Tails, f64)) 
     let (mut low, mut high) = (0.0_f64, f64::INFINITY);
     let mut x = if guess > low && guess < high { guess } else { 1.0 };
     for round in 0.. {
-        let (tails, ln_slope) = at(x);
+        let (tails, ln_slope, bend) = at(x);
         let tail = if is_lower { tails.lower } else { tails.upper };
         let excess = sign * (tail / target).ln();
         *(if excess < 0.0 { &mut low } else { &mut high }) = x;
-        let step = -excess * (tail.ln() - ln_slope).exp();
-        let next = x * step.exp();
-        if step.abs() < 1e-9 && excess.abs() < 1e-7 {
+        let slope = (ln_slope - tail.ln()).exp();
+        let newton = -excess / slope;
+        let correction = 0.5 * newton * (bend - sign * slope);
+        let next = x * (if correction.abs() < 0.5 { newton / (1.0 + correction) } else { newton }).exp();
+        // What is left is about the cube of this.
+        if newton.abs() * (1.0 + bend.abs() + slope) < 1e-5 {
             return next;
         }
         if high.to_bits() - low.to_bits() <= 1 {

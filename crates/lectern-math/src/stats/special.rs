@@ -2,14 +2,16 @@
 //!
 //! Densities are in Loader's saddle-point form, in which no large terms cancel, whatever the size of the parameters.
 
-use std::f64::consts::{FRAC_1_SQRT_2, TAU};
+use std::f64::consts::TAU;
 use std::sync::LazyLock;
+
+use crate::simd::{Math, odd_series};
 
 pub const LN_ROOT_TAU: f64 = 0.918_938_533_204_672_8;
 /// Beyond this size of parameter, the saddle-point tail is right to rounding, and the series are slow.
 const ASYMPTOTIC: f64 = 1e8;
 /// Far more than any parameter below [`ASYMPTOTIC`] needs.
-const MOST_TERMS: usize = 1_000_000;
+const MOST_TERMS: u32 = 1_000_000;
 
 /// The chances of lying at or below a point, and above it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,9 +35,49 @@ impl Tails {
     }
 }
 
+/// With `t = z / (z + 5)`, the normal tail beyond `z` is `exp(-z² / 2) (1/2 + t P(2t - 1)) / (1 + z)`. This `P`
+/// interpolates at Chebyshev's points of `t` from 0 to 0.95, and leaves a relative error of 4e-16.
+const NORMAL_TAIL: [f64; 22] = [
+    -0.07696834029992448,
+    -0.10613622336809123,
+    0.16819696022003114,
+    -0.14819225544977485,
+    0.09539016951646252,
+    -0.04631624302401898,
+    0.01597541223370863,
+    -0.0029314109558605424,
+    -0.00042073389004691135,
+    0.0004363174361752503,
+    -7.164818443631141e-5,
+    -3.556820774119025e-5,
+    1.577237321950016e-5,
+    2.349739750520411e-6,
+    -2.481656403544982e-6,
+    -1.356538484503567e-7,
+    3.778974324326406e-7,
+    1.45706586210039e-8,
+    -5.4288238765005277e-8,
+    -4.9036576221419885e-9,
+    5.27599310783695e-9,
+    1.0213691233419341e-9,
+];
+
 pub fn normal_tails(z: f64) -> Tails {
-    let beyond = 0.5 * libm::erfc(z.abs() * FRAC_1_SQRT_2);
+    let beyond = normal_cdf(Math::PLAIN, -z.abs(), f64::exp);
     if z < 0.0 { Tails::of_lower(beyond) } else { Tails::of_upper(beyond) }
+}
+
+/// It has no branch, so a loop over it becomes vector code if `exp` does.
+#[inline(always)]
+pub fn normal_cdf(math: Math, z: f64, exp: impl Fn(f64) -> f64) -> f64 {
+    let size = z.abs().clamp(0.0, 40.0);
+    let t = size / (size + 5.0);
+    let ratio = (0.5 + t * math.polynomial(2.0 * t - 1.0, NORMAL_TAIL)) / (1.0 + size);
+    // The square of the leading half of the digits is exact, and what it lacks is small.
+    let leading = f64::from_bits(size.to_bits() & u64::MAX << 27);
+    let lack = 0.5 * (size - leading) * (size + leading);
+    let beyond = ratio * math.polynomial(lack, [1.0, -1.0, 0.5, -1.0 / 6.0]) * exp(-0.5 * leading * leading);
+    if z < 0.0 { beyond } else { 1.0 - beyond }
 }
 
 /// `ln n!` less Stirling's approximation of it.
@@ -49,15 +91,16 @@ pub fn stirling_error(n: f64) -> f64 {
         let twice = (2.0 * n) as usize;
         return if twice as f64 == 2.0 * n { OF_HALVES[twice] } else { directly(n) };
     }
-    let terms = [-691.0 / 360_360.0, 1.0 / 1188.0, -1.0 / 1680.0, 1.0 / 1260.0, -1.0 / 360.0, 1.0 / 12.0];
-    terms.iter().fold(0.0, |sum, term| sum / (n * n) + term) / n
+    let (terms, inverse) =
+        ([1.0 / 12.0, -1.0 / 360.0, 1.0 / 1260.0, -1.0 / 1680.0, 1.0 / 1188.0, -691.0 / 360_360.0], n.recip());
+    Math::PLAIN.polynomial(inverse * inverse, terms) * inverse
 }
 
 /// `count ln(count / mean) - gap`, where `gap` is `count - mean` as exactly as the caller knows it.
 pub fn half_deviance(count: f64, mean: f64, gap: f64) -> f64 {
     let ratio = 0.5 * gap / count.midpoint(mean);
     if ratio.abs() < 0.2 {
-        let series = (1..=12).rev().fold(0.0, |sum, j| (sum + 1.0 / f64::from(2 * j + 1)) * ratio * ratio);
+        let series = ratio * ratio * Math::PLAIN.polynomial(ratio * ratio, const { odd_series::<12>(1.0) });
         return gap * ratio + count * (2.0 * ratio * series);
     }
     let quotient = count / mean;
@@ -78,7 +121,7 @@ pub fn ln_beta_kernel(a: f64, b: f64, x: f64, y: f64) -> f64 {
     if x == 0.0 || y == 0.0 {
         return f64::NEG_INFINITY;
     }
-    let spread = 0.5 * (a.min(b).ln() + (a.max(b) / (a + b)).ln());
+    let spread = 0.5 * (a.min(b) * (a.max(b) / (a + b))).ln();
     spread - LN_ROOT_TAU + stirling_error(a + b) - stirling_error(a) - stirling_error(b) - beta_deviance(a, b, x, y)
 }
 
@@ -96,6 +139,9 @@ pub fn gamma_tails(a: f64, x: f64) -> Tails {
         return saddle_point(half_deviance(a, x, a - x), (x - a) / a.sqrt(), 1.0 / a.sqrt());
     }
     let front = ln_poisson(a, x);
+    if front < -800.0 {
+        return Tails::of_lower(f64::from(x > a));
+    }
     if x < a + 1.0 {
         let (mut term, mut sum, mut below) = (1.0, 1.0, a);
         while term > 1e-20 * sum {
@@ -103,10 +149,10 @@ pub fn gamma_tails(a: f64, x: f64) -> Tails {
             term *= x / below;
             sum += term;
         }
-        return Tails::of_lower((front + sum.ln()).exp());
+        return Tails::of_lower(exp_times(front, sum));
     }
     let fraction = continued_fraction(x - a + 1.0, |m| (m * (a - m), x - a + 1.0 + 2.0 * m));
-    Tails::of_upper((front + a.ln() - fraction.ln()).exp())
+    Tails::of_upper(exp_times(front, a / fraction))
 }
 
 /// The tails of a beta variable at `x`, where `y` is `1 - x`.
@@ -121,30 +167,41 @@ pub fn beta_tails(a: f64, b: f64, x: f64, y: f64) -> Tails {
     }
     let lower = |a: f64, b: f64, x: f64, y: f64, gap: f64| {
         // DiDonato and Morris's form, whose terms do not cancel when one parameter is huge.
-        let fraction = continued_fraction(a / (a + 1.0) * (gap + 1.0), |m| {
-            let (before, step) = (a + (2.0 * m - 1.0), m * ((b - m) * x));
-            let numerator = (a + (m - 1.0)) / before * ((a + b + (m - 1.0)) * x / before) * step;
-            (numerator, m + step / before + (a + m) / (before + 2.0) * (gap + 1.0 + m * (1.0 + y)))
+        let mut after = (a + 1.0).recip();
+        let fraction = continued_fraction(a * after * (gap + 1.0), |m| {
+            let before = std::mem::replace(&mut after, (a + (2.0 * m + 1.0)).recip());
+            let step = m * ((b - m) * x);
+            let numerator = (a + (m - 1.0)) * before * ((a + b + (m - 1.0)) * x * before) * step;
+            (numerator, m + step * before + (a + m) * after * (gap + 1.0 + m * (1.0 + y)))
         });
-        Tails::of_lower((ln_beta_kernel(a, b, x, y) - fraction.ln()).exp())
+        Tails::of_lower(exp_times(ln_beta_kernel(a, b, x, y), fraction.recip()))
     };
     if gap > x - y { lower(a, b, x, y, gap) } else { lower(b, a, y, x, -gap).swapped() }
 }
 
-/// `first + a₁ / (b₁ + a₂ / (b₂ + …))` by Lentz's method, where `terms(m)` is `(aₘ, bₘ)`.
-fn continued_fraction(first: f64, terms: impl Fn(f64) -> (f64, f64)) -> f64 {
-    let off_zero = |value: f64| if value == 0.0 { 1e-300 } else { value };
-    let (mut value, mut above, mut below) = (off_zero(first), off_zero(first), 0.0);
+/// `exp(power) * factor`, even where the first alone would be too small to hold.
+fn exp_times(power: f64, factor: f64) -> f64 {
+    if power > -700.0 { power.exp() * factor } else { (power + factor.ln()).exp() }
+}
+
+/// `first + a₁ / (b₁ + a₂ / (b₂ + …))`, where `terms(m)` is `(aₘ, bₘ)`. Wallis's recurrence never waits for a division.
+fn continued_fraction(first: f64, mut terms: impl FnMut(f64) -> (f64, f64)) -> f64 {
+    // The last two convergents, each as its top and bottom, and the cross product that measures their difference.
+    let (mut older, mut newer, mut cross) = ([1.0, 0.0], [first, 1.0], 1.0);
     for m in 1..MOST_TERMS {
-        let (numerator, denominator) = terms(m as f64);
-        below = off_zero(denominator + numerator * below).recip();
-        above = off_zero(denominator + numerator / above);
-        value *= above * below;
-        if (above * below - 1.0).abs() <= f64::EPSILON || value.is_nan() {
+        let (numerator, denominator) = terms(f64::from(m));
+        (older, newer) = (newer, [0, 1].map(|at| denominator * newer[at] + numerator * older[at]));
+        cross *= numerator.abs();
+        if cross <= 0.25 * f64::EPSILON * (newer[0] * older[1]).abs() || cross.is_nan() {
             break;
         }
+        let size = newer[0].abs() + newer[1].abs();
+        if !(1e-30..1e30).contains(&size) {
+            let scale = size.recip();
+            (older, newer, cross) = (older.map(|x| x * scale), newer.map(|x| x * scale), cross * scale * scale);
+        }
     }
-    value
+    newer[0] / newer[1]
 }
 
 /// Lugannani and Rice's tails, from a point's `distance` in standard deviations. `lean` is half the skewness.
