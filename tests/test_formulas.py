@@ -368,6 +368,10 @@ def test_levels_are_named_as_patsy_names_them(lectern, t):
         ("y ~ x + (1 | a)", "|", "random effects"),
         ("y ~ 0", "0", "no terms"),
         ("d ~ x", "d", "I(d == 'low') or I(d == 'High')"),
+        ("a ~ x", "a", "predict one of them with I(a == 'p')"),
+        ("y ~ I(x > 0 and k > 2)", "and", "`&` or `|`"),
+        ("y ~ I(k == '2')", "'2'", "without quotes"),
+        ("y ~ I(x - mean(x))", "mean(x)", "center(x)"),
         ("y ~ é + x", "é", "no column"),
     ],
 )

@@ -264,11 +264,21 @@ impl Design {
 fn response(Factor { expression, .. }: &Factor, evaluator: &mut Evaluator) -> Result<Array> {
     if let Kind::Name(_) = expression.kind
         && let Value::Column(column @ Column { values: Values::Text(_), .. }) = evaluator.value(expression)?
-        && let [first, second] = &distinct(&column.values)?.1[..]
     {
-        let [first, second] = [first, second].map(|level| format!("I({} == '{}')", column.name, level.plain_text()));
-        refuse!(expression.span, "either of this column's two levels could be the one to predict";
-            "write {second} or {first}");
+        let is = |level: &Cell| format!("I({} == '{}')", column.name, level.plain_text());
+        match &distinct(&column.values)?.1[..] {
+            [first, second] => {
+                refuse!(expression.span, "either of this column's two levels could be the one to predict";
+                "write {} or {}", is(second), is(first))
+            }
+            all @ [first, _, ..]
+                if all.iter().all(|level| !level.plain_text().contains(|c: char| c.is_ascii_digit())) =>
+            {
+                refuse!(expression.span, "the response has {} categories, but a formula predicts numbers", all.len();
+                    "predict one of them with {}, or all with LogisticRegression", is(first))
+            }
+            _ => {}
+        }
     }
     evaluator.vector(expression)
 }

@@ -40,11 +40,13 @@ const OF_TWO: [(&str, Arithmetic); 4] = [
     ("pow", Arithmetic::Power),
     ("power", Arithmetic::Power),
 ];
-/// R's names, and what to write for them.
-const OF_R: [(&str, &str); 4] = [
+/// Names from R and pandas, and what to write for them.
+const ELSEWHERE: [(&str, &str); 6] = [
     ("factor as.factor relevel", "write C(x), or C(x, Treatment('level')) to choose the baseline"),
     ("ifelse", "write where(condition, a, b)"),
     ("cbind", "write successes + failures ~ x"),
+    ("mean std sd", "write center(x) or standardize(x), which treat new rows as they did those of the fit"),
+    ("cut qcut", "make the bins a column first: t[\"bin\"] = cut(t.x, [0, 18, 65, inf])"),
     ("ns s cr", "write bs(x, df=5) for a cubic spline"),
 ];
 
@@ -129,6 +131,9 @@ impl<'a> Evaluator<'a> {
             (Value::Column(column), Value::Text(text)) => column.compare_with_text(comparison, &text)?.into(),
             (Value::Column(column), Value::Column(other)) => column.compare(comparison, &other)?.into(),
             (Value::Text(_), Value::Column(_)) => refuse!(left.span, "the column comes first"; "write x == 'text'"),
+            (Value::Numbers(_), Value::Text(_)) => {
+                refuse!(right.span, "numbers cannot be compared with text"; "write the number without quotes")
+            }
             (a, b) => comparison.apply(as_operand(a, &left.span)?, as_operand(b, &right.span)?)?,
         }))
     }
@@ -173,7 +178,9 @@ impl<'a> Evaluator<'a> {
             }
             "C" | "offset" => refuse!(span, "`{name}` must be a term of its own, on the right of the `~`"),
             _ => {
-                if let Some((_, repair)) = OF_R.iter().find(|(names, _)| names.split(' ').any(|known| known == name)) {
+                if let Some((_, repair)) =
+                    ELSEWHERE.iter().find(|(names, _)| names.split(' ').any(|known| known == name))
+                {
                     refuse!(span, "a formula has no function `{name}`"; "{repair}");
                 }
                 let simple: Vec<_> = OF_ONE.iter().map(|known| known.0).chain(OF_TWO.map(|known| known.0)).collect();

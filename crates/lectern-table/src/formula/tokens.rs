@@ -111,6 +111,10 @@ impl<'a> Cursor<'a> {
         let (token, before) = (self.peek(), &self.tokens[self.at.saturating_sub(1)]);
         match (before.kind, token.kind) {
             (_, Kind::End) => refuse!(before.span, "the formula ends where {wanted} should follow"),
+            (_, Kind::Name) if wanted == "`)`" && ["and", "or", "in"].contains(&token.text) => {
+                refuse!(token.span, "a formula has no `{}`", token.text;
+                    "join conditions with `&` or `|`, each in brackets: I((x == 1) | (x == 2))")
+            }
             (Kind::Name, Kind::Name | Kind::Number(_)) if self.at > 0 => {
                 refuse!(before.span.start..token.span.end, "two words have nothing between them";
                     "join terms with `+`, or write Q('{} {}') for a name with a space", before.text, token.text)
