@@ -356,12 +356,15 @@ def test_npy_files_go_both_ways(lectern):
     for number, array in enumerate(arrays):
         np.save(lectern.folder / f"{number}.npy", array)
     loop = f"for i in 0..{len(arrays)} {{ save_npy(`out{{i}}.npy`, load_npy(`{{i}}.npy`)); }}".replace("{i}", "${i}")
-    result = lectern.run(loop + 'save_npy("view.npy", load_npy("0.npy").T[::-1]);')
+    result = lectern.run(
+        loop + 'save_npy("view.npy", load_npy("0.npy").T[::-1]); save_npy("T.npy", load_npy("0.npy").T);'
+    )
     assert result.returncode == 0, result.stderr
     for number, array in enumerate(arrays):
         expected = array if array.dtype == bool else array.astype(float)
         np.testing.assert_array_equal(np.load(lectern.folder / f"out{number}.npy"), expected, strict=True)
     np.testing.assert_array_equal(np.load(lectern.folder / "view.npy"), base.T[::-1])
+    np.testing.assert_array_equal(np.load(lectern.folder / "T.npy"), base.T)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,8 @@ use lectern_host::{Result, bail, memory, monitor};
 use lectern_math::array::{Comparison, Element};
 use lectern_math::{Array, Operand};
 
+use crate::column::numbers_of;
+
 const MAGIC: &[u8] = b"\x93NUMPY";
 
 /// Reads a number, vector or matrix of floats, integers or booleans, in either order and either byte order.
@@ -133,12 +135,17 @@ fn from_half(bits: u16) -> f64 {
 pub fn to_bytes(value: Operand) -> Result<Vec<u8>> {
     let (kind, width) = if value.is_boolean() { ("|b1", 1) } else { ("<f8", 8) };
     let shape: String = value.shape().iter().map(|size| format!("{size}, ")).collect();
+    let array = value.into_array();
+    // A matrix that is stored column by column is written so.
+    let by_columns = array.numbers().is_some_and(|grid| !grid.is_standard_layout() && grid.t().is_standard_layout());
+    let (array, order) = if by_columns { (array.t().ravel()?, "True") } else { (array.ravel()?, "False") };
     // Every header of ours fits in the 128 bytes after which the values start.
-    let header = format!("{:117}\n", format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}"));
-    let array = value.into_array().ravel()?;
+    let header = format!("{:117}\n", format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': ({shape}), }}"));
     let mut bytes = memory::with_capacity(128 + width * array.len(), "the file")?;
     bytes.extend([MAGIC, &[1, 0, header.len() as u8, 0], header.as_bytes()].concat());
     array.mask().iter().for_each(|mask| bytes.extend(mask.iter().map(|&truth| u8::from(truth))));
-    array.numbers().iter().flatten().for_each(|number| bytes.extend_from_slice(&number.to_le_bytes()));
+    if !array.is_mask() {
+        bytes.extend(numbers_of(&array)?.iter().flat_map(|number| number.to_le_bytes()));
+    }
     Ok(bytes)
 }
