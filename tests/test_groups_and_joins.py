@@ -92,6 +92,74 @@ def test_groups(lectern, kind, rows):
     check(lectern, {"t": t}, expected)
 
 
+@pytest.mark.parametrize("dropna", [True, False])
+def test_functions_of_whole_groups(lectern, dropna):
+    t = made(np.random.default_rng(1), 80, k=KEYS["short"], x=None, y=KEYS["small"], s=KEYS["medium"])
+    code, g = f't.groupby("k", dropna = {json.dumps(dropna)})', t.groupby("k", dropna=dropna)
+    wide = g.describe()
+    slope = g.apply(lambda part: np.polyfit(*part[["y", "x"]].dropna().T.to_numpy(), 1)[0])
+    expected = {
+        f"{code}.x.describe()": g.x.describe().reset_index(),
+        f"{code}.describe()": wide.set_axis(wide.columns.map("_".join), axis=1).reset_index(),
+        f"{code}.s.describe()": g.s.describe()[["count", "unique"]].reset_index(),
+        f"{code}.apply(len)": g.size().reset_index(name="value"),
+        f'{code}.agg("size")': g.size().reset_index(name="size"),
+        f"{code}.x.apply(|x| sum(isna(x)))": g.x.apply(lambda x: x.isna().sum()).reset_index(),
+        f"{code}.apply(|part| #{{n: len(part), top: nanmax(part.x)}})": g.x.agg(n="size", top="max").reset_index(),
+        f'{code}.apply(|part| ols("x ~ y", part).fit().params)[["k", "y"]]': slope.reset_index(name="y"),
+        f"{code}.apply(|part| part.head(2))": g.head(2).sort_values("k", kind="stable"),
+        f'{code}.apply(|part| part[["x"]].tail(1))': g.tail(1).sort_values("k")[["k", "x"]],
+        f"{code}.filter(|part| nanmean(part.x) > 0)": g.filter(lambda part: part.x.mean() > 0),
+        f"{code}.x.filter(|x| len(x) > 11)": g.x.filter(lambda x: len(x) > 11),
+        f't.x.fillna({code}.x.transform("mean"))': t.x.fillna(g.x.transform("mean")),
+        f't.fillna({code}[["x", "y"]].transform("min"))': t.fillna(g[["x", "y"]].transform("min")),
+        't.fillna(#{x: 9, s: "?"})': t.fillna({"x": 9, "s": "?"}),
+        "t.s.fillna(t.k).head(30)": t.s.fillna(t.k).head(30),
+        "t.x.groupby(t.k).sum()": t.x.groupby(t.k).sum().reset_index(name="value"),
+        't.rename(#{y: "size"}).groupby("size").size().size_size': t.groupby("y").size(),
+        't.pivot_table(index = "k", columns = "s", aggfunc = "size")': t.pivot_table(
+            index="k", columns="s", aggfunc="size"
+        ).reset_index(),
+        f"t.s.value_counts(normalize = true, dropna = {json.dumps(dropna)}).proportion": t.s.value_counts(
+            normalize=True, dropna=dropna
+        ),
+    }
+    check(lectern, {"t": t}, expected)
+
+
+@pytest.mark.parametrize("key", ["i", "i / 7", "i * 1e9", "i.tolist().map(|n| `a long name, number ${n}`)"])
+def test_large_joins_and_groups(lectern, key):
+    """Enough rows to be looked up by several threads, and for the table of keys to be sized by a forecast."""
+    random = np.random.RandomState(0)
+    a, b = random.randint(0, 50_000, 60_000), random.permutation(45_000)[:40_000]
+    setup = f"""seed(0); fn made(i, name) {{ table(["k", name], [{key}, i]) }}
+        let a = made(randint(0, 50000, 60000), "x"); let b = made(permutation(45000)[:40000], "y");
+        let r = merge(a, b, on = "k"); let g = a.groupby("k", sort = false).x.sum();"""
+    x, y, sums = lectern.value("[r.x, r.y, g.x]", setup)
+    assert x == y == a[np.isin(a, b)].tolist()
+    assert sums == pd.Series(a).groupby(a, sort=False).sum().tolist()
+
+
+def test_bins_keep_their_order_when_renamed(lectern):
+    setup = 'let b = cut([1, 5, 9], [0, 3, 6, 9], labels = ["low", "mid", "high"]);'
+    changed = '[b.upper(), b.replace("mid", "z"), b.map(#{low: "c", mid: "b", high: "a"}), where(b == "low", "a", b)]'
+    assert lectern.value(f"{changed}.map(unique)", setup) == [
+        ["LOW", "MID", "HIGH"],
+        ["low", "z", "high"],
+        ["c", "b", "a"],
+        ["mid", "high", "a"],
+    ]
+
+
+def test_dates_have_extremes_and_can_be_filled(lectern):
+    setup = 'let d = to_datetime(["2024-03-01", (), "2023-12-31"]);'
+    assert lectern.value('[d.min(), max(d), d.fillna("2000-01-02")[1]]', setup) == [
+        "2023-12-31",
+        "2024-03-01",
+        "2000-01-02",
+    ]
+
+
 def test_very_many_groups(lectern):
     random = np.random.default_rng(0)
     t = made(random, 30_000, k=None, j=[f"id{n}" for n in range(90_000)], i=list(range(3000)), x=None)
@@ -291,6 +359,14 @@ def test_a_join_too_large_is_refused_before_it_starts(lectern):
         ('table(["s"], [["male", "female"]]).s.replace("male", "M")', "whole cells only"),
         ('where(t.x > 1, "a", 1)', "both a text and a number"),
         ("t.x.size()", "without brackets"),
+        ('t.groupby("k").s.agg(|s| sum(isna(s)))', "write `apply` in place of `agg`"),
+        ('t.groupby("k").apply(|part| part.x)', "`transform` takes one for each row"),
+        ('t.groupby("k").apply(|part| #{k: 1})', 'two columns would be named "k"'),
+        ('t.groupby("k").head(1)', "g.apply("),
+        ('t.groupby("k").x.cumcount()', "transform("),
+        ("t.s.fillna(0)", "both a number and a text"),
+        ('t.s.fillna(["a", "b"])', "cannot fill 4 rows from 2 values"),
+        ('cut(t.x, [0, 2, 9]) > "(0, 3]"', 'none is called "(0, 3]"'),
         *(
             (f"{code}; t", "the result is lost")
             for code in [

@@ -1,15 +1,15 @@
 //! Numbers the distinct keys of some rows. Groups, joins, categories and duplicates all start here.
 
-use std::hash::Hash;
-
-use lectern_host::{Result, bail, memory, monitor};
+use lectern_host::{Result, bail, memory, monitor, parallel};
 
 use crate::column::{Values, numbers_of};
 use crate::dates::Dates;
-use crate::distinct::Distinct;
+use crate::distinct::{BATCH, Distinct, Key};
 use crate::texts::Texts;
 
 const WHAT: &str = "the keys of these rows";
+/// The rows that a thread looks up at a time.
+const LOT: usize = 64 * BATCH;
 
 /// Each row's number among the distinct keys.
 #[derive(Clone, Debug)]
@@ -26,11 +26,13 @@ pub(crate) struct Numbering {
     pub sorted: bool,
     /// Whether a missing cell is a value like any other, which comes last.
     pub keeps_missing: bool,
+    /// Whether a key that a column's first part lacks may count as missing. The other parts are then only looked up.
+    pub looks_up: bool,
 }
 
 impl Numbering {
-    pub const SORTED: Self = Self { sorted: true, keeps_missing: false };
-    const ANY: Self = Self { sorted: false, keeps_missing: false };
+    pub const SORTED: Self = Self { sorted: true, ..Self::ANY };
+    pub const ANY: Self = Self { sorted: false, keeps_missing: false, looks_up: false };
 }
 
 impl Codes {
@@ -48,9 +50,7 @@ impl Codes {
 
     /// For each row, its key's cell among `cells`, and a missing one if it has no key.
     pub fn look_up(&self, cells: &Values) -> Result<Values> {
-        let mut keys = memory::with_capacity(self.of_row.len(), WHAT)?;
-        keys.extend(self.of_row.iter().map(|&code| code as usize));
-        cells.take_with_gaps(&keys)
+        cells.take_with_gaps(&self.of_row)
     }
 
     /// The distinct rows of some columns. Each column comes in parts of one kind, whose rows are counted end to end.
@@ -77,9 +77,9 @@ impl Codes {
         }
         let mut codes = if texts.is_empty() {
             let numbers = arrays.into_iter().map(numbers_of).collect::<Result<Vec<_>>>()?;
-            Self::of_numbers(&numbers.iter().map(|part| &**part).collect::<Vec<_>>(), rows, numbering.sorted)?
+            Self::of_numbers(&numbers.iter().map(|part| &**part).collect::<Vec<_>>(), rows, numbering)?
         } else {
-            Self::of_texts(&texts, rows, numbering.sorted)?
+            Self::of_texts(&texts, numbering)?
         };
         if numbering.keeps_missing
             && let Some(row) = codes.of_row.iter().position(|&code| code == Self::MISSING)
@@ -91,46 +91,57 @@ impl Codes {
         Ok(codes)
     }
 
-    fn of_numbers(parts: &[&[f64]], rows: usize, sorted: bool) -> Result<Self> {
-        if let Some((low, span)) = whole_range(parts).filter(|&(_, span)| is_dense(span, rows)) {
+    fn of_numbers(parts: &[&[f64]], rows: usize, numbering: Numbering) -> Result<Self> {
+        let known = if numbering.looks_up { &parts[..1] } else { parts };
+        if let Some((low, span)) = whole_range(known).filter(|&(_, span)| is_dense(span, rows)) {
             let mut slots = memory::with_capacity(rows, WHAT)?;
-            for part in parts {
+            for part in known {
                 slots.extend(
                     part.iter().map(|&x| if x.is_nan() { Self::MISSING } else { (x - low + WHOLE).to_bits() as u32 }),
                 );
             }
-            return Self::of_slots(slots, span as usize);
+            let (mut codes, of_slot) = Self::of_slots(slots, span as usize)?;
+            let code = |&x: &f64| {
+                let slot = (x - low + WHOLE).to_bits() as u32;
+                let code = of_slot.get(slot as usize).copied().unwrap_or(Self::MISSING);
+                if f64::from(slot) + low == x { code } else { Self::MISSING }
+            };
+            parts[known.len()..].iter().for_each(|part| codes.of_row.extend(part.iter().map(code)));
+            return Ok(codes);
         }
-        // Integers that ascend as the numbers do. Adding zero makes -0 into 0.
-        let key = |&x: &f64| {
-            let bits = (x + 0.0).to_bits() as i64;
-            (!x.is_nan()).then_some(bits ^ ((bits >> 63) & i64::MAX))
+        // Integers above 0 that ascend as the numbers do. Adding zero makes -0 into 0.
+        let key = |x: f64| {
+            let bits = (x + 0.0).to_bits();
+            if x.is_nan() { 0 } else { bits ^ ((bits as i64 >> 63) as u64 | 1 << 63) }
         };
-        Self::by_hash(parts.iter().map(|part| part.iter().map(key)), rows, sorted)
+        let lengths: Vec<_> = parts.iter().map(|part| part.len()).collect();
+        Self::by_hash(&lengths, numbering, &|part, row, keys: &mut [u64]| {
+            keys.iter_mut().zip(&parts[part][row..]).for_each(|(out, &x)| *out = key(x))
+        })
     }
 
-    fn of_texts(parts: &[&Texts], rows: usize, sorted: bool) -> Result<Self> {
+    fn of_texts(parts: &[&Texts], numbering: Numbering) -> Result<Self> {
+        let lengths: Vec<_> = parts.iter().map(|part| part.len()).collect();
         // A short text fits in an integer, which is hashed and compared at once.
         let codes = match parts.iter().map(|part| part.longest()).max().unwrap_or(0) {
-            ..8 => {
-                let keys = parts
-                    .iter()
-                    .map(|part| part.packed().map(|key| (key != 0).then_some((key >> 64) as u64 | key as u64)));
-                Self::by_hash(keys, rows, sorted)
-            }
-            8..16 => {
-                Self::by_hash(parts.iter().map(|part| part.packed().map(|key| (key != 0).then_some(key))), rows, sorted)
-            }
-            _ => {
-                let keys = parts.iter().map(|part| part.iter().map(|text| (!text.is_empty()).then_some(text)));
-                Self::by_hash(keys, rows, sorted)
-            }
+            ..8 => Self::by_hash(&lengths, numbering, &|part, row, keys: &mut [u64]| {
+                let narrow = |key: u128| (key >> 64) as u64 | key as u64;
+                keys.iter_mut().zip(row..).for_each(|(key, row)| *key = narrow(parts[part].packed(row)))
+            }),
+            8..16 => Self::by_hash(&lengths, numbering, &|part, row, keys: &mut [u128]| {
+                keys.iter_mut().zip(row..).for_each(|(key, row)| *key = parts[part].packed(row))
+            }),
+            _ => Self::by_hash(&lengths, numbering, &|part, row, keys: &mut [&str]| {
+                keys.iter_mut().zip(row..).for_each(|(key, row)| *key = parts[part].get(row))
+            }),
         }?;
         match parts {
-            [texts] if sorted && texts.has_levels() => {
-                let places: Vec<_> =
-                    codes.first.iter().map(|&row| texts.level(texts.get(row)).unwrap_or(usize::MAX)).collect();
-                Ok(codes.ordered_by(places.into_iter().zip(0..).collect()))
+            [texts] if numbering.sorted && texts.has_levels() => {
+                // Other texts follow those of the order, by the alphabet.
+                let level = |row: usize| texts.level(texts.get(row)).map_or(u32::MAX, |level| level as u32);
+                let place = |(&row, code): (&usize, u32)| (u64::from(level(row)) << 32 | u64::from(code), code);
+                let places = codes.first.iter().zip(0..).map(place).collect();
+                Ok(codes.ordered_by(places))
             }
             _ => Ok(codes),
         }
@@ -145,13 +156,16 @@ impl Codes {
             for (own, &other) in self.of_row.iter_mut().zip(&other.of_row) {
                 *own = pair(*own, other).map_or(Self::MISSING, |slot| slot as u32);
             }
-            return Self::of_slots(self.of_row, span as usize);
+            return Ok(Self::of_slots(self.of_row, span as usize)?.0);
         }
-        Self::by_hash([self.of_row.iter().zip(&other.of_row).map(|(&a, &b)| pair(a, b))], rows, sorted)
+        Self::by_hash(&[rows], Numbering { sorted, ..Numbering::ANY }, &|_, row, keys: &mut [u64]| {
+            let pairs = self.of_row[row..].iter().zip(&other.of_row[row..]);
+            keys.iter_mut().zip(pairs).for_each(|(key, (&a, &b))| *key = pair(a, b).map_or(0, |pair| pair + 1))
+        })
     }
 
-    /// Keys that are places in a table of `span` need no hash, and come out sorted.
-    fn of_slots(mut of_row: Vec<u32>, span: usize) -> Result<Self> {
+    /// Keys that are places in a table of `span` need no hash, and come out sorted. Also gives each place's code.
+    fn of_slots(mut of_row: Vec<u32>, span: usize) -> Result<(Self, Vec<u32>)> {
         let mut slots = filled(span, Self::MISSING)?;
         for (row, &slot) in of_row.iter().enumerate().rev() {
             if let Some(first) = slots.get_mut(slot as usize) {
@@ -162,28 +176,54 @@ impl Codes {
         let (mut first, mut count) = (filled(span.min(of_row.len()) + 1, 0)?, 0);
         for slot in &mut slots {
             first[count] = *slot as usize;
-            count += usize::from(std::mem::replace(slot, count as u32) != Self::MISSING);
+            let is_used = *slot != Self::MISSING;
+            *slot = std::hint::select_unpredictable(is_used, count as u32, Self::MISSING);
+            count += usize::from(is_used);
         }
         first.truncate(count);
         if count < span {
             renumber(&mut of_row, &slots);
         }
-        Ok(Self { of_row, first })
+        Ok((Self { of_row, first }, slots))
     }
 
-    fn by_hash<K: Hash + Ord + Copy>(
-        parts: impl IntoIterator<Item: Iterator<Item = Option<K>>>,
-        rows: usize,
-        sorted: bool,
+    /// The parts have these `lengths`, and `read(part, row, keys)` gives the keys of one from a row on.
+    fn by_hash<K: Key>(
+        lengths: &[usize],
+        numbering: Numbering,
+        read: &(dyn Fn(usize, usize, &mut [K]) + Sync),
     ) -> Result<Self> {
-        let mut distinct = Distinct::new(rows)?;
-        parts.into_iter().try_for_each(|part| distinct.extend(part))?;
-        let Distinct { keys, codes, .. } = distinct;
-        if !sorted {
+        let (mut of_row, mut distinct) = (filled(lengths.iter().sum(), 0)?, Distinct::new());
+        let (mut start, mut keys, interrupt) = (0, [K::default(); BATCH], monitor::interrupt());
+        for (part, &length) in lengths.iter().enumerate() {
+            let codes = &mut of_row[start..start + length];
+            if numbering.looks_up && part > 0 {
+                parallel::try_for_each(4 * length, codes.chunks_mut(LOT).enumerate(), |(lot, codes)| {
+                    let mut keys = [K::default(); BATCH];
+                    for (codes, row) in codes.chunks_mut(BATCH).zip((lot * LOT..).step_by(BATCH)) {
+                        read(part, row, &mut keys[..codes.len()]);
+                        distinct.find(&keys[..codes.len()], codes);
+                    }
+                })?;
+            } else {
+                for (codes, row) in codes.chunks_mut(BATCH).zip((0..).step_by(BATCH)) {
+                    interrupt.check()?;
+                    read(part, row, &mut keys[..codes.len()]);
+                    distinct.add(&keys[..codes.len()], codes, start + row)?;
+                    if row + BATCH == LOT {
+                        distinct.expect(start + LOT, length - LOT.min(length))?;
+                    }
+                }
+            }
+            start += length;
+        }
+        let Distinct { keys, first, .. } = distinct;
+        let codes = Self { of_row, first };
+        if !numbering.sorted {
             return Ok(codes);
         }
         memory::check_items::<(K, u32, usize)>(keys.len(), 1, WHAT)?;
-        Ok(codes.ordered_by(keys.into_iter().zip(0..).collect()))
+        Ok(codes.ordered_by(keys.into_iter().skip(1).zip(0..).collect()))
     }
 
     /// Numbered afresh, so that the keys given for the codes ascend. Equal keys have no set order.
@@ -197,7 +237,7 @@ impl Codes {
 
     /// Numbered in the order in which the keys first occur.
     pub(crate) fn by_appearance(self) -> Self {
-        let keyed = self.first.iter().copied().zip(0..).collect();
+        let keyed = self.first.iter().map(|&row| row as u64).zip(0..).collect();
         self.ordered_by(keyed)
     }
 

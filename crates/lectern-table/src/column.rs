@@ -63,6 +63,17 @@ pub(crate) fn take_lines(lines: &Lines, rows: &[usize]) -> Lines {
 /// Stands for a row that is not there, whose cells are missing.
 pub(crate) const ABSENT: usize = usize::MAX;
 
+/// A row's position. Long lists of them are kept in 32 bits, where the largest stands for none too.
+pub trait Row: Copy + TryInto<usize> {
+    #[inline]
+    fn at(self) -> usize {
+        self.try_into().unwrap_or(ABSENT)
+    }
+}
+
+impl Row for usize {}
+impl Row for u32 {}
+
 /// A vector's numbers, copied only if they are a mask or lie apart.
 pub(crate) fn numbers_of(array: &Array) -> Result<Cow<'_, [f64]>> {
     array
@@ -146,14 +157,16 @@ impl Values {
     }
 
     /// Like [`Self::take`], with a missing cell for a row that does not exist. A mask with one becomes numbers.
-    pub fn take_with_gaps(&self, rows: &[usize]) -> Result<Self> {
+    pub fn take_with_gaps(&self, rows: &[impl Row]) -> Result<Self> {
         let take = |array: &Array| {
             let (numbers, mut taken) = (numbers_of(array)?, memory::with_capacity(rows.len(), "a column")?);
-            taken.extend(rows.iter().map(|&row| numbers.get(row).copied().unwrap_or(f64::NAN)));
+            taken.extend(rows.iter().map(|&row| numbers.get(row.at()).copied().unwrap_or(f64::NAN)));
             Ok::<_, Error>(Array::from(taken))
         };
         Ok(match self {
-            Self::Numbers(mask) if mask.is_mask() && rows.iter().all(|&row| row < mask.len()) => self.take(rows)?,
+            Self::Numbers(mask) if mask.is_mask() && rows.iter().all(|row| row.at() < mask.len()) => {
+                Self::Numbers(compare(Comparison::NotEqual, &take(mask)?, 0.0.into())?)
+            }
             Self::Numbers(array) => Self::Numbers(take(array)?),
             Self::Text(texts) => texts.take(rows)?.into(),
             Self::Dates(dates) => Self::Dates(Dates { micros: take(&dates.micros)?, utc: dates.utc }),
@@ -180,6 +193,24 @@ impl Values {
                 Unary::IsNan.apply(array.clone().into()).map(Operand::into_array)
             }
             Self::Text(texts) => Ok(texts.iter().map(str::is_empty).collect::<Vec<_>>().into()),
+        }
+    }
+
+    /// With `filler`'s one cell, or its cell of the same row, in each missing cell. For dates, text is read as a date.
+    pub fn filled_from(&self, filler: &Column) -> Result<Self> {
+        let gaps = self.missing()?;
+        if filler.values.len() != 1 && filler.values.len() != self.len() {
+            bail!("cannot fill {} rows from {} values", self.len(), filler.values.len(); "give one value, or one for each row");
+        }
+        if !gaps.mask().is_some_and(|gaps| gaps.iter().any(|&gap| gap)) {
+            return Ok(self.clone());
+        }
+        match (self, &filler.values) {
+            (Self::Dates(_), Self::Text(_)) => Self::chosen(&gaps, &filler.to_dates(None, false)?.values, self),
+            (_, one) if one.len() == 1 && one.kind() == self.kind() && one.kind() != "date" => {
+                self.filled(&one.cell(0)?)
+            }
+            (_, other) => Self::chosen(&gaps, other, self),
         }
     }
 
@@ -322,7 +353,14 @@ impl Column {
     /// Compares each cell with `text`, which for dates is a date. A missing cell is unequal to everything.
     pub fn compare_with_text(&self, comparison: Comparison, text: &str) -> Result<Array> {
         match &self.values {
-            Values::Text(texts) => Ok(compare_texts(comparison, texts, |_| text)),
+            Values::Text(texts) => {
+                let ranks = !matches!(comparison, Comparison::Equal | Comparison::NotEqual) && texts.has_levels();
+                if ranks && texts.level(text).is_none() && texts.iter().all(|own| own != text) {
+                    bail!("column {:?} is ordered by its bins, and none is called {:?}", self.name, brief(text);
+                        "`unique()` lists their names");
+                }
+                Ok(compare_texts(comparison, texts, |_| text))
+            }
             Values::Dates(dates) => compare(comparison, &dates.micros, dates::parse_given(text)?.into()),
             Values::Numbers(_) => bail!("column {:?} holds numbers, which cannot be compared with text", self.name),
         }
@@ -417,10 +455,11 @@ fn compare(comparison: Comparison, array: &Array, other: Operand) -> Result<Arra
 fn compare_texts<'a>(comparison: Comparison, texts: &Texts, other: impl Fn(usize) -> &'a str) -> Array {
     let holds = |(row, text): (usize, &str)| match other(row) {
         other if text.is_empty() || other.is_empty() => comparison == Comparison::NotEqual,
-        other => match texts.level(text).zip(texts.level(other)) {
-            Some((own, other)) => comparison.holds(&own, &other),
-            None => comparison.holds(text, other),
-        },
+        other if texts.has_levels() => {
+            let [own, other] = [text, other].map(|text| (texts.level(text).unwrap_or(usize::MAX), text));
+            comparison.holds(&own, &other)
+        }
+        other => comparison.holds(text, other),
     };
     texts.iter().enumerate().map(holds).collect::<Vec<_>>().into()
 }

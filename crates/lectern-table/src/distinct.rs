@@ -1,122 +1,114 @@
-//! A hash table that numbers keys as they come. It takes them in batches, so that its waits for memory overlap, which
-//! a general map cannot arrange.
+//! A hash table that numbers keys. It looks for a batch of them at once and without branches, so that its waits for
+//! memory overlap and no guess goes wrong, which a general map cannot arrange.
 
 use std::hash::{BuildHasher, Hash};
-use std::hint::black_box;
 
 use foldhash::fast::RandomState;
-use lectern_host::{Result, memory, monitor};
+use lectern_host::{Result, memory};
 
 use crate::codes::{Codes, filled};
 
-const BATCH: usize = 256;
+pub(crate) const BATCH: usize = 256;
 /// A table of fewer slots stays in the processor's cache.
-const CACHED: usize = 1 << 15;
+const CACHED: usize = 1 << 16;
 
-#[derive(Clone, Copy)]
-struct Slot {
-    /// The top of the key's hash, whose own top bits say where it belongs.
-    tag: u32,
-    code: u32,
-}
-
-const FREE: Slot = Slot { tag: 0, code: Codes::MISSING };
+/// The default stands for a missing key.
+pub(crate) trait Key: Hash + Ord + Copy + Default + Sync {}
+impl<K: Hash + Ord + Copy + Default + Sync> Key for K {}
 
 pub(crate) struct Distinct<K> {
-    /// At most half are taken, and far fewer while they are few.
-    slots: Vec<Slot>,
+    /// Places in `keys`, and 0 where free. At most a third are taken, and far fewer while they are few.
+    slots: Vec<u32>,
     hasher: RandomState,
-    /// By their codes.
+    /// The missing key, and then the others by their codes.
     pub keys: Vec<K>,
-    pub codes: Codes,
+    /// The row where each code first occurs.
+    pub first: Vec<usize>,
 }
 
-impl<K: Hash + Eq + Copy> Distinct<K> {
-    pub fn new(rows: usize) -> Result<Self> {
-        let codes = Codes { of_row: memory::with_capacity(rows, "the keys of these rows")?, first: Vec::new() };
-        Ok(Self { slots: Vec::new(), hasher: RandomState::default(), keys: Vec::new(), codes })
+impl<K: Key> Distinct<K> {
+    pub fn new() -> Self {
+        Self { slots: vec![0], hasher: RandomState::default(), keys: vec![K::default()], first: Vec::new() }
     }
 
     #[inline]
-    fn home(&self, tag: u32) -> usize {
-        ((u64::from(tag) * self.slots.len() as u64) >> 32) as usize
-    }
-
-    #[inline]
-    fn tag(&self, key: K) -> u32 {
+    fn home(&self, key: K) -> usize {
         // The product spreads keys that count upwards, which a quick hash may leave in runs.
-        (self.hasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+        (self.hasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & (self.slots.len() - 1)
     }
 
-    /// Numbers the next rows.
-    pub fn extend(&mut self, mut keys: impl Iterator<Item = Option<K>>) -> Result<()> {
-        let (mut codes, mut waiting, interrupt) = ([0; BATCH], Vec::new(), monitor::interrupt());
-        loop {
-            interrupt.check()?;
-            self.make_room(BATCH)?;
-            let (row, mut count) = (self.codes.of_row.len(), 0);
-            if self.slots.len() <= CACHED {
-                for (code, key) in codes.iter_mut().zip(&mut keys) {
-                    *code = key.map_or(Codes::MISSING, |key| self.code(key, self.tag(key), row + count));
-                    count += 1;
-                }
-            } else {
-                waiting.clear();
-                waiting.extend(keys.by_ref().take(BATCH).map(|key| (key, key.map_or(0, |key| self.tag(key)))));
-                codes.iter_mut().zip(&waiting).for_each(|(code, &(_, tag))| *code = self.slots[self.home(tag)].code);
-                codes.iter().for_each(|&code| _ = black_box(self.keys[(code as usize).min(self.keys.len() - 1)]));
-                for (code, &(key, tag)) in codes.iter_mut().zip(&waiting) {
-                    *code = key.map_or(Codes::MISSING, |key| self.code(key, tag, row + count));
-                    count += 1;
-                }
-            }
-            self.codes.of_row.extend_from_slice(&codes[..count]);
-            if count < BATCH {
-                return Ok(());
+    /// Gives each of a batch of keys its code, or [`Codes::MISSING`]. Also gives the slot where each search ended.
+    pub fn find(&self, keys: &[K], codes: &mut [u32]) -> [usize; BATCH] {
+        let (mut places, mut pending, mut count) = ([0; BATCH], [0; BATCH], 0);
+        places.iter_mut().zip(keys).for_each(|(place, &key)| *place = self.home(key));
+        let is_other = |slot: u32, key: K| usize::from((slot != 0) & (self.keys[slot as usize] != key));
+        codes.iter_mut().zip(&places).for_each(|(code, &place)| *code = self.slots[place]);
+        for (at, (code, &key)) in codes.iter_mut().zip(keys).enumerate() {
+            pending[count % BATCH] = at;
+            count += is_other(*code, key);
+            *code = code.wrapping_sub(1);
+        }
+        while count > 0 {
+            for turn in 0..std::mem::take(&mut count) {
+                let at = pending[turn];
+                places[at] = (places[at] + 1) & (self.slots.len() - 1);
+                let slot = self.slots[places[at]];
+                (pending[count], codes[at]) = (at, slot.wrapping_sub(1));
+                count += is_other(slot, keys[at]);
             }
         }
+        places
     }
 
-    #[inline(always)]
-    fn code(&mut self, key: K, tag: u32, row: usize) -> u32 {
-        let code = self.slots[self.home(tag)].code;
-        if self.keys.get(code as usize) == Some(&key) { code } else { self.search(key, tag, row) }
-    }
-
-    fn search(&mut self, key: K, tag: u32, row: usize) -> u32 {
-        let mut at = self.home(tag);
-        loop {
-            let slot = self.slots[at];
-            if slot.tag == tag && self.keys.get(slot.code as usize) == Some(&key) {
-                return slot.code;
-            }
-            if slot.code == FREE.code {
-                self.slots[at] = Slot { tag, code: self.keys.len() as u32 };
-                self.keys.push(key);
-                self.codes.first.push(row);
-                return self.slots[at].code;
-            }
-            at = (at + 1) & (self.slots.len() - 1);
+    /// Like [`Self::find`], but numbers the keys that are new. The batch starts at `row`.
+    pub fn add(&mut self, keys: &[K], codes: &mut [u32], row: usize) -> Result<()> {
+        self.make_room(keys.len())?;
+        let (places, mut new, mut count) = (self.find(keys, codes), [0; BATCH], 0);
+        for (at, &code) in codes.iter().enumerate() {
+            new[count % BATCH] = at;
+            count += usize::from(code == Codes::MISSING);
         }
+        for &at in new[..count].iter().filter(|&&at| keys[at] != K::default()) {
+            // An earlier key of the batch may have taken the slot.
+            let mut place = places[at];
+            while self.slots[place] != 0 && self.keys[self.slots[place] as usize] != keys[at] {
+                place = (place + 1) & (self.slots.len() - 1);
+            }
+            if self.slots[place] == 0 {
+                self.slots[place] = self.keys.len() as u32;
+                self.keys.push(keys[at]);
+                self.first.push(row + at);
+            }
+            codes[at] = self.slots[place] - 1;
+        }
+        Ok(())
     }
 
+    /// Makes room at once for the keys that `more` rows will bring, going by how seldom the `seen` ones repeated.
+    pub fn expect(&mut self, seen: usize, more: usize) -> Result<()> {
+        let (found, rows) = (self.first.len() as f64, (seen + more) as f64);
+        // Among n draws from a large pool, about n² / (2 pool) repeat.
+        let pool = found * found / (2.0 * (seen as f64 - found) + 1.0);
+        self.make_room(((-pool * (-rows / pool).exp_m1() - found) as usize).min(more))
+    }
+
+    /// For so many more keys.
     fn make_room(&mut self, more: usize) -> Result<()> {
         let needed = self.keys.len() + more;
-        let slots = (16 * needed).min(CACHED).max(2 * needed).next_power_of_two();
+        let slots = needed.saturating_mul(16).min(CACHED).max(3 * needed).next_power_of_two();
         if slots <= self.slots.len() {
             return Ok(());
         }
-        let spare = slots / 2 - self.keys.len();
+        let spare = slots / 3 - self.first.len();
         memory::reserve(&mut self.keys, spare, "the distinct keys")?;
-        memory::reserve(&mut self.codes.first, spare, "the distinct keys")?;
-        for slot in std::mem::replace(&mut self.slots, filled(slots, FREE)?) {
-            if slot.code != FREE.code {
-                let mut at = self.home(slot.tag);
-                while self.slots[at].code != FREE.code {
-                    at = (at + 1) & (slots - 1);
-                }
-                self.slots[at] = slot;
+        memory::reserve(&mut self.first, spare, "the distinct keys")?;
+        self.slots = filled(slots, 0)?;
+        for (at, &key) in self.keys.iter().enumerate().skip(1) {
+            let mut place = self.home(key);
+            while self.slots[place] != 0 {
+                place = (place + 1) & (slots - 1);
             }
+            self.slots[place] = at as u32;
         }
         Ok(())
     }

@@ -50,7 +50,10 @@ impl Values {
         }
         Ok(match parts[0] {
             Self::Numbers(_) => Self::Numbers(concatenate(&arrays, None)?),
-            Self::Text(first) => Texts::collect(texts.iter().flat_map(|part| part.iter()))?.ordered_like(first).into(),
+            Self::Text(first) => {
+                let model = texts.iter().copied().find(|part| part.has_levels()).unwrap_or(first);
+                Texts::collect(texts.iter().flat_map(|part| part.iter()))?.ordered_like(model).into()
+            }
             Self::Dates(first) => Self::Dates(Dates { micros: concatenate(&arrays, None)?, utc: first.utc }),
         })
     }

@@ -86,7 +86,8 @@ impl Groups {
     /// unless `keeps_missing`.
     pub fn new(keys: &[Column], sorted: bool, keeps_missing: bool) -> Result<Self> {
         let table = Table::of(keys.iter().cloned())?;
-        let codes = Codes::of_keys(keys.iter().map(|key| [&key.values]), Numbering { sorted, keeps_missing })?;
+        let codes =
+            Codes::of_keys(keys.iter().map(|key| [&key.values]), Numbering { sorted, keeps_missing, looks_up: false })?;
         let codes = if sorted { codes } else { codes.by_appearance() };
         Ok(Self { keys: table.take(&codes.first)?, codes, members: OnceLock::new() })
     }

@@ -3,7 +3,7 @@
 use lectern_host::{Error, Result, bail, memory, monitor, parallel};
 
 use crate::codes::{Codes, Members, Numbering, filled};
-use crate::column::{ABSENT, Column, Values, brief};
+use crate::column::{Column, Values, brief};
 use crate::table::Table;
 
 /// Which rows a join keeps, besides those that match.
@@ -33,7 +33,9 @@ pub struct Join {
 const SIDES: [&str; 2] = ["left", "right"];
 
 /// For each row of the result, its row in each table, or [`ABSENT`].
-type Pairs = [Vec<usize>; 2];
+type Pairs = [Vec<u32>; 2];
+
+const ABSENT: u32 = Codes::MISSING;
 
 impl Join {
     /// The rows are in pandas' order. A missing key matches nothing.
@@ -54,9 +56,9 @@ impl Join {
             let values = match (shared(&column.name), self.how) {
                 (Some([_, right]), How::Right) => take(1, &right.values)?,
                 (Some([left, right]), How::Outer) => {
-                    let either = |(&a, &b): (&usize, &usize)| if a == ABSENT { tables[0].rows + b } else { a };
+                    let either = |(&a, &b): (&u32, &u32)| if a == ABSENT { tables[0].rows as u32 + b } else { a };
                     let both = Values::chained(&left.name, &[&left.values, &right.values])?;
-                    both.take(&rows[0].iter().zip(&rows[1]).map(either).collect::<Vec<_>>())?
+                    both.take_with_gaps(&rows[0].iter().zip(&rows[1]).map(either).collect::<Vec<_>>())?
                 }
                 _ => take(*side, &column.values)?,
             };
@@ -78,43 +80,46 @@ impl Join {
 
     /// Also the table, if any, whose every row stays in its place. Its rows are not listed, and its columns are shared.
     fn pairs(&self, tables: [&Table; 2], keys: &[[Column; 2]]) -> Result<(Pairs, Option<usize>)> {
+        let lead = usize::from(self.how == How::Right);
+        let sorted = self.how == How::Outer;
+        // The table that leads comes last, since its keys need only be looked for in the other.
         let codes = match self.how {
             How::Cross => Codes { of_row: filled(tables[0].rows + tables[1].rows, 0)?, first: vec![0] },
-            how => Codes::of_keys(
-                keys.iter().map(|[left, right]| [&left.values, &right.values]),
-                Numbering { sorted: how == How::Outer, keeps_missing: false },
+            _ => Codes::of_keys(
+                keys.iter().map(|key| [&key[1 - lead].values, &key[lead].values]),
+                Numbering { sorted, keeps_missing: false, looks_up: !sorted && !self.unique[lead] },
             )?,
         };
-        let of_row: [_; 2] = codes.of_row.split_at(tables[0].rows).into();
+        let mut of_row: [_; 2] = codes.of_row.split_at(tables[1 - lead].rows).into();
+        of_row.rotate_left(1 - lead);
         let members = |side: usize| Members::new(of_row[side], codes.len());
         for side in (0..2).filter(|&side| self.unique[side]) {
             refuse_repeats(side, of_row[side], &members(side)?, keys)?;
         }
-        let lead = usize::from(self.how == How::Right);
         let keeps_lone = !matches!(self.how, How::Inner | How::Cross);
         if self.how != How::Outer
             && let Some(only) = only_rows(of_row[1 - lead], codes.len())?
         {
-            return self.look_up(of_row[lead], &only, lead, tables);
+            return self.look_up(codes.of_row, &only, lead, tables);
         }
         let matches = members(1 - lead)?;
         let size = |&code: &u32| matches.of(code).len().max(usize::from(keeps_lone)) as u64;
         let count: u64 = of_row[lead].iter().map(size).sum();
         let interrupt = monitor::interrupt();
-        let follow = |pairs: &mut Pairs, row: usize, code: u32| {
+        let follow = |pairs: &mut Pairs, row: u32, code: u32| {
             match matches.of(code) {
                 [] if keeps_lone => push(pairs, row, ABSENT),
-                &[only] => push(pairs, row, only as usize),
+                &[only] => push(pairs, row, only),
                 others => {
                     interrupt.check()?;
-                    others.iter().for_each(|&other| push(pairs, row, other as usize));
+                    others.iter().for_each(|&other| push(pairs, row, other));
                 }
             }
             Ok::<_, Error>(())
         };
         if self.how != How::Outer {
             let mut pairs = self.room_for(count, tables)?;
-            of_row[lead].iter().enumerate().try_for_each(|(row, &code)| follow(&mut pairs, row, code))?;
+            of_row[lead].iter().zip(0..).try_for_each(|(&code, row)| follow(&mut pairs, row, code))?;
             pairs.rotate_left(lead);
             return Ok((pairs, None));
         }
@@ -123,24 +128,32 @@ impl Join {
         let mut pairs = self.room_for(count + lone as u64, tables)?;
         for code in 0..codes.len() as u32 {
             match own.of(code) {
-                [] => matches.of(code).iter().for_each(|&row| push(&mut pairs, ABSENT, row as usize)),
-                rows => rows.iter().try_for_each(|&row| follow(&mut pairs, row as usize, code))?,
+                [] => matches.of(code).iter().for_each(|&row| push(&mut pairs, ABSENT, row)),
+                rows => rows.iter().try_for_each(|&row| follow(&mut pairs, row, code))?,
             }
         }
-        let keyless = |side: usize| (0..of_row[side].len()).filter(move |&row| of_row[side][row] == Codes::MISSING);
+        let keyless = |side: usize| {
+            (0..of_row[side].len() as u32).filter(move |&row| of_row[side][row as usize] == Codes::MISSING)
+        };
         keyless(0).for_each(|row| push(&mut pairs, row, ABSENT));
         keyless(1).for_each(|row| push(&mut pairs, ABSENT, row));
         Ok((pairs, None))
     }
 
-    /// The usual join, in which no row of the table that leads has more than one match.
-    fn look_up(&self, codes: &[u32], only: &[u32], lead: usize, tables: [&Table; 2]) -> Result<(Pairs, Option<usize>)> {
-        let partner = |&code: &u32| {
-            only.get(code as usize).filter(|&&row| row != Codes::MISSING).map_or(ABSENT, |&row| row as usize)
-        };
-        let mut others = memory::with_capacity(codes.len(), "a join")?;
-        let mut lone = 0;
-        others.extend(codes.iter().map(partner).inspect(|&row| lone += usize::from(row == ABSENT)));
+    /// The usual join, in which no row of the table that leads has more than one match. Its keys end `codes`.
+    fn look_up(
+        &self,
+        codes: Vec<u32>,
+        only: &[u32],
+        lead: usize,
+        tables: [&Table; 2],
+    ) -> Result<(Pairs, Option<usize>)> {
+        let (mut others, start, mut lone) = (codes, tables[1 - lead].rows, 0);
+        for row in 0..tables[lead].rows {
+            others[row] = only.get(others[start + row] as usize).copied().unwrap_or(ABSENT);
+            lone += usize::from(others[row] == ABSENT);
+        }
+        others.truncate(tables[lead].rows);
         let is_whole = lone == 0 || matches!(self.how, How::Left | How::Right);
         let mut own = Vec::new();
         if is_whole {
@@ -151,7 +164,7 @@ impl Join {
             // Without a branch, which would be guessed wrongly as often as not.
             let mut count = 0;
             for row in 0..others.len() {
-                (own[count], others[count]) = (row, others[row]);
+                (own[count], others[count]) = (row as u32, others[row]);
                 count += usize::from(others[row] != ABSENT);
             }
             own.truncate(count);
@@ -178,7 +191,7 @@ impl Join {
 /// Fails unless so many rows of these tables will fit.
 fn check_room(count: usize, tables: &[&Table]) -> Result<()> {
     let cells = tables.iter().flat_map(|table| table.columns.iter()).map(|(_, values)| values.bytes_per_row());
-    let bytes = count.saturating_mul(tables.len() * size_of::<usize>() + cells.sum::<usize>());
+    let bytes = count.saturating_mul(tables.len() * size_of::<u32>() + cells.sum::<usize>());
     memory::check_bytes(bytes, &format!("a join of {count} rows"))
 }
 
@@ -192,7 +205,7 @@ fn only_rows(of_row: &[u32], keys: usize) -> Result<Option<Vec<u32>>> {
 }
 
 #[inline]
-fn push(pairs: &mut Pairs, first: usize, second: usize) {
+fn push(pairs: &mut Pairs, first: u32, second: u32) {
     pairs[0].push(first);
     pairs[1].push(second);
 }

@@ -50,7 +50,7 @@ impl Table {
     /// Whether each row equals another in the named columns, or in all. Missing cells equal each other.
     pub fn duplicated(&self, among: Option<&[String]>, keep: Keep) -> Result<Vec<bool>> {
         let keys = among.map_or_else(|| Ok(self.clone()), |names| self.select(names))?;
-        let numbering = Numbering { sorted: false, keeps_missing: true };
+        let numbering = Numbering { keeps_missing: true, ..Numbering::ANY };
         let codes = Codes::of_keys(keys.columns.iter().map(|(_, values)| [values]), numbering)?;
         let mut kept = codes.first.clone();
         for (row, &code) in codes.of_row.iter().enumerate() {

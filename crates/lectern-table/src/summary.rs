@@ -6,7 +6,7 @@ use lectern_host::{Result, bail, monitor};
 use lectern_math::array::{self, Reduction, Unary};
 use lectern_math::{Array, Operand};
 
-use crate::codes::Codes;
+use crate::codes::{Codes, Numbering};
 use crate::column::{Cell, Column, Values};
 use crate::columns::Columns;
 use crate::dates::Dates;
@@ -33,17 +33,19 @@ impl Column {
         self.take(&Codes::of(&self.values)?.first)
     }
 
-    /// Each distinct value with its count, the commonest first.
-    pub fn value_counts(&self) -> Result<Table> {
-        let codes = Codes::of(&self.values)?;
+    /// Each distinct value with its count, or its share of those counted, the commonest first.
+    pub fn value_counts(&self, keeps_missing: bool, as_shares: bool) -> Result<Table> {
+        let codes = Codes::of_keys([[&self.values]], Numbering { keeps_missing, ..Numbering::ANY })?;
         let (counts, first) = (codes.counts()?, codes.first);
         // The commonest first, and ties as they first appear. An array's sort can be interrupted.
         let rows = self.values.len() as f64;
         let keys: Vec<_> = first.iter().zip(&counts).map(|(&row, &count)| row as f64 - count as f64 * rows).collect();
         let order = Array::from(keys).argsort(None)?.positions(first.len(), "values")?;
-        let name = if self.name == "count" { "value" } else { &self.name };
-        let counts = Values::Numbers(Array::from_counts(counts));
-        Table::new(vec![(name.to_owned(), self.values.take(&first)?), ("count".to_owned(), counts)])?.take(&order)
+        let (heading, whole) = if as_shares { ("proportion", counts.iter().sum()) } else { ("count", 1) };
+        let name = if self.name == heading { "value" } else { &self.name };
+        let counts: Vec<_> = counts.into_iter().map(|count| count as f64 / whole as f64).collect();
+        Table::new(vec![(name.to_owned(), self.values.take(&first)?), (heading.to_owned(), counts.into())])?
+            .take(&order)
     }
 }
 

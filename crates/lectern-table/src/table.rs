@@ -53,7 +53,8 @@ impl Table {
             *array = array.ravel()?;
         }
         if values.len() != self.rows {
-            bail!("column {name:?} has {} values, but the table has {} rows", values.len(), self.rows);
+            bail!("column {name:?} has {} values, but the table has {} rows", values.len(), self.rows;
+                "give one for each row; a fit `m` that left out missing values has results only for t[m.rows]");
         }
         Ok(values)
     }

@@ -3,6 +3,8 @@ use std::sync::Arc;
 
 use lectern_host::{Result, memory, monitor};
 
+use crate::column::Row;
+
 /// Many strings in one buffer. An empty one is a missing value.
 #[derive(Clone, Debug, Default)]
 pub struct Texts {
@@ -44,7 +46,7 @@ impl Texts {
     }
 
     /// These texts sort in the order in which they now stand, and so does whatever is taken from them.
-    pub(crate) fn in_own_order(self) -> Self {
+    pub fn in_own_order(self) -> Self {
         let levels = (0..self.len()).rev().map(|row| (self.get(row).to_owned(), row)).collect();
         Self { levels: Some(Arc::new(levels)), ..self }
     }
@@ -53,7 +55,8 @@ impl Texts {
         Self { levels: model.levels.clone(), ..self }
     }
 
-    pub(crate) fn has_levels(&self) -> bool {
+    /// Whether they sort in an order of their own.
+    pub fn has_levels(&self) -> bool {
         self.levels.is_some()
     }
 
@@ -87,9 +90,9 @@ impl Texts {
         (end - start, &self.text.as_bytes()[start..])
     }
 
-    /// Texts of under 16 bytes as integers in the same order: the bytes from the top, and the length at the bottom.
+    /// A text of under 16 bytes as an integer in the same order: the bytes from the top, and the length at the bottom.
     #[inline]
-    pub(crate) fn packed(&self) -> impl Iterator<Item = u128> {
+    pub(crate) fn packed(&self, row: usize) -> u128 {
         const KEPT: [u128; 16] = {
             let (mut masks, mut length) = ([0; 16], 0);
             while length < 16 {
@@ -98,27 +101,24 @@ impl Texts {
             }
             masks
         };
-        (0..self.len()).map(|row| {
-            let (length, bytes) = self.onwards(row);
-            let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0));
-            u128::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded)) & KEPT[length % 16]
-                | length as u128
-        })
+        let (length, bytes) = self.onwards(row);
+        let padded = || std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0));
+        u128::from_be_bytes(bytes.first_chunk().copied().unwrap_or_else(padded)) & KEPT[length % 16] | length as u128
     }
 
     /// The texts at `rows`. A row that does not exist is missing.
-    pub(crate) fn take(&self, rows: &[usize]) -> Result<Self> {
+    pub(crate) fn take(&self, rows: &[impl Row]) -> Result<Self> {
         const STRIDE: usize = 16;
         let (mut ends, mut total) = (memory::with_capacity(rows.len(), "a text column")?, 0usize);
         ends.extend(rows.iter().map(|&row| {
-            total = total.saturating_add(self.onwards(row).0);
+            total = total.saturating_add(self.onwards(row.at()).0);
             total
         }));
         let mut bytes = memory::with_capacity(total.saturating_add(STRIDE), "a text column")?;
         for block in rows.chunks(1 << 16) {
             monitor::interrupt().check()?;
             for &row in block {
-                let ((length, source), start) = (self.onwards(row), bytes.len());
+                let ((length, source), start) = (self.onwards(row.at()), bytes.len());
                 match source.first_chunk::<STRIDE>() {
                     Some(stride) if length <= STRIDE => bytes.extend_from_slice(stride),
                     _ => bytes.extend_from_slice(&source[..length]),

@@ -20,6 +20,7 @@ pub(crate) enum Family {
     Array,
     Table,
     Column,
+    Groups,
     Model,
     Other,
 }
@@ -50,6 +51,7 @@ impl Family {
             "Fn" => Self::Function,
             "range" | "range=" => Self::Range,
             "table" => Self::Table,
+            "groupby" => Self::Groups,
             kind if kind.ends_with(" column") => Self::Column,
             _ => Self::Other,
         }

@@ -117,7 +117,22 @@ pub(super) const LIBRARIES: &[Habit] = &[
     ),
     ("OLS linregress", "write `LinearRegression().fit(X, y).summary()`"),
     ("lm smf", "write `ols(\"price ~ kind\", t).fit()`"),
-    ("GLM Logit", "write `glm(\"price ~ kind\", t, family = \"poisson\").fit()`, or with the family \"binomial\""),
+    (
+        "GLM Logit logit Binomial Poisson",
+        "write `glm(\"price ~ kind\", t, family = \"poisson\").fit()`, or with the family \"binomial\"",
+    ),
+    ("WLS wls", "write `LinearRegression().fit(X, y, sample_weight = x).summary()`"),
+    (
+        "get_influence outlier_test OLSInfluence",
+        "after `let fit = ols(\"price ~ kind\", t).fit();`, the hat values are `fit.leverage()`, and the studentised \
+         residuals `fit.resid_pearson / sqrt(1 - fit.leverage())`",
+    ),
+    ("qqplot", "write `plot_diagnostics(ols(\"price ~ kind\", t).fit())`, which has a Q-Q plot"),
+    (
+        "t_test f_test wald_test compare_f_test compare_lr_test",
+        "compare the fits without and with the terms: \
+         `anova_lm(ols(\"price ~ 1\", t).fit(), ols(\"price ~ kind\", t).fit())`",
+    ),
     ("anova aov f_oneway", "write `anova_lm(ols(\"price ~ kind\", t).fit())`"),
     ("variance_inflation_factor", "write `ols(\"price ~ kind\", t).fit().vif()`"),
     ("stats chi2 binom dnorm pnorm qnorm pt qt", "write `stats::norm(0, 1).cdf(2)` or `stats::t(5).ppf(0.975)`"),

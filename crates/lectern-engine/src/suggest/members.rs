@@ -22,9 +22,21 @@ pub(super) const OF_TABLES: &[Habit] = &[
     ("nlargest nsmallest", "write `t.sort_values(\"price\", ascending = false).head(2)`"),
     ("reset_index set_index sort_index", "delete it: rows are always counted from 0"),
     ("select_dtypes", "name the columns: `t[[\"price\"]]`, or `t.drop([\"kind\"])`"),
+    ("resample", "group by parts of the dates, as in t.groupby([t.date.year, t.date.month]).mean()"),
     ("empty", "write `len(t) == 0`"),
     ("keys", "write `t.columns`"),
     ("to_excel", "write `t.to_csv(\"out.csv\")`"),
+];
+
+pub(super) const OF_GROUPS: &[Habit] = &[
+    ("aggregate", "write `g.agg(\"mean\")`"),
+    ("groups indices", "`g.size()` lists the groups, and `g.get_group(\"u\")` gives the rows of one"),
+    ("nth", "write `g.apply(|part| part[1:2])`"),
+    ("sample", "write `g.apply(|part| part[permutation(len(part))[:2]])`"),
+    ("idxmax idxmin nlargest nsmallest", "for the rows, write `g.apply(|part| part.sort_values(\"price\").head(1))`"),
+    ("cumcount", "write `g.price.transform(|y| arange(len(y)))`"),
+    ("rank", "write `g.price.transform(|y| argsort(argsort(y)) + 1)`, which ranks ties in their order"),
+    ("sem", "write `g.price.agg(|y| std(y, ddof = 1) / sqrt(len(y)))`"),
 ];
 
 /// Arrays, and the columns of a table.
@@ -35,6 +47,9 @@ pub(super) const OF_ARRAYS: &[Habit] = &[
     ("notnull", "write `notna(x)`"),
     ("to_list", "write `x.tolist()`"),
     ("idxmax idxmin", "write `argmax(x)` or `argmin(x)`"),
+    ("rank", "write `argsort(argsort(x)) + 1`, which ranks ties in their order"),
+    ("pct_change", "write `x / x.shift(1) - 1`"),
+    ("mode", "the commonest is first in `t.kind.value_counts()`"),
     ("between", "write `(x >= 1) & (x <= 2)`"),
     ("apply", "write `array(x.tolist().map(|v| v * v))`, or simply `x * x`"),
     ("str", "a text column has the methods itself: write `t.kind.upper()` or `t.kind.contains(\"u\")`"),

@@ -15,17 +15,18 @@ use crate::{Value, runtime};
 type Habit = (&'static str, &'static str);
 
 const OF_NAMES: [&[Habit]; 3] = [functions::PYTHON, functions::NUMPY, functions::LIBRARIES];
-const OF_MEMBERS: [(&[Family], &[Habit]); 6] = [
+const OF_MEMBERS: [(&[Family], &[Habit]); 7] = [
     (&[Family::Table], members::OF_TABLES),
     (&[Family::Array, Family::Column], members::OF_ARRAYS),
     (&[Family::List], members::OF_LISTS),
     (&[Family::Map], members::OF_MAPS),
     (&[Family::Text], members::OF_TEXT),
     (&[Family::Model], members::OF_MODELS),
+    (&[Family::Groups], members::OF_GROUPS),
 ];
 /// On its own, one of these is more likely a variable that was never declared than a method of Python's.
 const EVERYDAY_WORDS: &str =
-    "I agg at between count dt fill flat index info item items loc lower query sample update upper values";
+    "I agg at between count dt fill flat groups index info item items loc lower query rank sample update upper values";
 
 /// The candidate that `name` most likely misspells.
 pub(crate) fn nearest<S: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = S>) -> Option<String> {

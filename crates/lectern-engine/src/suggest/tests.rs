@@ -5,7 +5,7 @@ use crate::{Interpreter, Settings};
 const SCENE: &str = r#"
     let n = 5; let x = array([1, 2, 4, 7]); let y = 2 * x + [0, 1, 0, 1]; let a = x; let b = y;
     let X = column_stack([x, x ** 2]); let A = eye(4); let model = Ridge().fit(X, y);
-    let t = table(["price", "kind"], [x, ["u", "v", "u", "v"]]);
+    let t = table(["price", "kind"], [x, ["u", "v", "u", "v"]]); let g = t.groupby("kind");
     let items = [1, 2, 3]; let m = #{a: 1}; let s = "a b";
 "#;
 

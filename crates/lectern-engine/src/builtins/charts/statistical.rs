@@ -69,7 +69,7 @@ fn keys(given: Value, table: Option<&Table>, rows: usize) -> Result<(Column, Opt
         None => Column::from_value(given)?,
     };
     if column.values.len() != rows {
-        bail!("there are {} groups' names for {rows} values", column.values.len(); "give one for each value");
+        bail!("there are {} groups' names for {rows} values", column.values.len(); "give one for each value; for two text columns at once, write t.a + \" \" + t.b");
     }
     let name = is_named.then(|| column.name.clone());
     Ok((column, name))

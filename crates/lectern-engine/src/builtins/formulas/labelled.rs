@@ -3,6 +3,7 @@
 use lectern_math::array::{Binary, Index, Unary};
 use lectern_math::stats::{aligned, figure};
 use lectern_math::{Array, Operand};
+use lectern_table::{Table, Values};
 use ndarray::{Array1, Array2};
 
 use crate::value::{self, FromValue, IntoValue, Key, Object, downcast, html_table, object};
@@ -36,6 +37,14 @@ pub(in crate::builtins) fn keeping_labels(value: &Value, operation: Unary) -> Op
     let Labelled { axes, values } = &*downcast(value)?;
     let result = operation.apply(values.clone().into()).map_err(Error::from);
     Some(result.map(|values| object(Labelled { axes: axes.clone(), values: values.into_array() })))
+}
+
+/// A table of one row with a column for each term, if `value` is a labelled vector.
+pub(in crate::builtins) fn labelled_row(value: &Value) -> Option<Result<Table>> {
+    let labelled = downcast::<Labelled>(value).filter(|labelled| labelled.axes.len() == 1)?;
+    let column = |(at, name): (usize, &String)| Ok((name.clone(), Values::Numbers(labelled.values.take(&[at])?)));
+    let columns = labelled.axes[0].iter().enumerate().map(column).collect::<Result<_>>();
+    Some(columns.and_then(|columns| Ok(Table::new(columns)?)))
 }
 
 impl Labelled {

@@ -17,7 +17,7 @@ use super::{Builtin, Call, Group, charts};
 use crate::value::{FromValue, IntoValue, downcast, expected, object};
 use crate::{Error, Result, Value, bail};
 use labelled::Labelled;
-pub(super) use labelled::keeping_labels;
+pub(super) use labelled::{keeping_labels, labelled_row};
 use objects::{Data, is_formula, located};
 use prediction::{has_intervals, is_prediction};
 
@@ -207,6 +207,7 @@ impl FromValue for Rc<Fit> {
     fn from_value(value: Value) -> Result<Self> {
         downcast(&value).ok_or_else(|| match downcast::<Model>(&value) {
             Some(_) => objects::unfitted(),
+            None if value.is_array() => expected("a fit", &value).hint("give several without a list: anova_lm(a, b)"),
             None => expected("the fit of a formula", &value).hint("make one with ols(\"y ~ x\", t).fit()"),
         })
     }

@@ -3,11 +3,11 @@
 use lectern_host::monitor;
 use lectern_table::{Column, Groups, Summary, Table, Values};
 
-use super::column::single_cell;
+use super::column::cells_of;
 use super::grouping::{Choice, Grouped, grouped};
 use crate::builtins::Call;
 use crate::builtins::arrays::OneOrMore;
-use crate::value::{FromValue, Function, IntoValue, Map, expected};
+use crate::value::{FromValue, Function, IntoValue, Map, Number, expected};
 use crate::{Error, Result, Value, bail};
 
 #[derive(Clone)]
@@ -65,8 +65,19 @@ fn by_function(groups: &Groups, column: &Column, function: &Function) -> Result<
     let of_group = |group| {
         monitor::interrupt().check()?;
         let mut rows = groups.rows(group)?;
+        let all = rows.clone();
         rows.retain(|&row| missing[row] == 0.0);
-        let result = if rows.is_empty() { Value::UNIT } else { function.call([column.take(&rows)?.into_value()])? };
+        let of = |rows: &[usize]| function.call([column.take(rows)?.into_value()]);
+        let result = if rows.is_empty() { Value::UNIT } else { of(&rows)? };
+        // A function that looks for missing values finds none, where in pandas it would.
+        let amount = |result: &Value| Number::of(result).map(Number::float).or(result.as_bool().ok().map(f64::from));
+        if rows.len() < all.len()
+            && amount(&result) == Some(0.0)
+            && of(&all).is_ok_and(|other| amount(&other).is_some_and(|other| other.abs() > 0.0))
+        {
+            bail!("this function finds nothing in a group of {:?} only because its missing values are left out", column.name;
+                "to see them, write `apply` in place of `agg`; to leave them out, use dropna() before groupby");
+        }
         if result.is_array() || result.is_variant() || result.is_map() {
             return Err(expected("one value for each group", &result).hint("`transform` takes one for each row"));
         }
@@ -75,8 +86,16 @@ fn by_function(groups: &Groups, column: &Column, function: &Function) -> Result<
     Ok(Column::from_value((0..groups.len()).map(of_group).collect::<Result<Vec<_>>>()?.into())?.values)
 }
 
+/// The number of rows, which is the same for every column.
+pub(super) fn sizes(grouped: &Grouped) -> Wanted {
+    ("size".to_owned(), grouped.groups.keys().column_at(0), Aggregator::Known("size".to_owned(), Summary::Size))
+}
+
 /// What `func` asks for: one summary, a list of them, or a map from columns to either.
 pub(super) fn wanted(grouped: &Grouped, func: Value) -> Result<Vec<Wanted>> {
+    if func.is_string() && func.to_string() == "size" {
+        return Ok(vec![sizes(grouped)]);
+    }
     let mut asked = Vec::new();
     if func.is_map() {
         for (name, func) in Map::from_value(func)? {
@@ -91,15 +110,41 @@ pub(super) fn wanted(grouped: &Grouped, func: Value) -> Result<Vec<Wanted>> {
         asked.extend(columns.map(|column| (column, is_list, each.clone())));
     }
     let has_lists = asked.iter().any(|asked| asked.1);
-    let named = |column: &Column, how: Aggregator| {
-        let name = match grouped.choice {
-            _ if !has_lists => column.name.clone(),
-            Choice::One => how.name(),
-            _ => format!("{}_{}", column.name, how.name()),
-        };
-        (name, column.clone(), how)
+    let named = |column: &Column, how: &Aggregator| match has_lists {
+        true => one_of_several(grouped, column, how.clone()),
+        false => (column.name.clone(), column.clone(), how.clone()),
     };
-    Ok(asked.iter().flat_map(|(column, _, each)| each.iter().map(move |how| named(column, how.clone()))).collect())
+    Ok(asked.iter().flat_map(|(column, _, each)| each.iter().map(move |how| named(column, how))).collect())
+}
+
+/// Named by the summary, and by the column too unless that alone was chosen.
+fn one_of_several(grouped: &Grouped, column: &Column, how: Aggregator) -> Wanted {
+    let name = if grouped.choice == Choice::One { how.name() } else { format!("{}_{}", column.name, how.name()) };
+    (name, column.clone(), how)
+}
+
+pub(super) fn describe_groups(call: &mut Call) -> Result<Value> {
+    const OF_NUMBERS: [(&str, Summary); 8] = [
+        ("count", Summary::Count),
+        ("mean", Summary::Mean),
+        ("std", Summary::Deviation { ddof: 1.0 }),
+        ("min", Summary::Min),
+        ("25%", Summary::Quantile(0.25)),
+        ("50%", Summary::Quantile(0.5)),
+        ("75%", Summary::Quantile(0.75)),
+        ("max", Summary::Max),
+    ];
+    let (grouped, mut all) = (grouped(call)?, Vec::new());
+    // As for a table, text, dates and masks are described only where there are no numbers.
+    let is_number = |column: &Column| column.values.kind() == "number";
+    let has_numbers = grouped.columns.columns().any(|column| is_number(&column));
+    let summaries: &[_] =
+        if has_numbers { &OF_NUMBERS } else { &[("count", Summary::Count), ("unique", Summary::Distinct)] };
+    for column in grouped.columns.columns().filter(|column| is_number(column) == has_numbers) {
+        let each = summaries.iter().map(|&(name, summary)| Aggregator::Known(name.to_owned(), summary));
+        all.extend(each.map(|how| one_of_several(&grouped, &column, how)));
+    }
+    Ok(table_of(&grouped.groups, all)?.into_value())
 }
 
 pub(super) fn aggregate(call: &mut Call) -> Result<Value> {
@@ -144,10 +189,7 @@ fn row_by_row(groups: &Groups, column: &Column, function: &Function) -> Result<V
     for group in 0..groups.len() {
         monitor::interrupt().check()?;
         let rows = groups.rows(group)?;
-        let result = function.call([column.take(&rows)?.into_value()])?;
-        let part =
-            if result.is_array() || result.is_variant() { Column::from_value(result) } else { single_cell(result) }?
-                .values;
+        let part = cells_of(function.call([column.take(&rows)?.into_value()])?)?.values;
         if part.len() != 1 && part.len() != rows.len() {
             bail!("the function gave {} values for a group of {} rows", part.len(), rows.len(); "give one value, or one for each row");
         }

@@ -78,6 +78,11 @@ pub(super) fn single_cell(value: Value) -> Result<Column> {
     Column::from_value(vec![if value.is_char() { value.to_string().into() } else { value }].into())
 }
 
+/// A column, or a single value as a column of one cell.
+pub(super) fn cells_of(value: Value) -> Result<Column> {
+    if value.is_array() || value.is_variant() { Column::from_value(value) } else { single_cell(value) }
+}
+
 /// The rows that a key selects.
 pub(super) enum Rows {
     One(usize),

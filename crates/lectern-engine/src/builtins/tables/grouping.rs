@@ -5,8 +5,9 @@ use std::rc::Rc;
 use lectern_math::array::position;
 use lectern_table::{Column, Groups, Summary, Table, Values, Window};
 
-use super::aggregate::{Aggregator, aggregate, transform};
+use super::aggregate::{Aggregator, aggregate, describe_groups, sizes, table_of, transform};
 use super::column::{cell, single_cell};
+use super::parts::{apply, filter};
 use super::{is_column, is_table, like_argument, on_sample, table_or_column};
 use crate::builtins::arrays::{OneOrMore, is_text_list};
 use crate::builtins::{Builtin, Call, Group};
@@ -21,7 +22,11 @@ macro_rules! summary {
             concat!("table([\"k\", \"x\"], [[\"a\", \"b\", \"a\"], [1, 2, 5]]).groupby(\"k\").", $name, "()"),
             summarise,
         )
-        .on(|value| is_grouped(value) || downcast::<Rolling>(value).is_some())
+        .on(|value| {
+            is_grouped(value)
+                || downcast::<Rolling>(value).is_some()
+                || matches!($name, "min" | "max") && is_dates(value)
+        })
     };
 }
 
@@ -56,8 +61,8 @@ pub(in crate::builtins) const GROUPING: Group = Group {
         summary!("var", ", ddof = 1, *, numeric_only = false", "The sample variance of each group or window."),
         summary!("median", ", *, numeric_only = false", "The median of each group or window."),
         summary!("quantile", ", q = 0.5, *, numeric_only = false", "A quantile of each group or window."),
-        summary!("min", ", *, numeric_only = false", "The least value of each group or window."),
-        summary!("max", ", *, numeric_only = false", "The greatest value of each group or window."),
+        summary!("min", ", *, numeric_only = false", "The least value of each group or window, or the first of some dates."),
+        summary!("max", ", *, numeric_only = false", "The greatest value of each group or window, or the last of some dates."),
         summary!("first", "", "The first value of each group that is not missing."),
         summary!("last", "", "The last value of each group that is not missing."),
         summary!("count", "", "How many values are not missing: in each group or window, or in a column."),
@@ -76,6 +81,28 @@ pub(in crate::builtins) const GROUPING: Group = Group {
             "Each row's summary of its own group. A function gets a group's column, and gives one value or one for each row.",
             on_sample!("t[\"excess\"] = t.hires - t.groupby(\"weather\")[\"hires\"].transform(\"mean\");"),
             transform,
+        )
+        .on(is_grouped),
+        Builtin::new(
+            "describe(groups)",
+            "The count, mean, sample standard deviation, extremes and quartiles of each group.",
+            on_sample!("t.groupby(\"weather\")[\"hires\"].describe()"),
+            describe_groups,
+        )
+        .on(is_grouped),
+        Builtin::new(
+            "apply(groups, func)",
+            "The keys, beside what `func` makes of each group's rows: a value, a map of values, a fit's `params`, or a \
+             table. A group for which it gives `()` is left out.",
+            on_sample!("t.groupby(\"weather\").apply(|days| ols(\"hires ~ temperature\", days).fit().params)"),
+            apply,
+        )
+        .on(is_grouped),
+        Builtin::new(
+            "filter(groups, func)",
+            "The rows of the groups for which `func` is true, in the table's order.",
+            on_sample!("t.groupby(\"weather\").filter(|days| len(days) > 50).shape"),
+            filter,
         )
         .on(is_grouped),
         Builtin::new(
@@ -114,15 +141,23 @@ pub(super) enum Choice {
     Several,
 }
 
-fn is_grouped(value: &Value) -> bool {
+pub(super) fn is_grouped(value: &Value) -> bool {
     downcast::<Grouped>(value).is_some()
 }
+
+fn is_dates(value: &Value) -> bool {
+    downcast::<Column>(value).is_some_and(|column| matches!(column.values, Values::Dates(_)))
+}
+
+/// The repair for groups that were given in place of a table or a column.
+pub(super) const FOR_EACH_GROUP: &str = "call it for each group: `g.apply(|part| part.head(2))` gives a table, \
+    `g[\"y\"].transform(cumsum)` a value for each row, and `g[\"y\"].agg(ptp)` one for each group";
 
 /// The argument `groups`.
 pub(super) fn grouped(call: &Call) -> Result<Rc<Grouped>> {
     let given = call.get::<Value>("groups")?;
     downcast(&given).ok_or_else(|| {
-        let own = (!is_table(&given)).then(|| suggest::member(&given, call.name())).flatten();
+        let own = suggest::member(&given, call.name()).filter(|_| !is_table(&given) || call.name() == "apply");
         let hint = match call.name() {
             "size" if given.is::<lectern_math::Array>() => {
                 "it is a property: write `.size` without brackets".to_owned()
@@ -186,9 +221,13 @@ impl Grouped {
         })
     }
 
-    fn part(&self, group: usize) -> Result<Value> {
-        let whole = if self.choice == Choice::All { &self.table } else { &self.columns };
-        Ok(like_argument(whole.take(&self.groups.rows(group)?)?, self.choice != Choice::One))
+    /// The columns that a group's rows have.
+    pub fn whole(&self) -> &Table {
+        if self.choice == Choice::All { &self.table } else { &self.columns }
+    }
+
+    pub fn part(&self, group: usize) -> Result<Value> {
+        Ok(like_argument(self.whole().take(&self.groups.rows(group)?)?, self.choice != Choice::One))
     }
 }
 
@@ -196,10 +235,14 @@ fn groupby(call: &mut Call) -> Result<Value> {
     if call.get("as_index")? {
         bail!("the keys of groups are always the result's first columns"; "leave out as_index");
     }
-    let (table, by) = (call.take::<Table>("t")?, call.take::<Value>("by")?);
+    let is_lone = !call.given("t").is_some_and(is_table);
+    let (table, by) = (table_or_column(call, "t")?, call.take::<Value>("by")?);
     let has_names = is_text_list(&by);
     let keys = keys_in(&table, by).map_err(|error| call.blame("by", error))?;
-    let grouped = Grouped::new(table, &keys, call.get("sort")?, !call.get::<bool>("dropna")?)?;
+    let mut grouped = Grouped::new(table, &keys, call.get("sort")?, !call.get::<bool>("dropna")?)?;
+    if is_lone {
+        (grouped.columns, grouped.choice) = (grouped.table.clone(), Choice::One);
+    }
     Ok(object(Grouped { has_key_list: grouped.has_key_list || has_names, ..grouped }))
 }
 
@@ -222,10 +265,14 @@ fn summarise(call: &mut Call) -> Result<Value> {
     {
         return count_whole(&table_or_column(call, "groups")?, summary, is_table(&given));
     }
+    if matches!(summary, Summary::Min | Summary::Max) && is_dates(&given) {
+        let dates = call.take::<Column>("groups")?.unique()?.values;
+        let Some(last) = dates.len().checked_sub(1) else { bail!("the column has no dates") };
+        return cell(&dates, if summary == Summary::Min { 0 } else { last });
+    }
     let grouped = grouped(call)?;
     if summary == Summary::Size {
-        let sizes = grouped.groups.summarise(&grouped.groups.keys().column_at(0), summary)?;
-        return Ok(grouped.groups.beside_keys([Column::new("size", sizes)])?.into_value());
+        return Ok(table_of(&grouped.groups, vec![sizes(&grouped)])?.into_value());
     }
     let numeric_only =
         (summary.needs_numbers() || matches!(summary, Summary::Min | Summary::Max)) && call.get("numeric_only")?;
@@ -233,7 +280,7 @@ fn summarise(call: &mut Call) -> Result<Value> {
     let wanted = columns
         .filter(|column| !numeric_only || matches!(column.values, Values::Numbers(_)))
         .map(|column| (column.name.clone(), column, Aggregator::Known(call.name().to_owned(), summary)));
-    Ok(super::aggregate::table_of(&grouped.groups, wanted.collect())?.into_value())
+    Ok(table_of(&grouped.groups, wanted.collect())?.into_value())
 }
 
 fn count_whole(table: &Table, summary: Summary, is_table: bool) -> Result<Value> {
@@ -326,7 +373,7 @@ impl Object for Grouped {
     }
 
     fn to_array(&self) -> Result<lectern_math::Array> {
-        bail!("expected numbers, not groups"; "sum them up first, as in `g.mean()`, or use `g.agg(f)` or `g.transform(f)`")
+        bail!("expected numbers, not groups"; "{FOR_EACH_GROUP}")
     }
 }
 
@@ -358,6 +405,10 @@ impl Object for Rolling {
 
     fn text(&self) -> String {
         format!("windows of {} rows: sum them up with mean(), std() or max()", self.window.size())
+    }
+
+    fn property(&self, name: &str) -> Result<Option<Value>> {
+        (self.of_table && self.table.has_column(name)).then(|| self.index(&[Key::Value(name.into())])).transpose()
     }
 
     fn index(&self, keys: &[Key]) -> Result<Value> {

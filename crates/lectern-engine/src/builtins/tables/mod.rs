@@ -6,6 +6,7 @@ mod files;
 mod grouping;
 mod in_place;
 mod objects;
+mod parts;
 mod reshaping;
 mod text;
 
@@ -17,7 +18,9 @@ pub(super) use text::{TEXT, choose_cells, looked_up};
 
 use lectern_math::Array;
 use lectern_math::array::Unary;
-use lectern_table::{Cell, Column, Table, Values};
+use lectern_table::{Column, Table, Values};
+
+use column::cells_of;
 
 use super::arrays::{OneOrMore, is_text_list};
 use super::{Builtin, Call, Group};
@@ -45,21 +48,13 @@ pub(super) const TABLES: Group = Group {
             "head(t, n = 5)",
             "The first `n` rows; if `n` is negative, all but so many at the end.",
             on_sample!("t.head(3)"),
-            |call| {
-                let (table, n) = (call.take::<Table>("t")?, call.get::<i64>("n")?);
-                Ok(table.take(&(0..kept(&table, n)).collect::<Vec<_>>())?.into_value())
-            },
+            |call| one_end(call, false),
         ),
         Builtin::new(
             "tail(t, n = 5)",
             "The last `n` rows; if `n` is negative, all but so many at the start.",
             on_sample!("t.tail(3)"),
-            |call| {
-                let (table, n) = (call.take::<Table>("t")?, call.get::<i64>("n")?);
-                Ok(table
-                    .take(&(table.shape()[0] - kept(&table, n)..table.shape()[0]).collect::<Vec<_>>())?
-                    .into_value())
-            },
+            |call| one_end(call, true),
         ),
         Builtin::new(
             "describe(t)",
@@ -74,10 +69,10 @@ pub(super) const TABLES: Group = Group {
             |call| Ok(call.take::<Table>("t")?.correlations()?.into_value()),
         ),
         Builtin::new(
-            "value_counts(column)",
-            "A table of each distinct value and its count, the commonest first.",
+            "value_counts(column, *, normalize = false, dropna = true)",
+            "A table of each distinct value and its count, or with `normalize` its share, the commonest first.",
             on_sample!("t[\"weather\"].value_counts()"),
-            |call| Ok(call.take::<Column>("column")?.value_counts()?.into_value()),
+            value_counts,
         ),
         Builtin::new(
             "unique(column)",
@@ -121,17 +116,10 @@ pub(super) const TABLES: Group = Group {
         ),
         Builtin::new(
             "fillna(t, value)",
-            "With a number in the missing cells of number columns, or a string in those of text columns.",
+            "With `value` in a column's missing cells: one value, or one for each row. In a table, a number is for the number \
+             columns and a string for the text columns; a map or a table has a value for each column that it names.",
             on_sample!("t[\"wind\"] = t[\"wind\"].fillna(nanmedian(t[\"wind\"]));"),
-            |call| {
-                let is_text = call.given("value").is_some_and(Value::is_string);
-                let filler = if is_text {
-                    Cell::Text(call.get::<String>("value")?.into())
-                } else {
-                    Cell::Number(call.get("value")?)
-                };
-                each_column(call, |values| values.filled(&filler))
-            },
+            fillna,
         ),
         Builtin::new(
             "round(t, decimals = 0)",
@@ -257,10 +245,53 @@ fn isin(call: &mut Call) -> Result<Value> {
     Ok(table.with_columns(found.collect::<Result<_>>()?)?.into_value())
 }
 
-/// How many rows `head` and `tail` keep.
-fn kept(table: &Table, n: i64) -> usize {
+/// `head`, or `tail`.
+fn one_end(call: &mut Call, is_last: bool) -> Result<Value> {
+    let (was_table, n) = (call.given("t").is_some_and(is_table), call.get::<i64>("n")?);
+    let table = table_or_column(call, "t")?;
     let (rows, count) = (table.shape()[0], usize::try_from(n.unsigned_abs()).unwrap_or(usize::MAX));
-    if n < 0 { rows.saturating_sub(count) } else { rows.min(count) }
+    let kept = if n < 0 { rows.saturating_sub(count) } else { rows.min(count) };
+    let positions: Vec<_> = if is_last { rows - kept..rows } else { 0..kept }.collect();
+    Ok(like_argument(table.take(&positions)?, was_table))
+}
+
+fn value_counts(call: &mut Call) -> Result<Value> {
+    if call.given("column").and_then(downcast::<Table>).is_some_and(|table| table.shape()[1] > 1) {
+        bail!("`value_counts` is for one column"; "count each combination with t.groupby([\"a\", \"b\"]).size()");
+    }
+    let column = table_or_column(call, "column")?.columns().next().map_or_else(|| call.take("column"), Ok)?;
+    Ok(column.value_counts(!call.get::<bool>("dropna")?, call.get("normalize")?)?.into_value())
+}
+
+fn fillna(call: &mut Call) -> Result<Value> {
+    let (was_table, value) = (call.given("t").is_some_and(is_table), call.take::<Value>("value")?);
+    let mut table = table_or_column(call, "t")?;
+    let fillers = match downcast::<Table>(&value) {
+        Some(fillers) if was_table => fillers.columns().collect(),
+        _ if was_table && value.is_map() => {
+            let named = |(name, value): (&str, Value)| Ok(Column::new(name, cells_of(value)?.values));
+            Map::from_value(value)?.into_iter().map(|(name, value)| named((&name, value))).collect::<Result<_>>()?
+        }
+        _ => {
+            let is_several = value.is_array() || value.is_variant();
+            if was_table && is_several {
+                bail!("several values can fill only one column"; "write t.x.fillna(values), or t.fillna(#{{x: values}})");
+            }
+            // In a table, a value is for the columns of its own kind.
+            let filler = cells_of(value)?.values;
+            let is_text = |values: &Values| matches!(values, Values::Text(_));
+            let suits = |column: &Column| {
+                !was_table || is_text(&column.values) == is_text(&filler) && column.values.kind() != "date"
+            };
+            table.columns().filter(suits).map(|column| Column::new(column.name, filler.clone())).collect::<Vec<_>>()
+        }
+    };
+    for filler in fillers {
+        let position = table.exact_position(&filler.name)?;
+        let filled = table.column_at(position).values.filled_from(&filler);
+        *table.values_mut(position) = filled.map_err(|error| call.blame("value", error))?;
+    }
+    Ok(like_argument(table, was_table))
 }
 
 fn names(call: &mut Call, parameter: &str) -> Result<Option<Vec<String>>> {

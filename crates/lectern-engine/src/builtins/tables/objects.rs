@@ -7,6 +7,7 @@ use lectern_math::array::{Arithmetic, Binary, position};
 use lectern_table::{Column, Table, Texts, Values};
 
 use super::column::{Rows, cell, html, json, lines, set_cells};
+use super::grouping::{FOR_EACH_GROUP, is_grouped};
 use crate::builtins::arrays::{Input, OneOrMore, cell_by_cell};
 use crate::value::{self, FromValue, IntoValue, Key, Map, Object, downcast, expected, object};
 use crate::{Result, Value, bail};
@@ -22,7 +23,9 @@ impl IntoValue for Table {
 
 impl FromValue for Table {
     fn from_value(value: Value) -> Result<Self> {
-        downcast(&value).map(Rc::unwrap_or_clone).ok_or_else(|| expected("a table", &value))
+        downcast(&value).map(Rc::unwrap_or_clone).ok_or_else(|| {
+            expected("a table", &value).maybe_hint(is_grouped(&value).then(|| FOR_EACH_GROUP.to_owned()))
+        })
     }
 }
 

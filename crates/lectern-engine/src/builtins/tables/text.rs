@@ -4,7 +4,7 @@ use lectern_host::{memory, monitor};
 use lectern_math::Array;
 use lectern_table::{Codes, Column, Texts, Values};
 
-use super::column::single_cell;
+use super::column::cells_of;
 use super::{is_column, on_sample};
 use crate::builtins::arrays::{OneOrMore, is_text_list};
 use crate::builtins::{Builtin, Call, Group};
@@ -79,6 +79,22 @@ fn texts<'a>(call: &Call, column: &'a Column) -> Result<&'a Texts> {
     }
 }
 
+fn is_ordered(values: &Values) -> bool {
+    matches!(values, Values::Text(texts) if texts.has_levels())
+}
+
+fn distinct(values: &Values) -> Result<Codes> {
+    Ok(if is_ordered(values) { Codes::of(values)? } else { Codes::unsorted(values)? })
+}
+
+/// `old`, with a `new` cell for each of its [`distinct`] ones. Bins keep their order.
+fn renamed(old: &Values, codes: &Codes, new: Values) -> Result<Values> {
+    Ok(codes.look_up(&match new {
+        Values::Text(texts) if is_ordered(old) => Texts::clone(&texts).in_own_order().into(),
+        new => new,
+    })?)
+}
+
 /// `change` is asked once for each distinct text.
 fn changed(call: &mut Call, change: impl Fn(&str) -> Result<String>) -> Result<Value> {
     if let Some(text) = lone_text(call) {
@@ -86,13 +102,13 @@ fn changed(call: &mut Call, change: impl Fn(&str) -> Result<String>) -> Result<V
         return Ok(change(&text)?.into());
     }
     let mut column = call.take::<Column>("column")?;
-    let (old, codes) = (texts(call, &column)?, Codes::unsorted(&column.values)?);
+    let (old, codes) = (texts(call, &column)?, distinct(&column.values)?);
     let one = |&row: &usize| {
         monitor::interrupt().check().and_then(|()| memory::poll())?;
         change(old.get(row))
     };
     let new = codes.first.iter().map(one).collect::<Result<Vec<_>>>()?;
-    column.values = codes.look_up(&Texts::collect(new.iter())?.into())?;
+    column.values = renamed(&column.values, &codes, Texts::collect(new.iter())?.into())?;
     Ok(column.into_value())
 }
 
@@ -149,10 +165,10 @@ fn contains(call: &mut Call) -> Result<Value> {
 
 /// `column.map(#{…})`: the value under each cell's text, and missing where there is none.
 pub(in crate::builtins) fn looked_up(mut column: Column, map: &Map) -> Result<Value> {
-    let codes = Codes::unsorted(&column.values)?;
+    let codes = distinct(&column.values)?;
     let value = |&row: &usize| Ok(map.get(&*column.values.cell(row)?.plain_text()).cloned().unwrap_or_default());
     let found = Column::from_value(codes.first.iter().map(value).collect::<Result<Vec<_>>>()?.into())?;
-    column.values = codes.look_up(&found.values)?;
+    column.values = renamed(&column.values, &codes, found.values)?;
     Ok(column.into_value())
 }
 
@@ -168,14 +184,7 @@ pub(in crate::builtins) fn choose_cells(call: &mut Call) -> Result<Option<Value>
     if let Some(truth) = call.given("condition").and_then(|condition| condition.as_bool().ok()) {
         return Ok(Some(if truth { yes } else { no }.clone()));
     }
-    let cells = |given: &Value| {
-        if given.is_array() || given.is_variant() {
-            Column::from_value(given.clone())
-        } else {
-            single_cell(given.clone())
-        }
-    };
-    let (mut yes, mut no) = (cells(yes)?, cells(no)?);
+    let (mut yes, mut no) = (cells_of(yes.clone())?, cells_of(no.clone())?);
     match (&yes.values, &no.values) {
         (Values::Dates(_), Values::Text(_)) => no = no.to_dates(None, false)?,
         (Values::Text(_), Values::Dates(_)) => yes = yes.to_dates(None, false)?,
