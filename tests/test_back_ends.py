@@ -48,6 +48,16 @@ def test_large_factorisations_hold_at_any_scale_and_rank(engine):
     np.testing.assert_array_less(np.array(engine.value("errors", setup), dtype=float), 1e-11)
 
 
+def test_a_seed_draws_numpys_correlated_normals(engine):
+    random = np.random.RandomState(0)
+    covariances = [np.cov(random.randn(size, size + 4)) for size in [2, 2, 2, 3, 3, 4, 6, 12]]
+    covariances += [np.array([[1, 0.5], [0.5, 1]]), np.eye(3)]
+    calls = [f"multivariate_normal(zeros({len(cov)}), {cov.tolist()})" for cov in covariances]
+    random.seed(1)
+    for drawn, cov in zip(engine.value(f"[{', '.join(calls)}]", "seed(1);"), covariances, strict=True):
+        np.testing.assert_allclose(drawn, random.multivariate_normal(np.zeros(len(cov)), cov), atol=1e-10)
+
+
 def test_a_zero_or_tiny_pivot_leaves_a_determinant(engine):
     matrices = "[zeros(3, 3), ones(40, 40), [[0, 1, 2], [0, 3, 4], [0, 5, 7]], [[0, 2], [3, 1]]]"
     assert engine.value(f"{matrices}.map(|A| det(A))") == [0, 0, 0, -6]

@@ -46,6 +46,9 @@ pub fn svd(mut a: ColumnMajor, vectors: bool) -> Result<(Array2<f64>, Array1<f64
         settings,
     )
     .map_err(|_| failed("the singular values did not converge"))?;
+    if vectors {
+        super::signs::match_lapack(a.view(), u.view_mut(), v.view_mut());
+    }
     Ok((u.0, Array1::from(values) / factor, v.0.reversed_axes()))
 }
 

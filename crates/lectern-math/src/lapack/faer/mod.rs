@@ -8,6 +8,7 @@ mod factors;
 mod lu;
 mod products;
 mod qr;
+mod signs;
 mod threads;
 mod views;
 
