@@ -3,8 +3,10 @@
 import json
 from functools import partial
 
+import hostile
 import numpy as np
 import pytest
+from conftest import BINARY
 from peers import NAMES, assert_same, compare, in_lectern, in_python
 
 # scikit-learn stops at three or four digits unless told otherwise.
@@ -34,6 +36,37 @@ def test_logistic_regression(lectern):
     cases = [(data, fit) for data in TALL + WIDE for fit in fits] + [(data, "(C = inf).fit(X, y)") for data in TALL]
     snippets = [f"{data}{y}let m = LogisticRegression{fit}; {shown}" for data, fit in cases for y in LABELS]
     compare(lectern, snippets, rtol=1e-7, **EXACT)
+
+
+def test_logistic_regression_with_an_l1_penalty(lectern):
+    fits = ['(penalty = "l1", C = 0.3).fit(X, y, sample_weight = w)', "(l1_ratio = 1).fit(X, y)"]
+    fits += ["(l1_ratio = 0.4, C = 0.2, fit_intercept = false).fit(X, y)"]
+    shown = "[m.coef_, m.coef_ == 0, m.intercept_]"
+    snippets = [f"{TALL[0]}{y}let m = LogisticRegression{fit}; {shown}" for fit in fits for y in LABELS[1:]]
+    saga = partial(NAMES["LogisticRegression"], solver="saga", tol=1e-11, max_iter=10**5, random_state=0)
+    compare(lectern, snippets, rtol=1e-7, LogisticRegression=saga)
+
+
+@pytest.mark.parametrize(
+    "x", ["randn(40, 300)", "randn(90, 3) * [1, 1e-4, 1e4] + [1e4, 0, 0]", "tile(randn(90, 2), [1, 2])"]
+)
+def test_no_coefficient_can_improve_an_l1_fit(lectern, x):
+    code = f"""seed(0); let X = {x}; let k = clip(round(X[:, 0] - mean(X[:, 0]) + randn(len(X))), -1, 1) + 1;
+        let m = LogisticRegression(C = 5, l1_ratio = 1).fit(X, k);
+        [m.coef_, 5 * (eye(3)[k] - m.predict_proba(X)).T @ (X - mean(X, axis = 0))]"""
+    coef, pulls = np.array(value(lectern, code))
+    assert np.abs(pulls).max() < 1 + 1e-5 and np.any(coef != 0)
+    np.testing.assert_allclose(pulls[coef != 0], np.sign(coef[coef != 0]), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "model", ["LogisticRegression(C = 99)", "LogisticRegression(l1_ratio = 1)", "PoissonRegressor(alpha = 0)"]
+)
+def test_a_long_fit_hears_ctrl_c(lectern, model):
+    columns = 1200 if "Poisson" in model else 300
+    call = f"{model}.fit(rand(3000, {columns}), randint(1, 60, 3000))"
+    [(_, outcome)] = hostile.run(BINARY, lectern.folder, [call])
+    assert outcome.startswith("interrupted")
 
 
 def test_poisson_regression(lectern):
@@ -203,6 +236,9 @@ def test_folds_give_the_same_results_warnings_and_errors_on_any_number_of_thread
         ("LogisticRegression().fit([0, 1, 2], [0.1, 0.7, 2.3])", "continuous"),
         ('LogisticRegression().fit([0, 1], ["a", "a"])', "every row is of the class a"),
         ('LogisticRegression().fit([0, 1, 2], ["a", "", "b"])', "missing value"),
+        ('LogisticRegression(penalty = "l2", l1_ratio = 0.5).fit([0, 1], [0, 1])', "disagree"),
+        ("LogisticRegression(penalty = ()).fit([0, 1, 2, 3], [0, 0, 1, 1])", "perfectly separated"),
+        ("learning_curve(LogisticRegression(), arange(50), arange(50) > 25)", "shuffle = true"),
         ("PoissonRegressor().fit([0, 1], [2, -1])", "zero or more"),
         ('Ridge().fit([0, 1], ["a", "b"])', "use a classifier"),
         ("Ridge().fit([0, 1], [0, 1]).predict_proba([0])", "is a regressor"),

@@ -3,7 +3,7 @@ use ndarray::Array2;
 use super::validate::{prepare, score_on};
 use super::{Scorer, Splitter};
 use crate::models::jobs::{self, Jobs};
-use crate::models::{Model, Randomness, Sample};
+use crate::models::{Kind, Model, Randomness, Sample};
 use crate::scores::Score;
 use crate::{Result, bail, memory};
 
@@ -58,6 +58,9 @@ pub fn learning_curve(
         let columns = model.abilities().takes_kernel_matrix.then_some(&rows[..]);
         let (train, test) = (sample.take(&rows, columns)?, sample.take(folds.test(fold), columns)?);
         let copy = model.unfitted();
+        if model.kind() == Kind::Classifier && train.classes().is_err() && sample.classes().is_ok() {
+            bail!("the first {size} training rows are all of one class"; "give `shuffle = true`, or larger train_sizes");
+        }
         copy.fit_sample(&train)?;
         Ok([score_on(&train, &copy, scorer)?, score_on(&test, &copy, scorer)?])
     })?;

@@ -1,6 +1,6 @@
 //! Iterative solvers, with the histories that lessons plot.
 
-mod coordinate;
+pub(crate) mod coordinate;
 pub mod glm;
 mod gradient;
 mod path;

@@ -7,7 +7,7 @@ mod poisson;
 
 pub use bayesian::BayesianLinear;
 pub use least_squares::{Linear, Ordinary};
-pub use logistic::Logits;
+pub use logistic::{Logits, Penalty};
 pub use poisson::LogLinear;
 
 use super::family;

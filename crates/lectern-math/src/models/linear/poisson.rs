@@ -38,8 +38,14 @@ impl Estimator for PoissonRegressor {
     fn learn(&self, sample: &Sample) -> Result<Fit<LogLinear>> {
         let Self { fit_intercept: intercept, max_iter, tol, .. } = *self;
         let y = sample.single_target("PoissonRegressor")?;
-        let glm =
-            Glm { family: Family::Poisson, intercept, penalty: self.alpha * sample.total_weight(), max_iter, tol };
+        let glm = Glm {
+            family: Family::Poisson,
+            intercept,
+            penalty: self.alpha * sample.total_weight(),
+            l1: 0.0,
+            max_iter,
+            tol,
+        };
         let fit = glm.fit(sample.x.view(), y.view().column(0), sample.weights(), None)?;
         fit.dependence.iter().for_each(|dependence| dependence.warn_of_dependence(sample.x.names()));
         Ok(Linear::fit_with(fit.map, y, LogLinear).with("n_iter_", fit.iterations))

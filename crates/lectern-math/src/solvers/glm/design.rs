@@ -2,6 +2,7 @@
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis, Zip, concatenate, s};
 
+use super::Glm;
 use super::columns::Columns;
 use crate::least_squares::{LinearMap, Problem};
 use crate::linalg::columns::column_moments;
@@ -27,11 +28,12 @@ enum Constant {
 pub(super) struct Design<'a> {
     pub z: Columns<'a>,
     /// The penalty is half the sum of these times the squared standardised coefficients.
-    penalties: Array1<f64>,
+    pub penalties: Array1<f64>,
     /// From coefficients of `z` to standardised ones, if the columns had to be made orthogonal.
     turn: Option<Array2<f64>>,
     origin: Array1<f64>,
-    factors: Array1<f64>,
+    /// From standardised coefficients to those of the given columns.
+    pub factors: Array1<f64>,
     constant: Constant,
     pub is_penalised: bool,
     pub is_wide: bool,
@@ -40,14 +42,16 @@ pub(super) struct Design<'a> {
 }
 
 impl<'a> Design<'a> {
-    /// `penalty` is beside the mean loss of the rows, whose second derivative is about `curvature`.
+    /// The rows weigh `total` in all, and the second derivative of their mean loss is about `curvature`.
     pub fn new(
         x: ArrayView2<'a, f64>,
         weights: Option<ArrayView1<f64>>,
-        intercept: bool,
-        penalty: f64,
+        glm: &Glm,
+        total: f64,
         curvature: f64,
     ) -> Result<Self> {
+        let (intercept, penalty, is_sparse) = (glm.intercept, glm.penalty / total, glm.l1 > 0.0);
+        let (root, is_penalised) = ((penalty / curvature).sqrt(), penalty > 0.0 || is_sparse);
         // Any origin and scale of about the right size will do.
         let step = thinning(x.nrows(), x.ncols());
         let sampled = (step > 1).then(|| moments(x.slice(s![..;step, ..]), None)).transpose()?;
@@ -56,7 +60,7 @@ impl<'a> Design<'a> {
         let (mean, spread) = sampled.map_or_else(|| moments(x, weights), Ok)?;
         let constant = match (0..x.ncols()).find(|&j| spread[j] == 0.0 && mean[j] != 0.0) {
             _ if intercept => Constant::Added,
-            Some(column) if penalty == 0.0 => Constant::Column(column, mean[column]),
+            Some(column) if !is_penalised => Constant::Column(column, mean[column]),
             _ => Constant::None,
         };
         let (mut origin, mut sizes) = match constant {
@@ -66,8 +70,7 @@ impl<'a> Design<'a> {
         if let Constant::Column(column, value) = constant {
             (origin[column], sizes[column]) = (0.0, value);
         }
-        let (root, is_penalised) = ((penalty / curvature).sqrt(), penalty > 0.0);
-        let is_wide = is_penalised && x.ncols() > MANY_COLUMNS;
+        let is_wide = is_penalised && !is_sparse && x.ncols() > MANY_COLUMNS;
         let mut scales = if is_penalised { sizes.mapv(|size| size.hypot(root)) } else { sizes };
         if is_wide {
             make_alike(&mut scales);
@@ -78,7 +81,12 @@ impl<'a> Design<'a> {
             factors.iter().map(|factor| (penalty.sqrt() * factor).powi(2)).chain(intercept.then_some(0.0)).collect();
         let design =
             Self { z, penalties, turn: None, origin, factors, constant, is_penalised, is_wide, can_be_sampled };
-        if is_wide || design.is_well_conditioned(curvature)? { Ok(design) } else { design.orthogonal(curvature) }
+        // An L1 penalty is on the columns as they are.
+        if is_wide || is_sparse || design.is_well_conditioned(curvature)? {
+            Ok(design)
+        } else {
+            design.orthogonal(curvature)
+        }
     }
 
     /// The design of every `step`th row.

@@ -1,4 +1,4 @@
-//! Generalised linear models by maximum likelihood, with or without a ridge penalty.
+//! Generalised linear models by maximum likelihood, with or without a penalty.
 //!
 //! The columns are standardised first, so their units do not matter. Where the Hessian is cheap this is Newton's
 //! method; where it is not, an older or a sampled one is corrected by L-BFGS.
@@ -9,6 +9,7 @@ mod design;
 mod family;
 mod newton;
 mod objective;
+mod sparse;
 #[cfg(test)]
 mod tests;
 
@@ -29,13 +30,16 @@ pub struct Glm {
     pub intercept: bool,
     /// `penalty ‖w‖² / 2` is added to the weighted sum of the rows' negative log-likelihoods.
     pub penalty: f64,
+    /// So is `l1 ‖w‖₁`.
+    pub l1: f64,
     pub max_iter: usize,
     /// The error that may be left in a standardised coefficient, as a share of the largest, or of one.
     pub tol: f64,
 }
 
 impl Glm {
-    pub const USUAL: Self = Self { family: Family::Binomial, intercept: true, penalty: 0.0, max_iter: 1000, tol: 1e-8 };
+    pub const USUAL: Self =
+        Self { family: Family::Binomial, intercept: true, penalty: 0.0, l1: 0.0, max_iter: 1000, tol: 1e-8 };
 }
 
 impl Default for Glm {
@@ -46,7 +50,7 @@ impl Default for Glm {
 
 #[derive(Clone, Debug)]
 pub struct GlmFit {
-    /// Features × 1, or × classes for [`Family::Multinomial`], where each row adds up to zero.
+    /// Features × 1, or × classes for [`Family::Multinomial`], where each row adds up to zero unless there is an L1 penalty.
     pub coef: Array2<f64>,
     pub intercept: Array1<f64>,
     pub iterations: usize,
@@ -93,15 +97,18 @@ impl Glm {
         let shares = weights.map_or_else(|| Array1::from_elem(y.len(), total.recip()), |weights| &weights / total);
         let (y, offset) = (y.to_vec(), offset.map(|offset| offset.to_vec()));
         let shares = shares.as_slice().expect("contiguous");
-        let start = self.family.start(&y, shares, self.intercept || self.penalty == 0.0)?;
+        let start = self.family.start(&y, shares, self.intercept || !self.is_penalised())?;
         let blame_x = |error| checks::finite(x, "X").and(Err(error));
-        let design = Design::new(x, weights, self.intercept, self.penalty / total, start.curvature).or_else(blame_x)?;
+        let design = Design::new(x, weights, self, total, start.curvature).or_else(blame_x)?;
         let objective = Objective { design: &design, family: self.family, y: &y, shares, offset: offset.as_deref() };
-        let (theta, iterations) =
-            newton::minimise(&objective, &start, self).or_else(|error| checks::finite(x, "X").and(Err(error)))?;
+        let best = match self.l1 > 0.0 {
+            true => sparse::minimise(&objective, &start, self, self.l1 / total),
+            false => newton::minimise(&objective, &start, self),
+        };
+        let (theta, iterations) = best.or_else(|error| checks::finite(x, "X").and(Err(error)))?;
 
         let (mut map, rank, mut dependence) = (design.in_given_units(theta.view())?, design.z.dim().1, None);
-        if self.penalty == 0.0 && rank < x.ncols() + usize::from(self.intercept) {
+        if !self.is_penalised() && rank < x.ncols() + usize::from(self.intercept) {
             let fitted = map.apply(x)?;
             let smallest = Problem::new(x, fitted.view()).intercept(self.intercept).solve()?;
             map = smallest.map.clone();
@@ -111,6 +118,10 @@ impl Glm {
             bail!("the coefficients are beyond what a float can hold"; "change the units of X");
         }
         Ok(GlmFit { coef: map.coef.clone(), intercept: map.intercept.clone(), iterations, rank, dependence, map })
+    }
+
+    fn is_penalised(&self) -> bool {
+        self.penalty > 0.0 || self.l1 > 0.0
     }
 
     fn check(
@@ -124,8 +135,8 @@ impl Glm {
         if y.is_empty() || x.ncols() + usize::from(self.intercept) == 0 {
             bail!("X is {} × {}: there is nothing to fit", x.nrows(), x.ncols());
         }
-        if !(0.0..f64::INFINITY).contains(&self.penalty) {
-            bail!("the penalty is {}", self.penalty; "it must be finite, and zero or more");
+        if let Some(penalty) = [self.penalty, self.l1].iter().find(|size| !(0.0..f64::INFINITY).contains(*size)) {
+            bail!("the penalty is {penalty}"; "it must be finite, and zero or more");
         }
         weights.map(|weights| check_weights(weights, y.len())).transpose()?;
         if let Some(offset) = offset {
