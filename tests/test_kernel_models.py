@@ -121,6 +121,12 @@ def test_tuning_without_noise_reaches_the_peak(lectern, rows):
     assert in_lectern(lectern, [snippet])[0] > in_python(snippet, **PEERS) - 1e-2 * rows
 
 
+def test_noise_that_differs_by_row(lectern):
+    fit = "let m = GaussianProcessRegressor(1.0 * RBF(), alpha = 0.2 * rand(30)).fit(X, y); "
+    shown = "[m.predict(Z, return_std = true), m.log_marginal_likelihood([0, 0])]"
+    compare(lectern, [data(30, 2) + fit + shown], 1e-4, **PEERS)
+
+
 def test_tuning_recovers_from_a_leap_to_pure_noise(lectern):
     snippet = "let X = 10 * rand(30, 1); let y = sin(3 * X[:, 0]); "
     snippet += "GaussianProcessRegressor(RBF(5), alpha = 1e-4).fit(X, y).kernel_.length_scale"
@@ -175,6 +181,13 @@ def test_every_form_of_a_kernel_gives_the_same_machine(lectern, use):
     expected = in_python(data(60, 1) + use.format(*forms[-1]), **PEERS)
     for got in in_lectern(lectern, [data(60, 1) + use.format(*form) for form in forms]):
         assert_same(got, expected, 1e-4, use)
+
+
+def test_probabilities_of_a_machine(lectern):
+    settings = ["", ", random_state = 3", ', kernel = |A, B| A @ B.T, class_weight = "balanced"']
+    fits = [f"SVC(probability = true{each}).fit(X, {y}).predict_proba(Z)" for each in settings for y in "ck"]
+    # libsvm stops coupling the pairs when it is about this near.
+    compare(lectern, [data(80, 2) + fit for fit in fits], 6e-3, **PEERS)
 
 
 def test_labels_and_weights_of_a_machine(lectern):
@@ -267,6 +280,8 @@ ERRORS = {
     'SVR(kernel = "precomputed").fit(X, y)': "square",
     "KNeighborsRegressor(31).fit(X, y)": "there are 30 training points",
     "KNeighborsRegressor().fit(X, y).predict(X * 1e300)": "overflows",
+    "GaussianProcessRegressor(alpha = [1, 2]).fit(X, y)": "alpha has 2 values",
+    "SVC().fit(X, y > 0).predict_proba(X)": "probability = true",
     "Ridge().fit(X, y).sample_y(X)": "GaussianProcessRegressor",
 }
 

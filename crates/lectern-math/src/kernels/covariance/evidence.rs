@@ -26,7 +26,7 @@ pub struct Evidence<'a> {
     /// A column for each target.
     pub y: ArrayView2<'a, f64>,
     /// The variance that is added to each row's own.
-    pub noise: f64,
+    pub noise: ArrayView1<'a, f64>,
 }
 
 /// The log of the density of `y`, given its covariance's log-determinant, and `coef`, which is the inverse times `y`.
@@ -40,7 +40,7 @@ impl Evidence<'_> {
     pub fn of(&self, kernel: &Covariance, matrix: &mut Array2<f64>, gradient: &mut [f64]) -> Result<f64> {
         let prepared = Prepared::new(kernel, &self.x.view().into(), true)?;
         refill(self.x, &prepared, true, matrix.view_mut())?;
-        matrix.diag_mut().mapv_inplace(|own| own + self.noise);
+        matrix.diag_mut().scaled_add(1.0, &self.noise);
         if !cholesky_in_place(matrix.view_mut())? {
             return Ok(f64::NEG_INFINITY);
         }

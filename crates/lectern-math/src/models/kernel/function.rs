@@ -75,6 +75,10 @@ impl KernelFunction {
         Abilities { takes_kernel_matrix: self.is_precomputed(), holds_kernel_matrix, ..Abilities::USUAL }
     }
 
+    pub(super) fn stays_on_thread(&self) -> bool {
+        matches!(self, Self::Custom(function) if function.stays_on_thread())
+    }
+
     pub(super) fn has_gamma(&self) -> bool {
         matches!(self, Self::Polynomial | Self::Rbf | Self::Laplacian)
     }

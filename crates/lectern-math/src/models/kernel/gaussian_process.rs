@@ -1,4 +1,4 @@
-use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::function::Basis;
 use super::ridge::{Expansion, System};
@@ -13,14 +13,14 @@ use crate::random::Random;
 use crate::{Result, bail, memory};
 
 model! {
-    /// A Gaussian process with noise of variance `alpha`. A kernel such as `1.0 * RBF(1) + WhiteKernel(0.1)` is tuned to
-    /// the greatest marginal likelihood, unless `optimizer = ()`; a name or a function stays fixed. `predict` takes
+    /// A Gaussian process with noise of variance `alpha`, which is a number or has one for each row. A kernel such as
+    /// `1.0 * RBF(1) + WhiteKernel(0.1)` is tuned to the greatest marginal likelihood, unless `optimizer = ()`; a name or a function stays fixed. `predict` takes
     /// `return_std` or `return_cov`. It learns `kernel_`, `dual_coef_` and `log_marginal_likelihood_value_`.
     regressor GaussianProcessRegressor(kernel) {
         kernel: KernelFunction = KernelFunction::Rbf,
         gamma: Option<f64> = None => NON_NEGATIVE,
         /// The variance of the noise in `y`.
-        alpha: f64 = 1e-10 => NON_NEGATIVE,
+        alpha: Noise = Noise::Same(1e-10) => NON_NEGATIVE,
         degree: f64 = 3.0 => NON_NEGATIVE,
         coef0: f64 = 1.0,
         /// Whether the process models `y` after it is given mean zero and variance one.
@@ -31,7 +31,32 @@ model! {
         random_state: Randomness = Randomness::Entropy,
     }
     example "GaussianProcessRegressor(alpha = 0.01).fit([0, 1, 2], [0, 1, 0]).predict([1, 5], return_std = true)"
-    tested with { alpha: 0.01 }
+    tested with { alpha: Noise::Same(0.01) }
+}
+
+/// The variance of the noise in `y`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Noise {
+    Same(f64),
+    ByRow(Vec<f64>),
+}
+
+setting!(Noise, "a number, or a vector with one for each row", {
+    value => f64::from_value(value).map(Self::Same).or_else(|| Vec::from_value(value).map(Self::ByRow))?,
+}, |noise| match noise {
+    Self::Same(variance) => variance.to_value(),
+    Self::ByRow(variances) => variances.to_value(),
+});
+
+impl Noise {
+    fn of_rows(&self, rows: usize) -> Result<Array1<f64>> {
+        match self {
+            Self::Same(variance) => Ok(Array1::from_elem(rows, *variance)),
+            Self::ByRow(variances) if variances.len() == rows => Ok(variances.clone().into()),
+            Self::ByRow(variances) => bail!("alpha has {} values, but X has {rows} rows", variances.len();
+                "give one for each row, or a single number, as validation needs"),
+        }
+    }
 }
 
 /// What tunes a kernel's parameters.
@@ -54,7 +79,7 @@ pub struct Posterior {
     scale: Array1<f64>,
     /// As the process models them.
     targets: Array2<f64>,
-    noise: f64,
+    noise: Array1<f64>,
     evidence: f64,
 }
 
@@ -67,7 +92,7 @@ impl GaussianProcessRegressor {
         }
     }
 
-    fn tuned(&self, x: &Data, y: ArrayView2<f64>) -> Result<Basis> {
+    fn tuned(&self, x: &Data, y: ArrayView2<f64>, noise: ArrayView1<f64>) -> Result<Basis> {
         let prior = self.prior(x);
         let Some(kernel) = prior.value() else {
             if self.n_restarts_optimizer > 0 {
@@ -83,7 +108,7 @@ impl GaussianProcessRegressor {
             0 => Ok(Vec::new()),
             _ => self.random_state.with(|random| random.many(count, Random::uniform)),
         };
-        let evidence = Evidence { x: x.view(), y: y.view(), noise: self.alpha };
+        let evidence = Evidence { x: x.view(), y: y.view(), noise: noise.view() };
         Ok(Basis::of_value(evidence.maximise(kernel, self.n_restarts_optimizer, uniform)?, x, None))
     }
 
@@ -111,8 +136,7 @@ impl Estimator for GaussianProcessRegressor {
     }
 
     fn stays_on_thread(&self) -> bool {
-        let calls_back = matches!(&self.kernel, KernelFunction::Custom(function) if function.stays_on_thread());
-        calls_back || (self.n_restarts_optimizer > 0 && self.random_state.is_shared())
+        self.kernel.stays_on_thread() || (self.n_restarts_optimizer > 0 && self.random_state.is_shared())
     }
 
     fn learn(&self, sample: &Sample) -> Result<Fit<Posterior>> {
@@ -123,11 +147,11 @@ impl Estimator for GaussianProcessRegressor {
         };
         let scale = variance.mapv(|variance| if variance > 0.0 { variance.sqrt() } else { 1.0 });
         let targets = (&y.view() - &offset) / &scale;
-        let basis = self.tuned(&sample.x, targets.view())?;
-        let factored =
-            if basis.value().is_some() && self.alpha > 0.0 { System::as_tuned(&basis, self.alpha)? } else { None };
-        let system =
-            factored.map_or_else(|| System::new(&basis, Array1::from_elem(y.rows(), self.alpha).view()), Ok)?;
+        let noise = self.alpha.of_rows(y.rows())?;
+        let basis = self.tuned(&sample.x, targets.view(), noise.view())?;
+        let is_noisy = noise.iter().all(|&variance| variance > 0.0);
+        let factored = if basis.value().is_some() && is_noisy { System::as_tuned(&basis, noise.view())? } else { None };
+        let system = factored.map_or_else(|| System::new(&basis, noise.view()), Ok)?;
         let log_determinant = match &system {
             System::Cholesky(r) => 2.0 * r.diag().ln().sum(),
             System::Spectral { reciprocals, .. } if reciprocals.iter().any(|&value| value < 0.0) => {
@@ -142,7 +166,7 @@ impl Estimator for GaussianProcessRegressor {
         let (dual, kernel) = (Data::shaped(coef.clone(), y.is_vector()), basis.value().cloned());
         let mean = Expansion { basis, coef: coef * &scale, offset, as_vector: y.is_vector() };
         let kernel = kernel.map_or_else(|| self.kernel.clone(), KernelFunction::Value);
-        Ok(Fit::new(Posterior { mean, system, scale, targets, noise: self.alpha, evidence })
+        Ok(Fit::new(Posterior { mean, system, scale, targets, noise, evidence })
             .with("kernel_", crate::models::Setting::to_value(&kernel))
             .with("alpha_", dual.clone())
             .with("dual_coef_", dual)
@@ -166,7 +190,7 @@ impl Posterior {
             bail!("a kernel that is a name or a function has no theta"; "give one such as 1.0 * RBF(1)")
         };
         let (x, mut gradient) = (self.mean.basis.points.view(), vec![0.0; theta.len()]);
-        let evidence = Evidence { x, y: self.targets.view(), noise: self.noise };
+        let evidence = Evidence { x, y: self.targets.view(), noise: self.noise.view() };
         let value =
             evidence.of(&kernel.with_theta(theta)?, &mut kernels::allocate(x.nrows(), x.nrows())?, &mut gradient)?;
         Ok((value, gradient.into()))

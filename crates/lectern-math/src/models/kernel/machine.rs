@@ -1,7 +1,8 @@
 //! What support vector regression and classification share: their `gamma`, their limit on steps, and their solver.
 
-use ndarray::Array2;
+use ndarray::{Array1, Array2, Axis};
 
+use super::calibration::Member;
 use super::function::Basis;
 use crate::kernels::support::{Gram, Problem, Solution};
 use crate::linalg::columns::column_moments;
@@ -92,13 +93,45 @@ impl Machine {
         Ok(Self { basis, matrix, tolerance, limit })
     }
 
-    /// The coefficients of the rows `members`. It warns if they have not converged.
-    pub fn solve(&self, members: &[usize], targets: &[f64], bounds: &[[f64; 2]], epsilon: f64) -> Result<Solution> {
+    fn gram(&self) -> Gram<'_> {
         let points = self.basis.points.view();
-        let gram = match self.basis.formula() {
+        match self.basis.formula() {
             Some(kernel) => Gram::Points(kernel, points),
             None => Gram::Matrix(self.matrix.as_ref().map_or(points, |matrix| matrix.view())),
+        }
+    }
+
+    /// The boundary between two classes, which is positive on the side of the earlier.
+    pub fn separate(&self, members: &[Member], costs: &Array1<f64>) -> Result<Solution> {
+        let describe = |&(row, is_earlier): &Member| match is_earlier {
+            true => (row, 1.0, [0.0, costs[row]]),
+            false => (row, -1.0, [-costs[row], 0.0]),
         };
+        let (rows, targets, bounds): (Vec<_>, Vec<_>, Vec<_>) = members.iter().map(describe).collect();
+        self.solve(&rows, &targets, &bounds, 0.0)
+    }
+
+    /// The values at some training rows of a function that was fitted on the rows `members`.
+    pub fn values(&self, rows: &[usize], members: &[usize], solution: &Solution) -> Result<Array1<f64>> {
+        let (support, coef): (Vec<usize>, Vec<f64>) =
+            members.iter().zip(&solution.coef).filter(|(_, coef)| **coef != 0.0).unzip();
+        let sums: Array1<f64> = match self.gram() {
+            Gram::Points(..) => {
+                let (x, coef) = (self.basis.points.take_rows(rows)?, Array1::from(coef).insert_axis(Axis(1)));
+                self.basis.subset(&support)?.times(x.view(), coef.view())?.remove_axis(Axis(1))
+            }
+            Gram::Matrix(matrix) => {
+                let sum =
+                    |&row: &usize| support.iter().zip(&coef).map(|(&at, coef)| coef * matrix[[row, at]]).sum::<f64>();
+                rows.iter().map(sum).collect()
+            }
+        };
+        Ok(sums + solution.intercept)
+    }
+
+    /// The coefficients of the rows `members`. It warns if they have not converged.
+    pub fn solve(&self, members: &[usize], targets: &[f64], bounds: &[[f64; 2]], epsilon: f64) -> Result<Solution> {
+        let gram = self.gram();
         if !bounds.as_flattened().iter().all(|bound| bound.is_finite()) {
             bail!("C times a row's weight is beyond what a float can hold"; "lower C");
         }

@@ -1,5 +1,6 @@
 //! Models that compare points with one another.
 
+mod calibration;
 mod features;
 mod function;
 mod gaussian_process;
@@ -12,7 +13,7 @@ mod svr;
 
 pub use features::Features;
 pub use function::KernelFunction;
-pub use gaussian_process::{Optimizer, Posterior};
+pub use gaussian_process::{Noise, Optimizer, Posterior};
 pub use machine::{Gamma, StepLimit};
 pub use neighbours::{Metric, Neighbours, Weighting};
 pub use ridge::Expansion;

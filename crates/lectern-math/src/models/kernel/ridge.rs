@@ -59,9 +59,9 @@ impl System {
     }
 
     /// Keeps any Cholesky factor that there is, however near singular, as the tuning of a kernel does.
-    pub fn as_tuned(basis: &Basis, noise: f64) -> Result<Option<Self>> {
+    pub fn as_tuned(basis: &Basis, noise: ArrayView1<f64>) -> Result<Option<Self>> {
         let mut matrix = basis.matrix(false)?;
-        matrix.diag_mut().mapv_inplace(|own| own + noise);
+        matrix.diag_mut().scaled_add(1.0, &noise);
         Ok(cholesky_in_place(matrix.view_mut())?.then_some(Self::Cholesky(matrix)))
     }
 

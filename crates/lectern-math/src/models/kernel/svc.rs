@@ -1,19 +1,21 @@
-use ndarray::{Array1, Array2, ArrayView2, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut1, Axis};
 
+use super::calibration::{Sigmoid, couple};
 use super::function::Basis;
 use super::machine::{Gamma, Machine, StepLimit};
 use crate::data::Classes;
 use crate::linalg::checks;
 use crate::models::jobs::{self, Jobs};
 use crate::models::{
-    Abilities, ClassWeight, Data, Estimator, Fit, Fitted, KernelFunction, Sample, Value, model, setting,
+    Abilities, ClassWeight, Data, Estimator, Fit, Fitted, KernelFunction, Randomness, Sample, Value, model, setting,
 };
 use crate::{Result, bail, memory, monitor};
 
 model! {
     /// Support vector classification: the widest margin between two classes, where each unit by which a row falls short
     /// of it costs `C`. Among more classes every pair votes. `kernel` and `gamma` are as for `SVR`. It has
-    /// `decision_function`, and learns `support_`, `support_vectors_`, `n_support_`, `dual_coef_` and `intercept_`.
+    /// `decision_function`, and with `probability = true` also `predict_proba`, for five more fits on random folds.
+    /// It learns `support_`, `support_vectors_`, `n_support_`, `dual_coef_` and `intercept_`.
     classifier SVC() {
         C: f64 = 1.0 => POSITIVE,
         kernel: KernelFunction = KernelFunction::Rbf,
@@ -24,6 +26,8 @@ model! {
         decision_function_shape: DecisionShape = DecisionShape::Classes,
         tol: f64 = 1e-3 => POSITIVE,
         max_iter: StepLimit = StepLimit::Usual,
+        probability: bool = false,
+        random_state: Randomness = Randomness::Entropy,
     }
     example "SVC().fit([0, 1, 2, 3], [\"no\", \"no\", \"yes\", \"yes\"]).predict([0.5, 2.5])"
     tested with { C: 100.0, tol: 1e-12 }
@@ -50,10 +54,12 @@ pub struct Boundaries {
     supports: Vec<(Basis, Array2<f64>)>,
     /// For each pair. A margin is positive on the side of the earlier class.
     intercepts: Array1<f64>,
+    /// For each pair, if probabilities were asked for.
+    sigmoids: Vec<Sigmoid>,
     shape: DecisionShape,
 }
 
-fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(super) fn pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..classes).flat_map(move |earlier| (earlier + 1..classes).map(move |later| (earlier, later)))
 }
 
@@ -78,6 +84,10 @@ impl Estimator for SVC {
         Abilities { takes_zero_weights: true, takes_weights: true, ..self.kernel.abilities() }
     }
 
+    fn stays_on_thread(&self) -> bool {
+        self.kernel.stays_on_thread() || (self.probability && self.random_state.is_shared())
+    }
+
     fn learn(&self, sample: &Sample) -> Result<Fit<Boundaries>> {
         let (x, classes) = (&sample.x, sample.classes()?);
         let ((members, costs), count) = (self.costs(sample, &classes)?, classes.count());
@@ -90,14 +100,18 @@ impl Estimator for SVC {
             rows.into_iter().map(|row| (row, classes.of_rows[row] == earlier)).collect::<Vec<_>>()
         };
         let solutions = jobs::run("fitting pairs of classes", all.len(), Jobs::of(sample), |pair| {
-            let describe = |(row, is_earlier): (usize, bool)| match is_earlier {
-                true => (row, 1.0, [0.0, costs[row]]),
-                false => (row, -1.0, [-costs[row], 0.0]),
-            };
-            let (rows, targets, bounds): (Vec<_>, Vec<_>, Vec<_>) =
-                rows_of(all[pair]).into_iter().map(describe).collect();
-            machine.solve(&rows, &targets, &bounds, 0.0)
+            machine.separate(&rows_of(all[pair]), &costs)
         })?;
+        let mut sigmoids = Vec::new();
+        if self.probability {
+            let seed = self.random_state.with(|random| random.up_to((1 << 31) - 2)) as u32;
+            for &pair in &all {
+                let mut rows = rows_of(pair);
+                rows.sort_unstable_by_key(|&(row, is_earlier)| (!is_earlier, row));
+                sigmoids.push(Sigmoid::fit(&machine, rows, &costs, seed)?);
+                monitor::progress("fitting probabilities", sigmoids.len(), all.len())?;
+            }
+        }
         let mut coef = memory::zeros(x.rows(), count - 1, "the coefficients")?;
         for (&(earlier, later), solution) in all.iter().zip(&solutions) {
             for ((row, is_earlier), &value) in rows_of((earlier, later)).into_iter().zip(&solution.coef) {
@@ -112,6 +126,7 @@ impl Estimator for SVC {
             classes: classes.labels,
             supports: supports.collect::<Result<_>>()?,
             intercepts: solutions.iter().map(|solution| solution.intercept).collect(),
+            sigmoids,
             shape: self.decision_function_shape,
         };
         // Of two classes, it is the later that scikit-learn counts as positive.
@@ -131,6 +146,8 @@ impl Estimator for SVC {
             .with("n_iter_", Array1::from_iter(solutions.iter().map(|solution| solution.steps as f64))))
     }
 }
+
+type RowWriter<'a> = &'a mut dyn FnMut(ArrayView1<f64>, ArrayViewMut1<f64>) -> Result<()>;
 
 impl Boundaries {
     /// Adds up, for each pair, what its two classes give against each other. `of_class` gives a column for each rival.
@@ -163,23 +180,31 @@ impl Boundaries {
         Ok(margins)
     }
 
-    /// Each class's votes, plus what `bonus` makes of the sum of its margins.
-    fn votes(&self, x: ArrayView2<f64>, bonus: fn(f64) -> f64) -> Result<Array2<f64>> {
-        let (count, height) = (self.supports.len(), ((1 << 22) / self.intercepts.len()).max(1));
-        let (mut all, mut sums) = (memory::zeros(x.nrows(), count, "the votes")?, vec![0.0; count]);
-        for (index, block) in x.axis_chunks_iter(Axis(0), height).enumerate() {
-            monitor::interrupt().check()?;
-            let mut votes = all.slice_mut(s![index * height.., ..]);
-            for (margins, mut votes) in self.margins(block)?.rows().into_iter().zip(votes.rows_mut()) {
-                for ((earlier, later), &margin) in pairs(count).zip(margins) {
-                    votes[if margin > 0.0 { earlier } else { later }] += 1.0;
-                    sums[earlier] += margin;
-                    sums[later] -= margin;
-                }
-                votes.iter_mut().zip(&mut sums).for_each(|(votes, sum)| *votes += bonus(std::mem::take(sum)));
+    /// A column for each class. `write` makes each row, which starts as zeros, from that point's margins.
+    fn by_classes(&self, x: ArrayView2<f64>, write: RowWriter) -> Result<Array2<f64>> {
+        let (height, interrupt) = (((1 << 22) / self.intercepts.len()).max(1), monitor::interrupt());
+        let mut all = memory::zeros(x.nrows(), self.supports.len(), "the scores of the classes")?;
+        for (block, mut out) in x.axis_chunks_iter(Axis(0), height).zip(all.axis_chunks_iter_mut(Axis(0), height)) {
+            for (margins, out) in self.margins(block)?.rows().into_iter().zip(out.rows_mut()) {
+                interrupt.check()?;
+                write(margins, out)?;
             }
         }
         Ok(all)
+    }
+
+    /// Each class's votes, plus what `bonus` makes of the sum of its margins.
+    fn votes(&self, x: ArrayView2<f64>, bonus: fn(f64) -> f64) -> Result<Array2<f64>> {
+        let mut sums = vec![0.0; self.supports.len()];
+        self.by_classes(x, &mut |margins, mut votes| {
+            for ((earlier, later), &margin) in pairs(sums.len()).zip(margins) {
+                votes[if margin > 0.0 { earlier } else { later }] += 1.0;
+                sums[earlier] += margin;
+                sums[later] -= margin;
+            }
+            votes.iter_mut().zip(&mut sums).for_each(|(votes, sum)| *votes += bonus(std::mem::take(sum)));
+            Ok(())
+        })
     }
 }
 
@@ -190,6 +215,13 @@ impl Fitted for Boundaries {
 
     fn classes(&self) -> Option<&Data> {
         Some(&self.classes)
+    }
+
+    fn probabilities(&self, x: &Data) -> Result<Array2<f64>> {
+        if self.sigmoids.is_empty() {
+            bail!("this SVC was fitted without probabilities"; "fit SVC(probability = true), or use decision_function");
+        }
+        self.by_classes(x.view(), &mut |margins, chances| couple(&self.sigmoids, margins, chances))
     }
 
     fn decision(&self, x: &Data) -> Result<Data> {
