@@ -114,6 +114,43 @@ def test_bounded_least_squares(lectern):
         np.testing.assert_allclose(found / units, expected, atol=2e-6)
 
 
+def test_a_loss_with_kinks_reaches_its_minimum(lectern):
+    setup = """fn gap(f, best, jac = (), bounds = ()) { minimize(f, 0 * best, jac = jac, bounds = bounds).fun / f(best) - 1 }
+    fn median_fit(X, y) { QuantileRegressor(alpha = 0, fit_intercept = false).fit(X, y).coef_ }
+    seed(0); let gaps = [];
+    for round in 0..8 {
+        let X = randn(30, 3); let y = X[:, 0] - 3 * X[:, 2] + randn(30);
+        let absolute = |w| sum(abs(X @ w - y));
+        gaps.push(gap(absolute, median_fit(X, y)));
+        gaps.push(gap(absolute, median_fit(X, y), jac = |w| X.T @ sign(X @ w - y)));
+        gaps.push(gap(absolute, append(median_fit(X[:, :2], y + X[:, 2]), -1), bounds = [[(), ()], [(), ()], [-1, 1]]));
+        gaps.push(gap(|w| mean((X @ w - y) ** 2) / 2 + 0.3 * sum(abs(w)), Lasso(0.3, fit_intercept = false).fit(X, y).coef_));
+        let machine = SVC(kernel = "linear", tol = 1e-10).fit(X, y > 0);
+        let hinge = |w| sum(maximum(0, 1 - sign(y) * (X @ w[:3] + w[3]))) + w[:3] @ w[:3] / 2;
+        gaps.push(gap(hinge, append(machine.coef_[0], machine.intercept_)));
+    }"""
+    np.testing.assert_allclose(quietly(lectern, "gaps", setup), np.zeros(40), atol=1e-5)
+
+
+def test_many_parameters_with_a_gradient(lectern):
+    setup = """seed(0); let X = randn(60, 12); let y = randn(60);
+        fn fit(X, y) { minimize(|w| sum((X @ w - y) ** 2), zeros(12), jac = |w| 2 * X.T @ (X @ w - y)) }
+        let fits = [1, 1e-9, 1e9].map(|unit| { let units = append(ones(11), unit); [fit(X * units, y), units] });"""
+    found, right = quietly(lectern, "[fits.map(|fit| fit[0].x * fit[1]), pinv(X) @ y]", setup)
+    np.testing.assert_allclose(found, [right] * 3, atol=1e-6)
+    slip = "minimize(|w| sum((X @ w - y) ** 2) + w @ w / 10, zeros(12), jac = |w| 2 * X.T @ (X @ w - y));"
+    assert "does not match" in lectern.run(setup + slip).stderr
+
+
+def test_the_inverse_hessian(lectern):
+    setup = f"""{ROSENBROCK} let A = X * [10, 1e-5, 0] + [2000, 0, 1]; let c = y > 2;
+        let r = minimize(|w| sum(log1p(exp(A @ w)) - c * (A @ w)), zeros(3));
+        let root = pinv(A * sqrt(expit(A @ r.x) * expit(-A @ r.x))[:, newaxis]);"""
+    valley, found, right = quietly(lectern, "[minimize(f, [-1.2, 1]).hess_inv, r.hess_inv, root @ root.T]", setup)
+    np.testing.assert_allclose(valley, np.linalg.inv(scipy.optimize.rosen_hess([1.0, 1.0])), rtol=1e-5)
+    np.testing.assert_allclose(found, right, rtol=1e-5)
+
+
 def test_the_path_descends_from_the_start_to_the_end(lectern):
     setup = f"{ROSENBROCK} let seen = []; let r = minimize(f, [-1.2, 1], bounds = [[(), 0.5], [0, inf]], callback = |x| {{ seen.push(x); }});"
     result, seen = quietly(lectern, "[r, seen]", setup)
@@ -184,6 +221,14 @@ def test_curve_fit_from_a_start_of_the_wrong_size(lectern):
     np.testing.assert_allclose(found, [quietly(lectern, "polyfit(X[:, 0], y, 1)")] * 2, rtol=1e-7)
 
 
+def test_curve_fit_from_a_start_at_which_a_parameter_has_no_effect(lectern):
+    setup = """seed(0); let x = linspace(0, 4, 50); let y = 2.5 * exp(-1.3 * x) + 0.5 + 0.02 * randn(50);
+        let fit = |rate| curve_fit(|x, a, b, c| a * exp(-b * x) + c, x, y, [1, rate, 0])[0];"""
+    near, *far = quietly(lectern, "[1, 400, 4000, -10].map(fit)", setup)
+    np.testing.assert_allclose(near, [2.5, 1.3, 0.5], rtol=0.03)
+    np.testing.assert_allclose(far, [near] * 3, rtol=1e-6)
+
+
 def test_curve_fit_to_zeros(lectern):
     assert quietly(lectern, "curve_fit(|x, a, b| a * x + b, y, 0 * y)[0]") == pytest.approx([0, 0])
 
@@ -220,6 +265,10 @@ def test_check_grad(lectern):
         ("minimize(f, [0, 0], bounds = [[0, 1]])", "bounds for 1"),
         ("minimize(f, [0, 0], jac = |x| [1])", "gradient has 1"),
         ("minimize(f, [0, 0], options = #{max_iter: 1})", "maxiter"),
+        ("minimize(|v| 1 + (v[0] * v[1] - 2) ** 2, [1, 3]).hess_inv", "has no inverse"),
+        ("minimize(f, [0, 0], bounds = [[0, 0.5], [0, 1]]).hess_inv", "x[0] is at a bound"),
+        ("let k = 1; let r = minimize(|v| k * (1 + v @ v), [1]); k = 2; r.hess_inv", "has changed"),
+        ("curve_fit(|x, a, b| a * x + b, y, y, bounds = [[0, 1], [0, 5]])", "[[0.0, 0.0], [1.0, 5.0]]"),
         ("curve_fit(|x, p| p[0] * x + p[1], y, y, [1, 1])", "each parameter"),
         ("fn line(x, p) { p[0] * x + p[1] } curve_fit(line, y, y, [1, 1])", "each parameter"),
         ("curve_fit(|x, a, b| a * x ** b, X[:, 0], y, [1, 0.5])", "for data point"),

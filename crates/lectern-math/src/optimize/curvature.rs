@@ -67,7 +67,7 @@ impl Limited {
     const PAIRS: usize = 10;
 
     pub fn new(count: usize) -> Result<Self> {
-        memory::check(count, 6 * Self::PAIRS + 10, "L-BFGS-B's last steps")?;
+        memory::check(count, 6 * Self::PAIRS + 30, "L-BFGS-B's last steps")?;
         Ok(Self { pairs: VecDeque::new() })
     }
 

@@ -1,10 +1,13 @@
 //! The minimum of a function about which nothing is known: descend, survey, and descend again in better units.
 
+use std::collections::VecDeque;
+
 use super::curvature::{Curvature, Dense, Limited};
 use super::descent::{Descent, Path, check_start};
 use super::differences::{CENTRAL_STEP, FORWARD_STEP, Stencil, slope};
+use super::kinks::{Found, Near, has_kink};
 use super::line_search::{Objective, Point};
-use super::survey::{Axis, lower_point, survey};
+use super::survey::{Axis, foreseen, lower_point, survey};
 use super::{Bounds, Lbfgsb, Minimum, Stop};
 use crate::{Result, bail};
 
@@ -39,6 +42,8 @@ pub struct Minimizer {
 
 /// Up to this many parameters, a matrix of them is cheap, and so is a look along each.
 const FEW: usize = 200;
+const FEW_FOR_KINKS: usize = 30;
+const RECENT: usize = 20;
 const MOST_SURVEYS: usize = 30;
 
 impl Minimizer {
@@ -61,6 +66,8 @@ impl Minimizer {
             lengths: None,
             reach: vec![0.0; count],
             patience: if curvature.knows_scale() { 50 + 2 * count } else { usize::MAX },
+            recent: VecDeque::new(),
+            steps: Vec::new(),
             evaluations: 0,
             path: Path::starting(&x0),
         };
@@ -70,12 +77,19 @@ impl Minimizer {
 
         let mut stop = search.descend(rule, &mut *curvature, &mut point)?;
         let is_as_asked = stop == Stop::Gradient && self.gtol.is_some() || stop == Stop::Settled && self.ftol.is_some();
-        if !is_as_asked && (count <= FEW.max(search.evaluations) || !stop.converged()) {
+        if !is_as_asked
+            && (count <= FEW.max(search.evaluations) || !stop.converged())
+            && !search.is_evident(stop, &point)?
+        {
             stop = search.confirm(stop, Lbfgsb { gtol: 0.0, ..rule }, &mut *curvature, &mut point)?;
         }
         // A noisy function stops where it was lucky.
-        if stop.converged() && (search.evaluate(&point.x)? - point.value).abs() > 1e-9 * point.value.abs() {
-            stop = Stop::Stalled;
+        if stop.converged() || stop == Stop::Stalled {
+            if (search.evaluate(&point.x)? - point.value).abs() > 1e-9 * point.value.abs() {
+                stop = Stop::Stalled;
+            } else if point.value.abs() > 1e-10 * first_value.abs() || stop == Stop::Stalled {
+                stop = search.follow_creases(stop, rule.max_iter, &mut point)?;
+            }
         }
         let has_fallen = first_value - point.value > 1e-6 * point.value.abs();
         if !is_as_asked && stop != Stop::Unbounded && has_fallen && search.levels_off(&x0, &point)? {
@@ -110,6 +124,10 @@ struct Search<'a> {
     is_rough: bool,
     /// How many steps a descent may take before a survey. L-BFGS-B crawls in bad units, but does not stop.
     patience: usize,
+    /// The last few values at which an exact gradient was taken, each with that gradient.
+    recent: VecDeque<(f64, Vec<f64>)>,
+    /// Those of the last survey.
+    steps: Vec<f64>,
     evaluations: usize,
     path: Path,
 }
@@ -140,6 +158,16 @@ impl Search<'_> {
         Ok(stop)
     }
 
+    /// Whether the last gradients already show a minimum, which a few calls bear out. A survey takes two for each axis.
+    fn is_evident(&mut self, stop: Stop, point: &Point) -> Result<bool> {
+        let is_worthwhile = stop.converged() && point.x.len() > 8;
+        let Some(axes) = foreseen(point, self.recent.make_contiguous()).filter(|_| is_worthwhile) else {
+            return Ok(false);
+        };
+        let bounds = self.bounds;
+        Ok(lower_point(&mut |x| self.evaluate(x), &point.x, point.value, &axes, bounds)?.is_none())
+    }
+
     /// Surveys and descends by turns, until neither gains anything.
     fn confirm(
         &mut self,
@@ -154,6 +182,7 @@ impl Search<'_> {
             }
             let last = point.clone();
             let axes = self.survey(point)?;
+            self.steps = axes.iter().map(|axis| axis.step).collect();
             if self.loss.has_gradient() && contradict(&axes, point) {
                 return Ok(Stop::WrongGradient);
             }
@@ -180,6 +209,39 @@ impl Search<'_> {
             }
         }
         Ok(if stop.converged() { Stop::Stalled } else { stop })
+    }
+
+    /// A descent halts in a crease, whether or not the crease slopes. If it has, this goes on from there.
+    fn follow_creases(&mut self, stop: Stop, max_iter: usize, point: &mut Point) -> Result<Stop> {
+        let (bounds, steps, count) = (self.bounds, self.steps.clone(), point.x.len());
+        if steps.is_empty() || stop.converged() && !has_kink(&mut |x| self.evaluate(x), point, &steps, bounds)? {
+            return Ok(stop);
+        }
+        if count > FEW_FOR_KINKS {
+            return Ok(Stop::Stalled);
+        }
+        let (mut outcome, last_step) = (Stop::Stalled, self.path.steps() + 200 * count);
+        for share in [1e-2, 1e-4, 1e-6, 1e-8] {
+            let mut near = Near::new(&mut |x| self.evaluate(x), point, share, bounds)?;
+            let is_minimum = loop {
+                match near.look(&mut |x| self.evaluate(x), point)? {
+                    Found::Lower(..) if self.path.steps() >= max_iter => return Ok(Stop::Iterations),
+                    Found::Lower(x, value) if self.path.steps() < last_step => (point.x, point.value) = (x, value),
+                    found => break matches!(found, Found::Minimum),
+                }
+                self.arrive(&self.over_units(&point.x))?;
+            };
+            if is_minimum && share <= 1e-6 {
+                // A smooth function that has stalled has some other trouble.
+                for steps in [0.1, 1.0, 16.0].map(|times| Vec::from_iter(near.units.iter().map(|unit| times * unit))) {
+                    if stop.converged() || has_kink(&mut |x| self.evaluate(x), point, &steps, bounds)? {
+                        outcome = Stop::Settled;
+                    }
+                }
+            }
+        }
+        self.slopes(&point.x, point.value, &mut point.gradient)?;
+        Ok(outcome)
     }
 
     fn survey(&mut self, point: &mut Point) -> Result<Vec<Axis>> {
@@ -214,7 +276,10 @@ impl Search<'_> {
 
     fn slopes(&mut self, x: &[f64], value: f64, gradient: &mut [f64]) -> Result<()> {
         if self.loss.has_gradient() {
-            return self.loss.gradient(x, gradient);
+            self.loss.gradient(x, gradient)?;
+            self.recent.truncate(RECENT - 1);
+            self.recent.push_front((value, gradient.to_vec()));
+            return Ok(());
         }
         let (mut x, is_rough) = (x.to_vec(), self.is_rough);
         for (at, entry) in gradient.iter_mut().enumerate() {

@@ -5,6 +5,8 @@ mod curvature;
 mod curve_fit;
 mod descent;
 mod differences;
+mod hessian;
+mod kinks;
 mod line_search;
 mod minimize;
 mod survey;
@@ -13,6 +15,7 @@ pub use bounds::Bounds;
 pub use curve_fit::{Curve, CurveFit, FittedCurve};
 pub use descent::{Lbfgsb, Minimum, Stop};
 pub use differences::check_grad;
+pub use hessian::inverse_hessian;
 pub use minimize::{Loss, Method, Minimizer};
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {

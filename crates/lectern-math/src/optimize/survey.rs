@@ -3,6 +3,7 @@
 
 use super::Bounds;
 use super::differences::{Scalar, Stencil, value_with};
+use super::line_search::Point;
 use crate::Result;
 use crate::random::Random;
 
@@ -62,6 +63,27 @@ pub(super) fn survey(
         axis.visit(function, x, at, vertex)?;
     }
     Ok(axis)
+}
+
+/// The axes as `earlier` values and gradients show them, if they show that none has anything left to give. A slope `g`
+/// at a height `h` above the minimum needs a curvature of at least `g² / 2h`, in any units.
+pub(super) fn foreseen(point: &Point, earlier: &[(f64, Vec<f64>)]) -> Option<Vec<Axis>> {
+    let size = point.value.abs();
+    let axis = |(at, &slope): (usize, &f64)| {
+        let near = earlier.iter().map(|(value, gradient)| (value - point.value, gradient[at]));
+        let telling = near.filter(|&(height, earlier)| {
+            (1e-10 * size..1e-2 * size).contains(&height) && 1e3 * slope.abs() < earlier.abs()
+        });
+        let curvature = telling.map(|(height, slope)| slope * slope / (2.0 * height)).fold(0.0, f64::max);
+        let (step, lowest) = ((1e-11 * size / curvature).sqrt(), (point.x[at], point.value));
+        (step.is_normal() && slope * slope <= 1e-12 * size * curvature).then_some(Axis {
+            step,
+            slope,
+            curvature,
+            lowest,
+        })
+    };
+    point.gradient.iter().enumerate().map(axis).collect()
 }
 
 /// A point that is lower by more than rounding, and the value there: the best on the axes, or else one of a few between

@@ -46,10 +46,20 @@ fn one_for_each(values: Vec<f64>, count: usize) -> Vec<f64> {
 fn bounds(sides: Vec<Numbers>, count: usize) -> Result<Bounds> {
     let sides: Vec<_> = sides.into_iter().map(|side| one_for_each(side.0, count)).collect();
     match <[_; 2]>::try_from(sides) {
+        Ok([a, b]) if count == 2 && a.len() == 2 && b.len() == 2 && is_ambiguous(&a, &b) => {
+            bail!("these bounds hold a parameter still, unless they are meant as a pair for each parameter";
+                "curve_fit takes all the lower bounds first, so for pairs write bounds = [{:?}, {:?}]; \
+                 to hold a parameter still, write its value into the function", [a[0], b[0]], [a[1], b[1]])
+        }
         Ok([lower, upper]) if lower.len() == count && upper.len() == count => Ok(Bounds::new(lower, upper)?),
         _ => bail!("curve_fit's bounds are [lower, upper], each a number or a list of {count}";
             "unlike minimize, it takes all the lower bounds first: bounds = [0, inf] keeps every parameter positive"),
     }
+}
+
+/// `[[0, 1], [0, 5]]` is far likelier to be in the form that `minimize` takes.
+fn is_ambiguous(a: &[f64], b: &[f64]) -> bool {
+    a[0] < a[1] && b[0] < b[1] && (a[0] == b[0] || a[1] == b[1])
 }
 
 struct ScriptCurve {

@@ -1,3 +1,5 @@
+use std::cell::RefCell;
+
 use lectern_host::monitor;
 use lectern_math::Operand;
 use lectern_math::optimize::{self, Bounds, Loss, Method, Minimizer, Stop};
@@ -5,7 +7,7 @@ use lectern_math::optimize::{self, Bounds, Loss, Method, Minimizer, Stop};
 use super::outcome::Outcome;
 use super::{Numbers, vector};
 use crate::builtins::Call;
-use crate::value::{FromValue, Function, Map, expected, object};
+use crate::value::{FromValue, Function, IntoValue, Map, expected, object};
 use crate::{Error, Result, Value, bail, suggest};
 
 pub(super) fn minimize(call: &mut Call) -> Result<Value> {
@@ -27,9 +29,9 @@ pub(super) fn minimize(call: &mut Call) -> Result<Value> {
     let advice = match minimum.stop {
         Stop::Gradient | Stop::Settled => None,
         Stop::Iterations => Some("Allow more with options = #{maxiter: …}"),
-        Stop::Stalled => {
-            Some("It needs a smooth function, with no kink such as abs has, no noise and no NaN near its minimum")
-        }
+        Stop::Stalled => Some(
+            "It needs a function with no noise, jumps or NaN near its minimum, and does best with no kink such as abs has",
+        ),
         Stop::WrongGradient => Some("check_grad(fun, jac, x0) measures the difference"),
         Stop::Unbounded => Some("Look at its sign, or give bounds"),
         Stop::Flat => Some("Start elsewhere, or add a penalty or bounds"),
@@ -37,7 +39,17 @@ pub(super) fn minimize(call: &mut Call) -> Result<Value> {
     if let Some(advice) = advice {
         monitor::warn(format!("minimize did not converge: {}. {advice}", minimum.stop));
     }
-    Ok(object(Outcome::new(minimum, loss.gradients)))
+    let (x, value, gradients, loss) = (minimum.x.clone(), minimum.value, loss.gradients, RefCell::new(loss));
+    let inverse_hessian = move || {
+        // The function may read this very result's `hess_inv`.
+        let Ok(mut loss) = loss.try_borrow_mut() else { bail!("hess_inv is needed to work out itself") };
+        if (loss.evaluate(&x)? - value).abs() > 1e-12 * value.abs() {
+            bail!("hess_inv is measured when it is first read, and the function has changed since minimize ran";
+                "read it at once: let covariance = minimize(f, x0).hess_inv;");
+        }
+        Ok(optimize::inverse_hessian(&mut |x| loss.value(x), &x, &bounds)?.into_value())
+    };
+    Ok(object(Outcome::new(minimum, gradients, Box::new(inverse_hessian))))
 }
 
 pub(super) fn check_grad(call: &mut Call) -> Result<Value> {

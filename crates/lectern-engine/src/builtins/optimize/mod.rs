@@ -16,8 +16,8 @@ pub(in crate::builtins) const OPTIMIZE: Group = Group {
         Builtin::new(
             "minimize(fun, x0, args = (), method = (), jac = (), *, bounds = (), tol = (), callback = (), options = ())",
             "A local minimum of `fun(x)`, where `x` is a vector that starts at `x0`. The result has `x`, `fun`, `jac`, \
-             `success`, `message`, `nit`, `nfev`, and `path`, whose rows are `x0` and the point after each step. `jac` gives \
-             the gradient, or is `true` if `fun` gives `[value, gradient]`; without it, differences do. `bounds` has a \
+             `success`, `message`, `nit`, `nfev`, `hess_inv`, and `path`, whose rows are `x0` and the point after each step. \
+             `jac` gives the gradient, or is `true` if `fun` gives `[value, gradient]`; without it, differences do. `bounds` has a \
              `[low, high]` for each parameter, with `()` for none. `method` is \"BFGS\" or \"L-BFGS-B\", and `options` may \
              hold `maxiter`, `gtol` and `ftol`. With no tolerance it goes on until rounding stops it. It warns if it fails.",
             "let result = minimize(|x| (1 - x[0]) ** 2 + 100 * (x[1] - x[0] ** 2) ** 2, [-1, 1]);\nround(result.x, 6)",

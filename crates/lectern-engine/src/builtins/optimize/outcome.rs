@@ -1,3 +1,5 @@
+use std::cell::OnceCell;
+
 use lectern_math::optimize::Minimum;
 
 use super::vector;
@@ -5,11 +7,16 @@ use crate::value::{self, IntoValue, Key, Object};
 use crate::{Error, Result, Value, suggest};
 
 /// What `minimize` returns.
-pub(super) struct Outcome(Vec<(&'static str, Value)>);
+pub(super) struct Outcome {
+    fields: Vec<(&'static str, Value)>,
+    /// It costs many calls of the function, so `measure` finds it only if it is read.
+    inverse_hessian: OnceCell<Value>,
+    measure: Box<dyn Fn() -> Result<Value>>,
+}
 
 impl Outcome {
-    pub fn new(minimum: Minimum, gradients: usize) -> Self {
-        let mut fields = vec![
+    pub fn new(minimum: Minimum, gradients: usize, measure: Box<dyn Fn() -> Result<Value>>) -> Self {
+        let fields = vec![
             ("message", minimum.stop.to_string().into()),
             ("success", minimum.stop.converged().into()),
             ("fun", minimum.value.into()),
@@ -18,9 +25,9 @@ impl Outcome {
             ("nit", minimum.iterations.into_value()),
             ("nfev", minimum.evaluations.into_value()),
             ("njev", gradients.into_value()),
+            ("path", minimum.path.into_value()),
         ];
-        fields.push(("path", minimum.path.into_value()));
-        Self(fields)
+        Self { fields, inverse_hessian: OnceCell::new(), measure }
     }
 }
 
@@ -32,18 +39,22 @@ impl Object for Outcome {
     fn text(&self) -> String {
         let shown = |name, field| if name == "path" { value::describe(field) } else { value::text(field) };
         let lines = self
-            .0
+            .fields
             .iter()
             .map(|(name, field)| format!("{name:>7}: {}", shown(*name, field).replace('\n', "\n         ")));
         lines.collect::<Vec<_>>().join("\n")
     }
 
     fn properties(&self) -> Vec<String> {
-        self.0.iter().map(|field| field.0.to_owned()).collect()
+        self.fields.iter().map(|field| field.0).chain(["hess_inv"]).map(str::to_owned).collect()
     }
 
     fn property(&self, name: &str) -> Result<Option<Value>> {
-        Ok(self.0.iter().find(|field| field.0 == name).map(|field| field.1.clone()))
+        if name == "hess_inv" {
+            let known = self.inverse_hessian.get().cloned().map_or_else(&self.measure, Ok)?;
+            return Ok(Some(self.inverse_hessian.get_or_init(|| known).clone()));
+        }
+        Ok(self.fields.iter().find(|field| field.0 == name).map(|field| field.1.clone()))
     }
 
     fn index(&self, keys: &[Key]) -> Result<Value> {
@@ -60,6 +71,6 @@ impl Object for Outcome {
     }
 
     fn json(&self) -> Result<serde_json::Value> {
-        self.0.iter().map(|(name, field)| Ok((*name, value::to_json(field)?))).collect()
+        self.fields.iter().map(|(name, field)| Ok((*name, value::to_json(field)?))).collect()
     }
 }

@@ -3,6 +3,9 @@
 mod jacobian;
 mod tangent;
 
+use std::iter::repeat;
+
+use lectern_host::ErrorKind;
 use ndarray::{Array2, ArrayViewMut2};
 
 use super::{Bounds, norm};
@@ -60,8 +63,17 @@ impl CurveFit {
             bail!("at p0 the function gives {} for data point {at}", float_text(guess.values[at]);
                 "give a p0 at which it is finite, and look for NaN in xdata");
         }
-        let tangent = self.converge(&mut problem, &mut guess, bounds)?;
-        let covariance = self.covariance(&tangent, &guess, bounds)?;
+        let varied: Vec<usize> = (0..p0.len()).filter(|&at| bounds.lower[at] < bounds.upper[at]).collect();
+        let budget = self.max_evaluations.unwrap_or(5000 * (p0.len() + 1));
+        let mut found = converge(&mut problem, &mut guess, bounds, budget);
+        let is_stuck = match &found {
+            Ok(tangent) => !tangent.fixes(&varied)?,
+            Err(error) => error.kind() == ErrorKind::Invalid,
+        };
+        if is_stuck && let Some(better) = retry(&mut problem, p0, guess.misfit, bounds, &varied, budget)? {
+            (guess, found) = (better.0, Ok(better.1));
+        }
+        let covariance = self.covariance(&found?, &guess, &varied)?;
         Ok(FittedCurve { parameters: guess.parameters, covariance })
     }
 
@@ -82,80 +94,11 @@ impl CurveFit {
         }
     }
 
-    /// Moves `guess` to the minimum, and returns the linear model there.
-    fn converge(&self, problem: &mut Problem, guess: &mut Guess, bounds: &Bounds) -> Result<Tangent> {
+    fn covariance(&self, tangent: &Tangent, guess: &Guess, varied: &[usize]) -> Result<Array2<f64>> {
         let count = guess.parameters.len();
-        let budget = self.max_evaluations.unwrap_or(5000 * (count + 1));
-        let (mut scales, mut region) = (vec![0.0; count], None);
-        // Zeros have no size of their own to judge rounding by.
-        let rounding = f64::EPSILON * if problem.size > 0.0 { problem.size } else { guess.misfit };
-        loop {
-            let tangent = problem.tangent(guess)?;
-            scales.iter_mut().zip(&tangent.lengths).for_each(|(scale, length)| *scale = length.max(*scale));
-            let mut free = tangent.free(&guess.parameters, bounds);
-            let mut model = tangent.restricted(&free, &scales)?;
-            let (within_reach, misfit) = (model.within_reach(), guess.misfit);
-            let is_near = within_reach <= 1e-4 * misfit + 1e6 * rounding;
-            // The sum of squares cannot show a smaller gain, though the step is still sound.
-            let is_there = within_reach <= 3e-8 * misfit + 2.0 * rounding;
-            let extent = norm(&(0..count).map(|at| scales[at] * guess.parameters[at]).collect::<Vec<_>>());
-            let radius = region.get_or_insert(if extent > 1e-8 * misfit { extent } else { misfit });
-
-            let has_moved = loop {
-                if is_there {
-                    break false;
-                }
-                if problem.evaluations >= budget {
-                    return Err(failure(&format!("in {budget} calls of the function"), guess).hint(
-                        "give a p0 nearer the answer, or raise maxfev; if parameters grow without end, the model does not suit the data",
-                    ));
-                }
-                let (step, length) = model.step(*radius);
-                let is_blocked = |at: &usize| bounds.room(*at, guess.parameters[*at], step[*at]) == 0.0;
-                if free.iter().any(is_blocked) {
-                    free.retain(|at| !is_blocked(at));
-                    model = tangent.restricted(&free, &scales)?;
-                    continue;
-                }
-                let trial: Vec<f64> = (0..count).map(|at| bounds.clip(at, guess.parameters[at] + step[at])).collect();
-                if trial == guess.parameters || tangent.promise(&step, misfit) <= f64::EPSILON {
-                    break false;
-                }
-                let taken: Vec<f64> = trial.iter().zip(&guess.parameters).map(|(new, old)| new - old).collect();
-                let (promise, trial) = (tangent.promise(&taken, misfit), problem.guess(trial)?);
-                let kept = if promise > 0.0 { (1.0 - (trial.misfit / misfit).powi(2)) / promise } else { 0.0 };
-                *radius = match kept {
-                    0.75.. => radius.max(2.0 * length),
-                    0.25.. => *radius,
-                    0.0.. => 0.5 * length,
-                    _ => 0.25 * length,
-                };
-                if kept > 1e-4 {
-                    *guess = trial;
-                    break true;
-                }
-            };
-            if !has_moved && !tangent.is_rough {
-                return match is_near {
-                    true => Ok(tangent),
-                    false => Err(failure("because no step lowers the residuals as the slopes promise", guess).hint(
-                        "try another p0; the function must be smooth in its parameters, and jac, if given, must match it",
-                    )),
-                };
-            }
-            if tangent.is_rough && (is_near || !has_moved) {
-                problem.sharpen();
-                region = None;
-            }
-        }
-    }
-
-    fn covariance(&self, tangent: &Tangent, guess: &Guess, bounds: &Bounds) -> Result<Array2<f64>> {
-        let count = guess.parameters.len();
-        let varied: Vec<usize> = (0..count).filter(|&at| bounds.lower[at] < bounds.upper[at]).collect();
         let spare = guess.values.len() - varied.len();
         let deviation = if self.absolute_sigma { 1.0 } else { guess.misfit / (spare as f64).sqrt() };
-        let cause = match tangent.covariance(&varied, deviation)? {
+        let cause = match tangent.covariance(varied, deviation)? {
             Ok(covariance) if deviation.is_finite() => return Ok(covariance),
             Ok(_) => "there are only as many data points as parameters".to_owned(),
             Err(loose) => format!(
@@ -166,6 +109,107 @@ impl CurveFit {
         monitor::warn(format!("curve_fit's covariance is infinite: {cause}"));
         Ok(Array2::from_elem((count, count), f64::INFINITY))
     }
+}
+
+/// Moves `guess` to the minimum, and returns the linear model there.
+fn converge(problem: &mut Problem, guess: &mut Guess, bounds: &Bounds, budget: usize) -> Result<Tangent> {
+    let count = guess.parameters.len();
+    problem.is_rough = true;
+    let (mut scales, mut region) = (vec![0.0; count], None);
+    // Zeros have no size of their own to judge rounding by.
+    let rounding = f64::EPSILON * if problem.size > 0.0 { problem.size } else { guess.misfit };
+    loop {
+        let tangent = problem.tangent(guess)?;
+        scales.iter_mut().zip(&tangent.lengths).for_each(|(scale, length)| *scale = length.max(*scale));
+        let mut free = tangent.free(&guess.parameters, bounds);
+        let mut model = tangent.restricted(&free, &scales)?;
+        let (within_reach, misfit) = (model.within_reach(), guess.misfit);
+        let is_near = within_reach <= 1e-4 * misfit + 1e6 * rounding;
+        // The sum of squares cannot show a smaller gain, though the step is still sound.
+        let is_there = within_reach <= 3e-8 * misfit + 2.0 * rounding;
+        let extent = norm(&(0..count).map(|at| scales[at] * guess.parameters[at]).collect::<Vec<_>>());
+        let radius = region.get_or_insert(if extent > 1e-8 * misfit { extent } else { misfit });
+
+        let has_moved = loop {
+            if is_there {
+                break false;
+            }
+            if problem.evaluations >= budget {
+                return Err(failure(&format!("in {budget} calls of the function"), guess).hint(
+                        "give a p0 nearer the answer, or raise maxfev; if parameters grow without end, the model does not suit the data",
+                    ));
+            }
+            let (step, length) = model.step(*radius);
+            let is_blocked = |at: &usize| bounds.room(*at, guess.parameters[*at], step[*at]) == 0.0;
+            if free.iter().any(is_blocked) {
+                free.retain(|at| !is_blocked(at));
+                model = tangent.restricted(&free, &scales)?;
+                continue;
+            }
+            let trial: Vec<f64> = (0..count).map(|at| bounds.clip(at, guess.parameters[at] + step[at])).collect();
+            if trial == guess.parameters || tangent.promise(&step, misfit) <= f64::EPSILON {
+                break false;
+            }
+            let taken: Vec<f64> = trial.iter().zip(&guess.parameters).map(|(new, old)| new - old).collect();
+            let (promise, trial) = (tangent.promise(&taken, misfit), problem.guess(trial)?);
+            let kept = if promise > 0.0 { (1.0 - (trial.misfit / misfit).powi(2)) / promise } else { 0.0 };
+            *radius = match kept {
+                0.75.. => radius.max(2.0 * length),
+                0.25.. => *radius,
+                0.0.. => 0.5 * length,
+                _ => 0.25 * length,
+            };
+            if kept > 1e-4 {
+                *guess = trial;
+                break true;
+            }
+        };
+        if !has_moved && !tangent.is_rough {
+            return match is_near {
+                true => Ok(tangent),
+                false => Err(failure("because no step lowers the residuals as the slopes promise", guess).hint(
+                    "try another p0; the function must be smooth in its parameters, and jac, if given, must match it",
+                )),
+            };
+        }
+        if tangent.is_rough && (is_near || !has_moved) {
+            problem.is_rough = false;
+            region = None;
+        }
+    }
+}
+
+/// A parameter of the wrong size or sign can have no effect, as with a decay that is over before the second point. So this
+/// starts again with each in turn rescaled. Gives the best fit that fixes every parameter, if it beats `misfit`.
+fn retry(
+    problem: &mut Problem,
+    p0: &[f64],
+    mut misfit: f64,
+    bounds: &Bounds,
+    varied: &[usize],
+    budget: usize,
+) -> Result<Option<(Guess, Tangent)>> {
+    let mut best = None;
+    for (factor, &at) in [1e-3, 1e3, 0.03, 30.0, -1.0].into_iter().flat_map(|factor| repeat(factor).zip(varied)) {
+        let mut start = p0.to_vec();
+        start[at] = bounds.clip(at, p0[at] * factor);
+        if start == p0 || !start[at].is_finite() || problem.evaluations >= budget {
+            continue;
+        }
+        let share = budget.min(problem.evaluations + 100 * (p0.len() + 1));
+        let attempt = problem.guess(start).and_then(|mut guess| match guess.misfit.is_finite() {
+            true => converge(problem, &mut guess, bounds, share).map(|tangent| Some((guess, tangent))),
+            false => Ok(None),
+        });
+        match attempt {
+            Ok(Some((guess, tangent))) if guess.misfit < (1.0 - 1e-6) * misfit && tangent.fixes(varied)? => {
+                (misfit, best) = (guess.misfit, Some((guess, tangent)));
+            }
+            Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(best)
 }
 
 fn failure(how: &str, guess: &Guess) -> Error {

@@ -1,10 +1,10 @@
 //! The linear model of the residuals at one guess, reduced to a triangle, and the steps that it suggests.
 
-use ndarray::{Array1, Array2, Axis, aview1, s};
+use ndarray::{Array1, Array2, ArrayView2, Axis, aview1, s};
 
 use crate::Result;
-use crate::lapack::{ColumnMajor, triangularise};
-use crate::linalg::{gram, matvec, svd, vector_norm};
+use crate::lapack::{self, ColumnMajor, triangularise};
+use crate::linalg::{cholesky_in_place, gram, matvec, svd, vector_norm};
 use crate::optimize::Bounds;
 
 type RankedSvd = (Array2<f64>, Array1<f64>, Array2<f64>, usize);
@@ -18,22 +18,43 @@ pub(super) struct Tangent {
     pub is_rough: bool,
     /// The error of a column, as a share of its length.
     noise: f64,
+    /// Whether the columns are known to be far from dependent.
+    is_clear: bool,
+}
+
+/// The triangle and the residual from the columns' products, which is far quicker than reflections. `None` if that
+/// would lose digits that matter.
+fn from_products(columns: ArrayView2<f64>) -> Result<Option<(Array2<f64>, Array1<f64>)>> {
+    let (count, products) = (columns.ncols() - 1, gram(columns)?);
+    if !products.diag().iter().all(|square| (1e-250..1e250).contains(square)) {
+        return Ok(None);
+    }
+    let lengths = products.diag().slice(s![..count]).sqrt();
+    let mut root = Array2::from_shape_fn((count, count), |(i, j)| products[[i, j]] / lengths[i] / lengths[j]);
+    if !cholesky_in_place(root.view_mut())? || lapack::least_eigenvalue(root.view())? < 1e-5 {
+        return Ok(None);
+    }
+    let mut residual = (&products.slice(s![..count, count]) / &lengths).insert_axis(Axis(1));
+    lapack::solve_upper_transposed(root.view(), residual.view_mut())?;
+    Ok(Some((root.triu(0) * lengths, residual.remove_axis(Axis(1)))))
 }
 
 impl Tangent {
     /// `columns` holds the Jacobian and then the residual, and is overwritten.
-    pub fn new(columns: &mut ColumnMajor, is_exact: bool, is_rough: bool) -> Self {
-        triangularise(columns);
-        let count = columns.view().ncols() - 1;
-        let triangle = columns.view().slice(s![..count, ..count]).to_owned();
-        let residual = columns.view().slice(s![..count, count]).to_owned();
+    pub fn new(columns: &mut ColumnMajor, is_exact: bool, is_rough: bool) -> Result<Self> {
+        let (quick, count) = (from_products(columns.view())?, columns.view().ncols() - 1);
+        let is_clear = quick.is_some();
+        let (triangle, residual) = quick.unwrap_or_else(|| {
+            triangularise(columns);
+            (columns.view().slice(s![..count, ..count]).to_owned(), columns.view().slice(s![..count, count]).to_owned())
+        });
         let lengths = triangle.columns().into_iter().map(|column| vector_norm(column, 2.0)).collect();
         let noise = match (is_exact, is_rough) {
             (true, _) => 1e-14,
             (false, true) => 1e-7,
             (false, false) => 3e-10,
         };
-        Self { triangle, residual, lengths, is_rough, noise }
+        Ok(Self { triangle, residual, lengths, is_rough, noise, is_clear })
     }
 
     /// The parameters that have an effect, and are not pressed against a bound.
@@ -47,6 +68,11 @@ impl Tangent {
     pub fn promise(&self, step: &[f64], misfit: f64) -> f64 {
         let change = self.triangle.rows().into_iter().map(|row| row.dot(&aview1(step)) / misfit);
         change.zip(&self.residual).map(|(change, residual)| change * (2.0 * residual / misfit - change)).sum()
+    }
+
+    /// Whether the data fix all of these parameters.
+    pub fn fixes(&self, chosen: &[usize]) -> Result<bool> {
+        Ok(self.is_clear || chosen.is_empty() || self.decomposed(chosen)?.3 == chosen.len())
     }
 
     /// The SVD of some columns, each at unit length, and how many of its values stand above the noise.
@@ -64,14 +90,18 @@ impl Tangent {
         if free.is_empty() {
             return Ok(model);
         }
-        let (u, values, vt, rank) = self.decomposed(free)?;
-        let kept = Array2::from_shape_fn((rank, free.len()), |(row, at)| {
-            values[row] * vt[[row, at]] * (self.lengths[free[at]] / scales[free[at]])
-        });
-        let targets = matvec(u.slice(s![.., ..rank]).t(), self.residual.view())?;
+        let (kept, targets) = if self.is_clear {
+            (self.triangle.select(Axis(1), free) / aview1(scales).select(Axis(0), free), self.residual.clone())
+        } else {
+            let (u, values, vt, rank) = self.decomposed(free)?;
+            let kept = Array2::from_shape_fn((rank, free.len()), |(row, at)| {
+                values[row] * vt[[row, at]] * (self.lengths[free[at]] / scales[free[at]])
+            });
+            (kept, matvec(u.slice(s![.., ..rank]).t(), self.residual.view())?)
+        };
         let (u, values, vt) = svd(kept.view())?;
         (model.values, model.targets) = (values.to_vec(), matvec(u.t(), targets.view())?.to_vec());
-        model.directions = Array2::zeros((rank, scales.len()));
+        model.directions = Array2::zeros((values.len(), scales.len()));
         for (column, &at) in vt.columns().into_iter().zip(free) {
             model.directions.column_mut(at).assign(&(&column / scales[at]));
         }
