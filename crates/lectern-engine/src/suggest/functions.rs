@@ -154,9 +154,21 @@ pub(super) const LIBRARIES: &[Habit] = &[
     ("MinMaxScaler", "write `(X - min(X, axis = 0)) / ptp(X, axis = 0)`, or use `StandardScaler()`"),
     ("SGDRegressor", "write `sgd(X, y)`"),
     ("RandomizedSearchCV", "write `GridSearchCV(Ridge(), #{alpha: [0.1, 1, 10]})`"),
+    ("LinearSVC", "write `SVC(kernel = \"linear\")`, whose loss is the plain hinge"),
+    ("LinearSVR", "write `SVR(kernel = \"linear\")`"),
+    ("CalibratedClassifierCV", "write `SVC(probability = true)`; `LogisticRegression()` needs no calibration"),
+    ("LogisticRegressionCV", "write `GridSearchCV(LogisticRegression(), #{C: logspace(-4, 4, 10)})`"),
+    ("make_scorer", "scoring takes a function as it is: `|model, X, y| -max(abs(model.predict(X) - y))`"),
+    (
+        "classification_report precision_recall_fscore_support",
+        "for each class's score, write `f1_score(y > 5, x > 1, average = ())`, and likewise for precision and recall",
+    ),
+    ("ConfusionMatrixDisplay confusion_table", "write `confusion_matrix(y > 5, x > 1)`, which imshow can draw"),
+    ("RocCurveDisplay", "write `let [fpr, tpr, thresholds] = roc_curve(y > 5, x); plot(fpr, tpr);`"),
     ("make_classification", "write `let [points, labels] = make_blobs(100, centers = 2);`"),
     (
-        "DecisionTreeClassifier RandomForestClassifier GradientBoostingClassifier MLPClassifier GaussianNB",
+        "DecisionTreeClassifier RandomForestClassifier GradientBoostingClassifier MLPClassifier GaussianNB \
+         LinearDiscriminantAnalysis QuadraticDiscriminantAnalysis GaussianProcessClassifier SGDClassifier Perceptron",
         "it is not built in: `help(\"classifier\")` lists the classifiers that are",
     ),
     (

@@ -57,6 +57,7 @@ pub(super) const OF_ARRAYS: &[Habit] = &[
     ("dtype", "an array holds 64-bit floats or booleans: `type_of(x > 1)` tells a mask"),
     ("item", "write `x[0]`, or `float(x[:1])`"),
     ("fill", "write `x[:] = 0;`"),
+    ("todense toarray", "delete it: every array is dense"),
     ("I", "write `inv(A)`"),
     ("flat", "write `A.ravel()`"),
 ];
@@ -92,5 +93,6 @@ pub(super) const OF_TEXT: &[Habit] = &[
 
 pub(super) const OF_MODELS: &[Habit] = &[
     ("partial_fit", "fit all the rows at once, or write `sgd(X, y)`"),
+    ("predict_log_proba", "take the logarithm: `log(LogisticRegression().fit(X, y > 5).predict_proba(X))`"),
     ("fit_predict", "write `model.fit(X, y).predict(X)`"),
 ];
