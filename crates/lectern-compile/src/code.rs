@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lectern_syntax::Span;
-use lectern_syntax::node::{Loop, Node, Routine, Variable};
+use lectern_syntax::node::{Loop, Node, Variable};
 
+use crate::calls::CallSite;
 use crate::host::{Host, Place};
 use crate::instruction::{Address, FIRST_EXIT, Instruction, Kind};
-use crate::plan::{Callee, Label, Plan, Region, Register};
+use crate::plan::{Label, Plan, Region, Register};
 
 pub struct Code<H: Host> {
     pub instructions: Vec<Instruction>,
@@ -20,6 +21,8 @@ pub struct Code<H: Host> {
     pub places: Vec<Place>,
     /// By the address of the loop or routine.
     pub regions: BTreeMap<usize, (Region, Heat<H>)>,
+    /// How often a variable may have been set, other than in a register.
+    pub changes: Cell<u64>,
 }
 
 pub enum Heat<H: Host> {
@@ -86,28 +89,10 @@ pub enum Action {
     Poll(Span),
 }
 
-pub struct CallSite<H: Host> {
-    pub callee: Callee<H>,
-    /// What the callee was when its code was chosen.
-    pub routine: Rc<Routine>,
-    pub arguments: Vec<(Register, Kind)>,
-    /// The variables that the callee can see, and that are newer in their registers.
-    pub spills: Vec<(Register, Kind, Variable)>,
-    /// The caller's registers, after which the callee's begin.
-    pub window: usize,
-    /// It needs no frame to start: the callee is known, takes only scalars and reads no outer variable.
-    pub is_light: bool,
-    pub fallback: Address,
-    pub returned: Address,
-    /// The code after a scalar of each kind, where the callee has changed no variable.
-    pub returns: [Cell<Option<Address>>; Kind::SCALARS],
-    pub to: Register,
-}
-
 impl<H: Host> Default for Code<H> {
     fn default() -> Self {
-        let (instructions, exits, calls, builtins, variables, places, regions) = Default::default();
-        Self { instructions, exits, calls, builtins, variables, places, regions }
+        let (instructions, exits, calls, builtins, variables, places, regions, changes) = Default::default();
+        Self { instructions, exits, calls, builtins, variables, places, regions, changes }
     }
 }
 

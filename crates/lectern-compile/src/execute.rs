@@ -1,46 +1,19 @@
 //! Runs instructions until one leads to an exit.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
-use lectern_syntax::{BinaryOp, Comparison};
-
-use crate::code::{CallSite, Code};
+use crate::code::Code;
 use crate::host::{Count, Host, Scalar};
 use crate::instruction::{Address, CONSTANT, FIRST_EXIT, Instruction, Kind, Opcode, with_operators};
-use crate::plan::{Callee, Register};
-use crate::run::{Arrays, Run, WINDOW};
+use crate::operate::operate;
+use crate::run::{Arrays, Run, WINDOW, Window};
 
 pub enum Stop<V> {
     Exit(Address),
-    /// A call has returned this, in a way for which its site has no code yet.
-    Returned(V, usize, u64),
+    /// A call has returned this, in a way for which its site has no code yet, and may have changed variables.
+    Returned(V, u32, bool),
     /// With whether it was a `return`.
     Done(V, bool),
-}
-
-type Window = [u64; WINDOW];
-
-/// A float that it gives is also left in `last`, so that the next instruction need not wait for it to be stored.
-#[inline(always)]
-fn arithmetic<H: Host>(
-    registers: &mut Window,
-    to: Register,
-    last: &mut f64,
-    op: BinaryOp,
-    a: Scalar,
-    b: Scalar,
-) -> bool {
-    let expected = H::arithmetic(op, Kind::of(a).0.sample(), Kind::of(b).0.sample());
-    registers[usize::from(to)] = match (H::arithmetic(op, a, b), expected) {
-        (Some(Scalar::Int(whole)), Some(Scalar::Int(_))) => whole.cast_unsigned(),
-        (Some(Scalar::Float(float)), Some(Scalar::Float(_))) => {
-            *last = float;
-            float.to_bits()
-        }
-        _ => return false,
-    };
-    true
 }
 
 /// Keeps a result, if there is one and it is of the kind that the code after it expects.
@@ -50,8 +23,8 @@ fn set(registers: &mut Window, instruction: &Instruction, expected: Kind, result
     bits.inspect(|&bits| registers[usize::from(instruction.to)] = bits).is_some()
 }
 
-/// `frame` is the current call's, and follows calls and returns. It stays apart from its caller, whose state would take
-/// the processor's registers.
+/// `frame` is the innermost, and follows calls and returns. It stays apart from its caller, whose state would take the
+/// processor's registers.
 #[inline(never)]
 pub fn execute<H: Host>(
     code: &Code<H>,
@@ -61,13 +34,18 @@ pub fn execute<H: Host>(
     mut at: Address,
 ) -> Stop<H::Value> {
     let deepest = run.sites.len() + host.room();
+    code.changes.update(|count| count + 1);
     loop {
-        let (registers, has_frame) = (run.registers[run.base..].first_chunk_mut(), run.sites.len() == run.frames.len());
-        let registers = registers.expect("a call makes room for its window");
+        let has_frame = run.has_frame();
+        let Some(both) = run.registers.get_mut(run.base..).and_then(<[_]>::first_chunk_mut::<{ 2 * WINDOW }>) else {
+            run.registers.resize(2 * (run.base + WINDOW), 0);
+            continue;
+        };
+        let registers = both.first_chunk_mut().expect("it is half of them");
         let instruction = match straight(code, host, has_frame.then_some(frame), registers, &mut run.arrays, at) {
             Ok(instruction) => instruction,
             Err(address) => {
-                make_frames(code, host, run, frame);
+                run.make_frames(&code.calls, host, frame);
                 if address >= FIRST_EXIT {
                     return Stop::Exit(address);
                 }
@@ -75,76 +53,48 @@ pub fn execute<H: Host>(
                 continue;
             }
         };
-        run.arrays.put_back(host, frame);
-        if instruction.opcode == Opcode::Call {
-            let (index, site) = (instruction.index as usize, &code.calls[instruction.index as usize]);
-            let may_call = run.sites.len() < deepest && !host.is_interrupted();
-            if !may_call || !site.is_light && enter(code, site, host, run, frame).is_none() {
-                at = site.fallback;
-                continue;
+        let (first, window) = (both[usize::from(instruction.a)], usize::from(instruction.c));
+        match instruction.opcode {
+            Opcode::Leave => {
+                let kind = instruction.kinds[0];
+                let Some(index) = run.sites.pop() else {
+                    return Stop::Done(run.take(instruction.a, kind), instruction.index == 1);
+                };
+                let (site, has_written) = (&code.calls[index as usize], has_frame && run.pop_frame(host, frame));
+                let Some(address) = site.returns.get(kind as usize).and_then(Cell::get).filter(|_| !has_written) else {
+                    let value = run.take(instruction.a, kind);
+                    run.base -= site.window;
+                    run.make_frames(&code.calls, host, frame);
+                    return Stop::Returned(value, index, has_written);
+                };
+                run.base -= site.window;
+                run.registers[run.base + usize::from(site.to)] = first;
+                at = address;
             }
-            let base = run.base + site.window;
-            if run.registers.len() < base + WINDOW {
-                run.registers.resize(2 * base + WINDOW, 0);
+            Opcode::Started => {
+                at = address_of(code, instruction) + 1;
+                run.note_start(&code.calls, code.changes.get(), at);
             }
-            let (outer, inner) = run.registers.split_at_mut(base);
-            inner.iter_mut().zip(&site.arguments).for_each(|(to, from)| *to = outer[run.base + usize::from(from.0)]);
-            run.sites.push(index);
-            (run.base, at) = (base, instruction.target);
-            continue;
-        }
-        let (kind, bits) = (instruction.kinds[0], registers[usize::from(instruction.a)]);
-        let Some(index) = run.sites.pop() else {
-            return Stop::Done(run.take(instruction.a, kind), instruction.index == 1);
-        };
-        let (site, mut writes) = (&code.calls[index], host.writes());
-        if has_frame && let Some((outer, before)) = run.frames.pop().zip(run.writes.pop()) {
-            host.leave(std::mem::replace(frame, outer));
-            writes = before;
-        }
-        let Some(address) = site.returns.get(kind as usize).and_then(Cell::get).filter(|_| host.writes() == writes)
-        else {
-            let value = run.take(instruction.a, kind);
-            run.base -= site.window;
-            make_frames(code, host, run, frame);
-            return Stop::Returned(value, index, writes);
-        };
-        run.base -= site.window;
-        run.registers[run.base + usize::from(site.to)] = bits;
-        at = address;
-    }
-}
-
-#[inline(always)]
-fn make_frames<H: Host>(code: &Code<H>, host: &H, run: &mut Run<H>, frame: &mut H::Frame) {
-    for &site in &run.sites[run.frames.len()..] {
-        let Callee::Function(function) = &code.calls[site].callee else { unreachable!("a closure's call has a frame") };
-        run.frames.push(std::mem::replace(frame, host.enter(function.clone())));
-        run.writes.push(host.writes());
-    }
-}
-
-/// Makes the frame of a call that needs one from the start.
-#[inline(never)]
-fn enter<H: Host>(code: &Code<H>, site: &CallSite<H>, host: &H, run: &mut Run<H>, frame: &mut H::Frame) -> Option<()> {
-    make_frames(code, host, run, frame);
-    for &(register, kind, variable) in &site.spills {
-        host.store_scalar(frame, variable, kind.scalar(run.registers[run.base + usize::from(register)]));
-    }
-    let inner = host.enter(match &site.callee {
-        Callee::Function(function) => function.clone(),
-        Callee::Held(variable) => {
-            host.held(frame, *variable).filter(|held| Rc::ptr_eq(H::routine(held), &site.routine))?
-        }
-    });
-    for (parameter, &(register, kind)) in site.routine.parameters.iter().zip(&site.arguments) {
-        if !kind.is_scalar() {
-            host.store(&inner, parameter.variable, run.take(register, kind));
+            _ if run.sites.len() >= deepest || host.is_interrupted() => {
+                at = code.calls[instruction.index as usize].fallback;
+            }
+            opcode => {
+                (both[window], both[window + 1], at) = (first, both[usize::from(instruction.b)], instruction.target);
+                if opcode == Opcode::CallInFrame {
+                    let (site, now) = (&code.calls[instruction.index as usize], [code.changes.get(), run.frame_number]);
+                    if let Some(start) = site.last_start.as_ref().filter(|start| has_frame && start.moment.get() == now) {
+                        start.outer.iter().for_each(|(to, bits)| both[window + usize::from(*to)] = bits.get());
+                        at = start.address.get();
+                    } else if !run.enter(&code.calls, site, host, frame) {
+                        at = site.fallback;
+                        continue;
+                    }
+                }
+                run.sites.push(instruction.index);
+                run.base += window;
+            }
         }
     }
-    run.frames.push(std::mem::replace(frame, inner));
-    run.writes.push(host.writes());
-    Some(())
 }
 
 /// Runs within one call, up to an instruction that calls or leaves, or to an exit. With no `frame`, it also stops
@@ -161,8 +111,7 @@ fn straight<'c, H: Host>(
     let from = |at: Address| code.instructions.get(at as usize..).ok_or(at);
     let (mut ahead, mut last) = (from(at)?, 0.0);
     loop {
-        let (instruction, rest) = ahead.split_first().expect("every stretch of code ends in a jump");
-        registers[usize::from(CONSTANT)] = instruction.constant;
+        let (mut instruction, mut rest) = fetch(ahead, registers);
         macro_rules! frame {
             () => {
                 match frame {
@@ -171,36 +120,19 @@ fn straight<'c, H: Host>(
                 }
             };
         }
-        macro_rules! read {
-            (Last $field:ident) => {
-                Scalar::Float(last)
-            };
-            ($kind:ident $field:ident) => {
-                Kind::$kind.scalar(registers[usize::from(instruction.$field)])
-            };
-        }
-        macro_rules! compute {
-            ($op:ident $a:ident $b:ident) => {{
-                let (a, b) = (read!($a a), read!($b b));
-                arithmetic::<H>(registers, instruction.to, &mut last, BinaryOp::$op, a, b)
-            }};
-        }
         macro_rules! run {
             (
-                arithmetic { $($op:ident: $ii:ident $if:ident $fi:ident $ff:ident $lf:ident $fl:ident;)* }
-                branches { $($test:ident: $bii:ident $bif:ident $bfi:ident $bff:ident;)* }
+                arithmetic { $($op:ident: $($code:ident)*;)* }
+                branches { $($test:ident: $($branch:ident)*;)* }
+                pairs { $($first:ident: $($second:ident $both:ident),*;)* }
             ) => {
                 match instruction.opcode {
-                    $(Opcode::$ii => compute!($op Int Int),
-                    Opcode::$if => compute!($op Int Float),
-                    Opcode::$fi => compute!($op Float Int),
-                    Opcode::$ff => compute!($op Float Float),
-                    Opcode::$lf => compute!($op Last Float),
-                    Opcode::$fl => compute!($op Float Last),)*
-                    $(Opcode::$bii => H::compare(Comparison::$test, read!(Int a), read!(Int b)),
-                    Opcode::$bif => H::compare(Comparison::$test, read!(Int a), read!(Float b)),
-                    Opcode::$bfi => H::compare(Comparison::$test, read!(Float a), read!(Int b)),
-                    Opcode::$bff => H::compare(Comparison::$test, read!(Float a), read!(Float b)),)*
+                    $($(Opcode::$code => operate::<H>(Opcode::$code, instruction, registers, &mut last),)*)*
+                    $($(Opcode::$branch => operate::<H>(Opcode::$branch, instruction, registers, &mut last),)*)*
+                    $($(Opcode::$both => operate::<H>(Opcode::$first, instruction, registers, &mut last) && {
+                        (instruction, rest) = fetch(rest, registers);
+                        operate::<H>(Opcode::$second, instruction, registers, &mut last)
+                    },)*)*
                     Opcode::Jump => false,
                     Opcode::Unless => registers[usize::from(instruction.a)] != 0,
                     Opcode::Poll => !host.is_interrupted(),
@@ -220,10 +152,10 @@ fn straight<'c, H: Host>(
                         false
                     }
                     Opcode::Element => {
-                        let (row, column) = positions(instruction, registers);
+                        let (frame, (row, column)) = (frame!(), positions(instruction, registers));
                         let number = match arrays.get(instruction.c) {
                             Some(array) => H::element(array, row, column),
-                            None => item(instruction, code, host, frame!(), registers, arrays)
+                            None => item(instruction, code, host, frame, registers, arrays)
                                 .then(|| f64::from_bits(registers[usize::from(instruction.to)])),
                         };
                         last = number.unwrap_or_default();
@@ -231,21 +163,22 @@ fn straight<'c, H: Host>(
                     }
                     Opcode::SetElement => {
                         let ((row, column), bits) = (positions(instruction, registers), registers[usize::from(instruction.to)]);
+                        let frame = frame!();
                         let is_set = match arrays.get(instruction.c) {
                             Some(array) => H::set_element(array, row, column, instruction.kinds[0].scalar(bits)),
-                            None => item(instruction, code, host, frame!(), registers, arrays),
+                            None => item(instruction, code, host, frame, registers, arrays),
                         };
                         last = 0.0;
                         is_set
                     }
                     Opcode::Push => {
-                        let item = instruction.kinds[1].scalar(registers[usize::from(instruction.a)]);
+                        let (frame, item) = (frame!(), instruction.kinds[1].scalar(registers[usize::from(instruction.a)]));
                         let is_pushed = arrays.get(instruction.c).is_some_and(|list| H::push_onto(list, item))
-                            || on_variables(instruction, code, host, frame!(), registers, arrays);
+                            || on_variables(instruction, code, host, frame, registers, arrays);
                         last = 0.0;
                         is_pushed
                     }
-                    Opcode::Call | Opcode::Leave => return Ok(instruction),
+                    Opcode::Call | Opcode::CallInFrame | Opcode::Started | Opcode::Leave => return Ok(instruction),
                     Opcode::Not | Opcode::Negate | Opcode::Whole | Opcode::Apply | Opcode::Count => {
                         let goes_on = on_scalars(instruction, code, registers);
                         last = 0.0;
@@ -264,7 +197,14 @@ fn straight<'c, H: Host>(
     }
 }
 
-#[cold]
+#[inline(always)]
+fn fetch<'c>(ahead: &'c [Instruction], registers: &mut Window) -> (&'c Instruction, &'c [Instruction]) {
+    let (instruction, rest) = ahead.split_first().expect("every stretch of code ends in a jump");
+    registers[usize::from(CONSTANT)] = instruction.constant;
+    (instruction, rest)
+}
+
+#[inline(never)]
 fn address_of<H: Host>(code: &Code<H>, instruction: &Instruction) -> Address {
     code.instructions.element_offset(instruction).expect("it is one of them") as Address
 }
@@ -345,6 +285,7 @@ fn on_variables<H: Host>(
         }
         Opcode::Store | Opcode::Clear => {
             arrays.put_back(host, frame);
+            code.changes.update(|count| count + 1);
             match instruction.opcode {
                 Opcode::Store => host.store_scalar(frame, variable(), a_kind.scalar(a)),
                 _ => host.clear(frame, variable()),

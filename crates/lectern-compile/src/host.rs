@@ -91,6 +91,7 @@ pub trait Host: Sized {
 
     fn meaning(&self, frame: &Self::Frame, call: &Call) -> Meaning<Self>;
     fn may_change(&self, frame: &Self::Frame, variable: Variable) -> bool;
+    fn name(frame: &Self::Frame, variable: Variable) -> &str;
     /// Whether a closure can see the variable.
     fn is_captured(&self, frame: &Self::Frame, variable: Variable) -> bool;
 

@@ -83,6 +83,8 @@ pub struct Instruction {
 
 /// Gives `$then` each operator with its opcodes for two integers, an integer and a float, the reverse, and two floats.
 /// Arithmetic has two more, for two floats of which the first or the second is the last that was worked out.
+/// Going from one instruction to the next costs more than arithmetic, so one that is followed by another of its row of
+/// `pairs` gets an opcode that runs both.
 macro_rules! with_operators {
     ($then:ident) => {
         $then! {
@@ -102,18 +104,33 @@ macro_rules! with_operators {
                 Greater: GreaterII GreaterIF GreaterFI GreaterFF;
                 GreaterOrEqual: AtLeastII AtLeastIF AtLeastFI AtLeastFF;
             }
+            pairs {
+                AddFF: AddLF AddFFAdd, SubtractLF AddFFSub, SubtractFL AddFFFrom, MultiplyLF AddFFMul;
+                SubtractFF: AddLF SubFFAdd, SubtractLF SubFFSub, SubtractFL SubFFFrom, MultiplyLF SubFFMul;
+                MultiplyFF: AddLF MulFFAdd, SubtractLF MulFFSub, SubtractFL MulFFFrom, MultiplyLF MulFFMul;
+                AddLF: AddLF AddLFAdd, SubtractLF AddLFSub, SubtractFL AddLFFrom, MultiplyLF AddLFMul;
+                SubtractLF: AddLF SubLFAdd, SubtractLF SubLFSub, SubtractFL SubLFFrom, MultiplyLF SubLFMul;
+                SubtractFL: AddLF SubFLAdd, SubtractLF SubFLSub, SubtractFL SubFLFrom, MultiplyLF SubFLMul;
+                MultiplyLF: AddLF MulLFAdd, SubtractLF MulLFSub, SubtractFL MulLFFrom, MultiplyLF MulLFMul;
+                RemainderII: EqualII Divides, NotEqualII DividesNot;
+            }
         }
     };
 }
 pub(crate) use with_operators;
 
 macro_rules! opcodes {
-    (arithmetic { $($op:ident: $($code:ident)*;)* } branches { $($comparison:ident: $($branch:ident)*;)* }) => {
+    (
+        arithmetic { $($op:ident: $($code:ident)*;)* }
+        branches { $($comparison:ident: $($branch:ident)*;)* }
+        pairs { $($first:ident: $($second:ident $both:ident),*;)* }
+    ) => {
         /// Arithmetic is `to = a op b`. A comparison goes to `target` unless it holds of `a` and `b`.
         #[derive(Clone, Copy, Default, PartialEq, Eq)]
         pub enum Opcode {
             $($($code,)*)*
             $($($branch,)*)*
+            $($($both,)*)*
             #[default]
             Jump,
             /// Jumps unless `a` is true.
@@ -143,12 +160,25 @@ macro_rules! opcodes {
             /// Jumps with the next number of the walk `a` in `to`, if there is one. `index` is the exit for Ctrl-C.
             Next,
             Poll,
+            /// Copies `a` and `b` to the register `c`, where the callee's begin, and calls with no frame.
             Call,
+            /// The same for a callee that a variable holds, that reads outer variables, or that takes more than scalars.
+            CallInFrame,
+            /// A function has read its outer variables.
+            Started,
             /// `index` is 1 for a `return`, and 0 where a loop ends.
             Leave,
         }
 
         impl Opcode {
+            /// What it becomes in front of `next`, which stays in its place.
+            pub fn before(self, next: Self) -> Self {
+                match (self, next) {
+                    $($((Self::$first, Self::$second) => Self::$both,)*)*
+                    _ => self,
+                }
+            }
+
             /// The same arithmetic on two floats, with one of them taken from the last instruction.
             pub fn after_last(self, is_first: bool) -> Option<Self> {
                 let rows = [$([$(Self::$code),*]),*];

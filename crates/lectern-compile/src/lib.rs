@@ -7,11 +7,13 @@
 //! for. Only `execute` would change for native code.
 #![forbid(unsafe_code)]
 
+mod calls;
 mod code;
 mod execute;
 mod host;
 mod instruction;
 mod machine;
+mod operate;
 mod plan;
 mod run;
 mod specialise;

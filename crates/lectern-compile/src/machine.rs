@@ -96,7 +96,7 @@ impl<H: Host> Running<'_, H> {
             self.run.arrays.put_back(self.host, &self.frame);
             at = match stop {
                 Stop::Done(value, is_return) => return Ok((if is_return { Jump::Return } else { Jump::Break }, value)),
-                Stop::Returned(value, site, writes) => self.returned(value, site, writes),
+                Stop::Returned(value, site, has_written) => self.returned(value, site, has_written),
                 Stop::Exit(address) => {
                     let exit = self.code.borrow().exit(address);
                     match &*exit {
@@ -145,7 +145,9 @@ impl<H: Host> Running<'_, H> {
             Action::Poll(span) => host.poll(&self.frame, *span)?,
             Action::Evaluate(node, escapes) => {
                 match host.evaluate(&self.frame, node, self.run.temporaries(plan.registers.len())) {
-                    Ok(ref mut value) => return Ok(self.resume(pause, step, writes, pause.to.map(|to| (to, value)))),
+                    Ok(ref mut value) => {
+                        return Ok(self.resume(pause, step, host.writes() != writes, pause.to.map(|to| (to, value))));
+                    }
                     Err(error) => {
                         let Some((to, labels)) = escapes else { return Err(error) };
                         let (jump, value) = H::jump(error)?;
@@ -170,22 +172,22 @@ impl<H: Host> Running<'_, H> {
             }
             Action::End(looped) => host.end(&self.frame, looped),
         }
-        Ok(self.resume(pause, step, writes, result.as_mut().map(|(to, value)| (*to, value))))
+        Ok(self.resume(pause, step, host.writes() != writes, result.as_mut().map(|(to, value)| (*to, value))))
     }
 
-    fn returned(&mut self, mut value: H::Value, site: usize, writes: u64) -> Address {
+    fn returned(&mut self, mut value: H::Value, site: u32, has_written: bool) -> Address {
         let exit = self.exit_of(site);
         let Exit::Pause(pause) = &*exit else { unreachable!("a call returns to a pause") };
-        let kind = H::scalar(&value).map(|scalar| Kind::of(scalar).0).filter(|_| self.host.writes() == writes);
+        let kind = H::scalar(&value).map(|scalar| Kind::of(scalar).0).filter(|_| !has_written);
         self.kinds.clone_from(&pause.after.kinds);
-        let address = self.resume(pause, pause.after.step, writes, pause.to.map(|to| (to, &mut value)));
-        kind.inspect(|&kind| self.code.borrow().calls[site].returns[kind as usize].set(Some(address)));
+        let address = self.resume(pause, pause.after.step, has_written, pause.to.map(|to| (to, &mut value)));
+        kind.inspect(|&kind| self.code.borrow().calls[site as usize].returns[kind as usize].set(Some(address)));
         address
     }
 
-    fn exit_of(&self, site: usize) -> Rc<Exit<H>> {
+    fn exit_of(&self, site: u32) -> Rc<Exit<H>> {
         let code = self.code.borrow();
-        code.exit(code.calls[site].returned)
+        code.exit(code.calls[site as usize].returned)
     }
 
     /// Takes in what a pause has changed, and finds the code for that. The result is lent, since moving it here
@@ -194,12 +196,12 @@ impl<H: Host> Running<'_, H> {
         &mut self,
         pause: &Pause<H>,
         step: usize,
-        writes: u64,
+        has_written: bool,
         result: Option<(Register, &mut H::Value)>,
     ) -> Address {
         let plan = &pause.after.compiled.plan;
         pause.reloads.iter().for_each(|&register| self.load(plan, register));
-        if self.host.writes() != writes {
+        if has_written {
             // Those that the pause left unsaved were out of every function's reach.
             let may_differ = |register| {
                 pause.after.kinds[usize::from(register)] != Kind::Unset
@@ -254,9 +256,9 @@ impl<H: Host> Running<'_, H> {
     #[cold]
     fn unwind(&mut self, pause: &Pause<H>, mut error: H::Error) -> H::Error {
         self.spill(&pause.after.compiled.plan, &pause.unsaved);
-        while let Some((site, outer)) = self.run.sites.pop().zip(self.run.frames.pop()) {
-            self.host.leave(std::mem::replace(&mut self.frame, outer));
-            self.run.base -= self.code.borrow().calls[site].window;
+        while let Some(site) = self.run.sites.pop() {
+            self.run.pop_frame(self.host, &mut self.frame);
+            self.run.base -= self.code.borrow().calls[site as usize].window;
             let exit = self.exit_of(site);
             let Exit::Pause(pause @ Pause { action: Action::Returned(node), .. }) = &*exit else {
                 unreachable!("it is a call's")

@@ -8,6 +8,7 @@ use crate::plan::Register;
 
 /// Every number that a [`Register`] can be, so that no access needs a check.
 pub const WINDOW: usize = 256;
+pub type Window = [u64; WINDOW];
 /// An array leaves its variable after this many of a stretch's accesses, since fewer would not repay it.
 const ACCESSES_IN_PLACE: u32 = 4;
 
@@ -18,12 +19,21 @@ pub struct Run<H: Host> {
     pub temporaries: Vec<H::Value>,
     pub base: usize,
     /// The site of each call under way.
-    pub sites: Vec<usize>,
-    /// Each caller's frame, and the host's count of writes at its call. The innermost calls may have none yet: plain
-    /// arithmetic needs no frame, so one is made only when something asks the host.
-    pub frames: Vec<H::Frame>,
-    pub writes: Vec<u64>,
+    pub sites: Vec<u32>,
+    /// One for each of those calls that has a frame. The innermost may have none yet.
+    pub callers: Vec<Caller<H>>,
+    /// It tells the innermost frame from all that were made before.
+    pub frame_number: u64,
+    pub frames_made: u64,
+    /// Those of the innermost frame.
     pub arrays: Arrays<H>,
+}
+
+pub struct Caller<H: Host> {
+    pub frame: H::Frame,
+    pub number: u64,
+    /// The host's count of writes at its call.
+    pub writes: u64,
 }
 
 /// The arrays, and the lists being pushed to, that are out of their variables, by register. All go back before anything else can look.
@@ -36,19 +46,17 @@ pub struct Arrays<H: Host> {
 impl<H: Host> Default for Run<H> {
     fn default() -> Self {
         let arrays = Arrays { held: Vec::new(), taken: Vec::new(), accesses: 0 };
-        Self {
-            registers: vec![0; WINDOW],
-            temporaries: Vec::new(),
-            base: 0,
-            sites: Vec::new(),
-            writes: Vec::new(),
-            frames: Vec::new(),
-            arrays,
-        }
+        let (temporaries, base, sites, callers, frame_number, frames_made) = Default::default();
+        Self { registers: vec![0; 2 * WINDOW], temporaries, base, sites, callers, frame_number, frames_made, arrays }
     }
 }
 
 impl<H: Host> Run<H> {
+    #[inline(always)]
+    pub fn has_frame(&self) -> bool {
+        self.sites.len() == self.callers.len()
+    }
+
     /// The temporaries of the current call.
     pub fn temporaries(&mut self, count: usize) -> &mut [H::Value] {
         if self.temporaries.len() < self.base + count {

@@ -8,7 +8,7 @@ use super::step::{Binding, Label, Op, Plan, Region, Register, Step};
 use crate::host::Host;
 
 /// Those above are the instructions' own.
-const REGISTERS: usize = 250;
+pub const REGISTERS: usize = 250;
 const STEPS: usize = 20_000;
 
 pub(super) struct Builder<'a, H: Host> {

@@ -17,6 +17,7 @@ impl<H: Host> Builder<'_, H> {
         parameters.iter().for_each(|&parameter| self.mark_assigned(parameter));
         self.control(Op::Load(parameters));
         let (load, result) = (self.control(Op::Load(Vec::new())), self.temporary());
+        self.control(Op::Started);
         self.block(&routine.body, Some(result));
         self.control(Op::Leave { value: Operand::Register(result), is_return: true });
         load

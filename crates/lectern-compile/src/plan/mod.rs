@@ -6,5 +6,5 @@ mod expression;
 mod flow;
 mod step;
 
-pub use builder::plan;
-pub use step::{Callee, DIRECT_ENTRY, Element, Label, Op, Operand, Plan, Region, Register, Step};
+pub use builder::{REGISTERS, plan};
+pub use step::{BODY, Callee, DIRECT_ENTRY, Element, Label, Op, Operand, Plan, Region, Register, Step};

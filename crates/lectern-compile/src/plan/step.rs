@@ -31,6 +31,8 @@ pub enum Op<H: Host> {
     /// The fallback and then the label, unless all the registers hold scalars. Arrays are best left to it whole.
     Whole(Vec<Register>, Label),
     Load(Vec<Register>),
+    /// It follows the load of a routine's outer variables.
+    Started,
     /// The register's variable or value is over.
     Forget(Register),
     Copy(Operand),
@@ -119,6 +121,8 @@ pub enum Region {
 
 /// The first step of a routine's plan for a caller that has put the arguments in its first registers.
 pub const DIRECT_ENTRY: usize = 1;
+/// The same, if the routine has no outer variables to load.
+pub const BODY: usize = 3;
 
 pub fn is_same(a: Variable, b: Variable) -> bool {
     match (a.home, b.home) {

@@ -1,14 +1,11 @@
 //! The steps that have a typed form when their operands are numbers.
 
-use std::rc::Rc;
-
 use lectern_syntax::{BinaryOp, UnaryOp};
 
 use super::writer::{Writer, Written};
-use crate::code::{Action, CallSite, Point};
 use crate::host::{Host, Purpose, Scalar};
 use crate::instruction::{Address, DISCARD, Instruction, Kind, Opcode};
-use crate::plan::{Callee, DIRECT_ENTRY, Element, Op, Operand, Region, Register, Step};
+use crate::plan::{Element, Op, Operand, Register, Step};
 
 impl<H: Host> Writer<'_, H> {
     /// `None`, with nothing written, if the interpreter must take the step.
@@ -100,6 +97,9 @@ impl<H: Host> Writer<'_, H> {
         });
         let to = self.set(to, result);
         let opcode = Opcode::of(op, a_kind, b_kind).expect("it is arithmetic");
+        // With the last result first, fewer opcodes need to pair up.
+        let commutes = matches!(opcode, Opcode::AddFF | Opcode::MultiplyFF);
+        let (a, b) = if commutes && self.last == Some(b) { (b, a) } else { (a, b) };
         let chained = self.last.filter(|last| [a, b].contains(last)).and_then(|last| opcode.after_last(last == a));
         self.emit(Instruction { opcode: chained.unwrap_or(opcode), to, a, b, target, ..Instruction::default() });
         self.last = (result == Kind::Float).then_some(to);
@@ -216,47 +216,5 @@ impl<H: Host> Writer<'_, H> {
         let write = self.element(element, [Opcode::SetElement, Opcode::SetItem], kind, target);
         self.emit(Instruction { to, ..write });
         true
-    }
-
-    fn call(&mut self, callee: &Callee<H>, arguments: &[Register], step: &Step<H>) -> Option<Written> {
-        let (function, callee) = match callee {
-            Callee::Function(function) => (function.clone(), Callee::Function(function.clone())),
-            Callee::Held(variable) => (self.host.held(self.frame, *variable)?, Callee::Held(*variable)),
-        };
-        let routine = Rc::clone(H::routine(&function));
-        let frame = self.host.enter(function);
-        let compiled =
-            self.code.visit(self.host, &frame, || Region::Routine(routine.clone()), Rc::as_ptr(&routine).addr(), 0);
-        self.host.leave(frame);
-        let compiled = compiled.filter(|_| routine.parameters.len() == arguments.len())?;
-        let fallback = self.fallback();
-        let arguments: Vec<_> =
-            arguments.iter().map(|&held| (held, std::mem::take(&mut self.point.kinds[usize::from(held)]))).collect();
-        let returned = self.pause(Action::Returned(step.fallback.clone()?), self.point.step + 1, step.to, Vec::new());
-        let seen = self.plan.bindings().filter(|(_, binding)| binding.is_assigned && binding.is_shared);
-        let spills = seen.map(|(register, binding)| (register, self.kind(register), binding.variable));
-        let spills: Vec<_> = spills.filter(|spill| spill.1.is_scalar()).collect();
-        let is_light = matches!((&callee, &compiled.plan.steps[DIRECT_ENTRY].op), (Callee::Function(_), Op::Load(outer)) if outer.is_empty())
-            && spills.is_empty()
-            && arguments.iter().all(|argument| argument.1.is_scalar());
-        let mut kinds = vec![Kind::Unset; compiled.plan.registers.len()];
-        kinds.iter_mut().zip(&arguments).for_each(|(kind, argument)| *kind = argument.1);
-        let (window, to, returns) = (self.plan.registers.len(), step.to.unwrap_or(DISCARD), Default::default());
-        self.code.calls.push(CallSite {
-            callee,
-            routine,
-            arguments,
-            spills,
-            is_light,
-            window,
-            fallback,
-            returned,
-            returns,
-            to,
-        });
-        let (target, index) =
-            (self.stub(Point { compiled, step: DIRECT_ENTRY, kinds }), self.code.calls.len() as u32 - 1);
-        self.emit(Instruction { opcode: Opcode::Call, target, index, ..Instruction::default() });
-        Some(Written::All)
     }
 }

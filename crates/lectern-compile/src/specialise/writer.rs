@@ -107,6 +107,7 @@ impl<H: Host> Writer<'_, H> {
             }
             Op::Whole(..) => {}
             Op::Load(registers) => self.load(registers),
+            Op::Started => self.emit(Instruction { opcode: Opcode::Started, ..Instruction::default() }),
             Op::Forget(register) => self.forget(*register),
             Op::Jump(label) => return Written::Until(labels[*label]),
             Op::Unless(truth, label) if self.kind(*truth) == Kind::Bool => {
@@ -247,6 +248,9 @@ impl<H: Host> Writer<'_, H> {
     }
 
     pub fn emit(&mut self, instruction: Instruction) {
+        if let Some(previous) = self.code.instructions.last_mut() {
+            previous.opcode = previous.opcode.before(instruction.opcode);
+        }
         self.code.instructions.push(Instruction { constant: self.constant.take().unwrap_or_default(), ..instruction });
         (self.spare, self.values, self.last) = (0, None, None);
     }

@@ -1,3 +1,5 @@
+use lectern_math::array::{Binary, Unary};
+
 use super::Call;
 use super::numbers::OnNumbers;
 use crate::{Result, Value};
@@ -22,12 +24,21 @@ pub(crate) struct Builtin {
     pub on: Option<Test>,
     pub receiver: Option<Test>,
     pub on_numbers: Option<OnNumbers>,
+    pub on_arrays: Option<OnArrays>,
     pub passes_items_on: bool,
+}
+
+/// The operator that a built-in is on arrays, which a site can make one step of a formula.
+#[derive(Clone, Copy)]
+pub(crate) enum OnArrays {
+    Unary(Unary),
+    Binary(Binary),
 }
 
 impl Builtin {
     pub const fn new(signature: &'static str, about: &'static str, example: &'static str, body: Body) -> Self {
-        Self { signature, about, example, body, on: None, receiver: None, on_numbers: None, passes_items_on: false }
+        let (on, receiver, on_numbers, on_arrays) = (None, None, None, None);
+        Self { signature, about, example, body, on, receiver, on_numbers, on_arrays, passes_items_on: false }
     }
 
     /// Chooses this declaration over another of its name when the first argument passes `test`.
@@ -43,6 +54,10 @@ impl Builtin {
     /// What it gives when its only arguments are numbers, without running its body.
     pub const fn on_numbers(self, meaning: OnNumbers) -> Self {
         Self { on_numbers: Some(meaning), ..self }
+    }
+
+    pub const fn on_arrays(self, meaning: OnArrays) -> Self {
+        Self { on_arrays: Some(meaning), ..self }
     }
 
     /// It never looks into the items of a list or map, so those that are shared need not be copied for it.

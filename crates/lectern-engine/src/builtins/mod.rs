@@ -23,7 +23,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub(crate) use call::{Arguments, Call};
-pub(crate) use declaration::{Builtin, Declared, Group};
+pub(crate) use declaration::{Builtin, Declared, Group, OnArrays};
 pub(crate) use distributions::unfrozen;
 pub(crate) use numbers::OnNumbers;
 pub(crate) use tables::ColumnInPlace;

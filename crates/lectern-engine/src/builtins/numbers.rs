@@ -7,7 +7,6 @@ use crate::value::Number::{self, Float, Int};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum OnNumbers {
-    /// It also applies to each element of an array, which a site then does itself.
     Each(Function),
     Pair(Arithmetic),
     Round,

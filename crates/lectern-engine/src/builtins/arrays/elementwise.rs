@@ -1,8 +1,8 @@
-use lectern_math::array::{self, Arithmetic, Function, Logic, Reduction, Tolerance, Unary};
+use lectern_math::array::{self, Arithmetic, Binary, Function, Logic, Reduction, Tolerance, Unary};
 use lectern_math::{scalar, simd};
 
 use super::{Input, aligned, cell_by_cell, integer};
-use crate::builtins::{Builtin, Call, Group, OnNumbers};
+use crate::builtins::{Builtin, Call, Group, OnArrays, OnNumbers};
 use crate::value::IntoValue;
 use crate::{Error, Result, Value};
 
@@ -13,6 +13,19 @@ macro_rules! of_x {
     };
     ($name:literal, $about:literal, $example:literal, = $operation:expr) => {
         Builtin::new(concat!($name, "(x)"), $about, concat!($name, "(", $example, ")"), |call| unary(call, $operation))
+            .on_arrays(OnArrays::Unary($operation))
+    };
+}
+
+/// The same for a function of `a` and `b`, with a whole example.
+macro_rules! of_a_and_b {
+    ($name:literal, $about:literal, $example:literal, $operation:ident) => {
+        of_a_and_b!($name, $about, $example, = Binary::Arithmetic(Arithmetic::$operation))
+            .on_numbers(OnNumbers::Pair(Arithmetic::$operation))
+    };
+    ($name:literal, $about:literal, $example:literal, = $operation:expr) => {
+        Builtin::new(concat!($name, "(a, b)"), $about, $example, |call| binary(call, $operation))
+            .on_arrays(OnArrays::Binary($operation))
     };
 }
 
@@ -32,7 +45,8 @@ pub(crate) const ELEMENTWISE: Group = Group {
                 (x, None) => cell_by_cell([x], |[x]| ln(x)),
             }
         })
-        .on_numbers(OnNumbers::Each(Function::Log)),
+        .on_numbers(OnNumbers::Each(Function::Log))
+        .on_arrays(OnArrays::Unary(Unary::Function(Function::Log))),
         of_x!("ln", "The natural logarithm.", "exp(2)", Log),
         of_x!("log10", "The logarithm to base 10.", "[10, 1000]", Log10),
         of_x!("log2", "The logarithm to base 2.", "[2, 1024]", Log2),
@@ -46,7 +60,8 @@ pub(crate) const ELEMENTWISE: Group = Group {
         Builtin::new("arctan2(y, x)", "The angle, from -π to π, of the point (x, y).", "arctan2(1, -1)", |call| {
             cell_by_cell([call.take("y")?, call.take("x")?], |[y, x]| Arithmetic::Arctan2.apply(y, x))
         })
-        .on_numbers(OnNumbers::Pair(Arithmetic::Arctan2)),
+        .on_numbers(OnNumbers::Pair(Arithmetic::Arctan2))
+        .on_arrays(OnArrays::Binary(Binary::Arithmetic(Arithmetic::Arctan2))),
         of_x!("sinh", "The hyperbolic sine.", "[0, 1]", Sinh),
         of_x!("cosh", "The hyperbolic cosine.", "[0, 1]", Cosh),
         of_x!("tanh", "The hyperbolic tangent.", "[0, 1]", Tanh),
@@ -89,32 +104,14 @@ pub(crate) const ELEMENTWISE: Group = Group {
         Builtin::new("div(a, b)", "Division rounded down: Python's `a // b`.", "[div(7, 2), div(-7, 2)]", |call| {
             match integer(call, "a").zip(integer(call, "b")) {
                 Some((a, b)) => Ok(scalar::floor_divide_integers(a, b)?.into()),
-                None => binary(call, Arithmetic::FloorDivide),
+                None => binary(call, Binary::Arithmetic(Arithmetic::FloorDivide)),
             }
         })
         .on_numbers(OnNumbers::Pair(Arithmetic::FloorDivide)),
-        Builtin::new("power(a, b)", "`a ** b`, as floats.", "power([1, 2, 3], 2)", |call| {
-            binary(call, Arithmetic::Power)
-        })
-        .on_numbers(OnNumbers::Pair(Arithmetic::Power)),
-        Builtin::new("hypot(a, b)", "`sqrt(a**2 + b**2)`, without overflow.", "hypot(3, 4)", |call| {
-            binary(call, Arithmetic::Hypot)
-        })
-        .on_numbers(OnNumbers::Pair(Arithmetic::Hypot)),
-        Builtin::new(
-            "maximum(a, b)",
-            "The larger of each pair of values, or NaN if either is.",
-            "maximum([-1, 2], 0)",
-            |call| binary(call, Arithmetic::Maximum),
-        )
-        .on_numbers(OnNumbers::Pair(Arithmetic::Maximum)),
-        Builtin::new(
-            "minimum(a, b)",
-            "The smaller of each pair of values, or NaN if either is.",
-            "minimum([-1, 2], 0)",
-            |call| binary(call, Arithmetic::Minimum),
-        )
-        .on_numbers(OnNumbers::Pair(Arithmetic::Minimum)),
+        of_a_and_b!("power", "`a ** b`, as floats.", "power([1, 2, 3], 2)", Power),
+        of_a_and_b!("hypot", "`sqrt(a**2 + b**2)`, without overflow.", "hypot(3, 4)", Hypot),
+        of_a_and_b!("maximum", "The larger of each pair of values, or NaN if either is.", "maximum([-1, 2], 0)", Maximum),
+        of_a_and_b!("minimum", "The smaller of each pair of values, or NaN if either is.", "minimum([-1, 2], 0)", Minimum),
         Builtin::new(
             "clip(x, min = (), max = ())",
             "Values below `min` raised to it, and values above `max` lowered to it. `()` sets no bound.",
@@ -149,12 +146,8 @@ pub(crate) const ELEMENTWISE: Group = Group {
         of_x!("isinf", "Whether each value is infinite.", "[1, -inf]", = Unary::IsInf),
         of_x!("isfinite", "Whether each value is neither NaN nor infinite.", "[1, nan, inf]", = Unary::IsFinite),
         of_x!("logical_not", "The same as `!x`.", "[true, false]", = Unary::Not),
-        Builtin::new("logical_and(a, b)", "The same as `a & b`.", "logical_and([true, false], true)", |call| {
-            cell_by_cell(pair(call)?, |[a, b]| Logic::And.apply(a, b))
-        }),
-        Builtin::new("logical_or(a, b)", "The same as `a | b`.", "logical_or([true, false], false)", |call| {
-            cell_by_cell(pair(call)?, |[a, b]| Logic::Or.apply(a, b))
-        }),
+        of_a_and_b!("logical_and", "The same as `a & b`.", "logical_and([true, false], true)", = Binary::Logic(Logic::And)),
+        of_a_and_b!("logical_or", "The same as `a | b`.", "logical_or([true, false], false)", = Binary::Logic(Logic::Or)),
         Builtin::new(
             "isclose(a, b, rtol = 1e-5, atol = 1e-8, equal_nan = false)",
             "Whether each `abs(a - b)` is at most `atol + rtol * abs(b)`.",
@@ -206,7 +199,7 @@ fn with_axis(call: &mut Call, name: &str) -> Result<(Input, Option<i64>)> {
     }
 }
 
-fn binary(call: &mut Call, operation: Arithmetic) -> Result<Value> {
+fn binary(call: &mut Call, operation: Binary) -> Result<Value> {
     cell_by_cell(pair(call)?, |[a, b]| operation.apply(a, b))
 }
 

@@ -279,6 +279,10 @@ impl Host for Session {
         self.site(frame, |site| site.may_change(variable))
     }
 
+    fn name(frame: &Frame, variable: Variable) -> &str {
+        &frame.callable.unit.tree.names[variable.name]
+    }
+
     fn is_captured(&self, frame: &Frame, variable: Variable) -> bool {
         matches!(variable.home, Home::Local { id, .. } if frame.callable.unit.tree.locals[id].captured)
     }

@@ -60,9 +60,9 @@ impl Site<'_, '_> {
         self.end_call(result, call, span)
     }
 
-    /// A plain call whose one argument has its value already.
-    pub fn call_with(&mut self, name: Variable, argument: Value, call: &Call, span: Span) -> Result<Value> {
-        let result = self.call_function(name, false, &mut Arguments::from_iter([argument]));
+    /// A plain call whose arguments have their values already.
+    pub fn call_with<const N: usize>(&mut self, name: Variable, given: [Value; N], call: &Call, span: Span) -> Result<Value> {
+        let result = self.call_function(name, false, &mut Arguments::from_iter(given));
         self.end_call(result, call, span)
     }
 

@@ -20,13 +20,13 @@ impl Site<'_, '_> {
             NodeKind::Text(index) => Ok(self.unit.literals[*index].clone()),
             NodeKind::Variable(variable) => self.variable(*variable, node.span),
             NodeKind::Temporary(register) => Ok(self.temporaries[*register].take()),
-            NodeKind::Call(call) if self.elementwise_callee(call).is_none() => self.call(call, node.span),
-            NodeKind::Binary(..) | NodeKind::Call(_) | NodeKind::Unary(UnaryOp::Minus, _) => {
+            NodeKind::Call(call) if self.operator_called(call).is_none() => self.call(call, node.span),
+            NodeKind::Access(..) | NodeKind::This if self.indexed_array(node).is_none() => self.read(node, false),
+            NodeKind::Binary(..) | NodeKind::Call(_) | NodeKind::Access(..) | NodeKind::Unary(UnaryOp::Minus, _) => {
                 self.term(node).and_then(|term| self.value_of(term))
             }
             NodeKind::Assign(assignment) => self.assign(assignment, node.span).map(|()| Value::UNIT),
             NodeKind::Test(condition) => self.condition(condition).map(Value::from_bool),
-            NodeKind::Access(..) | NodeKind::This => self.read(node, false),
             _ => self.evaluate_rare(node).map_err(|error| self.unit.place(error, node.span)),
         }
     }

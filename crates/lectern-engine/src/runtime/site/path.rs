@@ -1,5 +1,7 @@
 //! Reads and changes places such as `x`, `this.w` and `rows[i].name`.
 
+use std::rc::Rc;
+
 use lectern_math::array::Slice;
 use lectern_syntax::node::{self, Node, NodeKind, Step, StepKind};
 use smallvec::SmallVec;
@@ -45,21 +47,20 @@ impl Site<'_, '_> {
             for key in written {
                 path.keys.push(match key {
                     node::Key::Value(key) => Key::new(self.evaluate(key).and_then(value::plain)?),
-                    node::Key::Slice(bounds) => {
-                        let [start, stop, step] = bounds.each_ref().map(Option::as_deref);
-                        Key::Slice(Slice {
-                            start: self.bound(start)?,
-                            stop: self.bound(stop)?,
-                            step: self.bound(step)?,
-                        })
-                    }
+                    node::Key::Slice(bounds) => Key::Slice(self.slice(bounds)?),
                 });
             }
         }
         Ok(())
     }
 
-    fn bound(&mut self, bound: Option<&Node>) -> Result<Option<i64>> {
+    #[inline(always)]
+    pub fn slice(&mut self, [start, stop, step]: &[Option<Rc<Node>>; 3]) -> Result<Slice> {
+        Ok(Slice { start: self.bound(start)?, stop: self.bound(stop)?, step: self.bound(step)? })
+    }
+
+    #[inline(always)]
+    fn bound(&mut self, bound: &Option<Rc<Node>>) -> Result<Option<i64>> {
         let Some(bound) = bound else { return Ok(None) };
         let value = self.evaluate(bound)?;
         self.at(bound.span, FromValue::from_value(value))
