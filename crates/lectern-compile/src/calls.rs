@@ -23,7 +23,7 @@ pub struct CallSite<H: Host> {
     pub returned: Address,
     /// The code after a scalar of each kind, where the callee has changed no variable.
     pub returns: [Cell<Option<Address>>; Kind::SCALARS],
-    /// `None` unless the callee takes only scalars, and reads nothing that the caller assigns.
+    /// `None` unless the callee is no method, takes only scalars, and reads nothing that the caller assigns.
     pub last_start: Option<Start>,
     pub to: Register,
 }
@@ -41,8 +41,8 @@ impl<H: Host> CallSite<H> {
     fn function(&self, host: &H, frame: &H::Frame) -> Option<H::Function> {
         match &self.callee {
             Callee::Function(function) => Some(function.clone()),
-            Callee::Held(variable) => {
-                host.held(frame, *variable).filter(|held| Rc::ptr_eq(H::routine(held), &self.routine))
+            &Callee::Held(variable, method) => {
+                host.held(frame, variable, method).filter(|held| Rc::ptr_eq(H::routine(held), &self.routine))
             }
         }
     }
@@ -103,7 +103,10 @@ impl<H: Host> Run<H> {
         {
             start.moment.set([changes, caller.number]);
             start.address.set(address);
-            start.outer.iter().for_each(|(register, bits)| bits.set(self.registers[self.base + usize::from(*register)]));
+            start
+                .outer
+                .iter()
+                .for_each(|(register, bits)| bits.set(self.registers[self.base + usize::from(*register)]));
         }
     }
 

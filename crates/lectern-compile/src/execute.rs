@@ -82,7 +82,8 @@ pub fn execute<H: Host>(
                 (both[window], both[window + 1], at) = (first, both[usize::from(instruction.b)], instruction.target);
                 if opcode == Opcode::CallInFrame {
                     let (site, now) = (&code.calls[instruction.index as usize], [code.changes.get(), run.frame_number]);
-                    if let Some(start) = site.last_start.as_ref().filter(|start| has_frame && start.moment.get() == now) {
+                    if let Some(start) = site.last_start.as_ref().filter(|start| has_frame && start.moment.get() == now)
+                    {
                         start.outer.iter().for_each(|(to, bits)| both[window + usize::from(*to)] = bits.get());
                         at = start.address.get();
                     } else if !run.enter(&code.calls, site, host, frame) {

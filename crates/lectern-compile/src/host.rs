@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lectern_syntax::node::{Call, Jump, Loop, Node, Routine, Variable};
+use lectern_syntax::node::{Call, Jump, Loop, NameId, Node, Routine, Variable};
 use lectern_syntax::{BinaryOp, Comparison, Span};
 
 /// A value that fits in a register.
@@ -50,8 +50,8 @@ pub enum Purpose {
 /// What a call will mean for as long as the compiled code is kept.
 pub enum Meaning<H: Host> {
     Function(H::Function),
-    /// Whatever function this variable holds at the time.
-    Held(Variable),
+    /// Whatever function this variable holds at the time or, with a name, whatever method its object has.
+    Held(Variable, Option<NameId>),
     /// A built-in that has no effects, and takes numbers.
     Builtin(H::Builtin),
     Range,
@@ -109,8 +109,8 @@ pub trait Host: Sized {
     fn take_list(&self, frame: &Self::Frame, variable: Variable) -> Option<Self::Array>;
     fn put_back(&self, frame: &Self::Frame, variable: Variable, taken: Self::Array);
 
-    /// The function that a call of the variable runs, if it needs nothing but its arguments.
-    fn held(&self, frame: &Self::Frame, variable: Variable) -> Option<Self::Function>;
+    /// The function that a call of the variable or of its method runs, if it needs nothing but its arguments.
+    fn held(&self, frame: &Self::Frame, variable: Variable, method: Option<NameId>) -> Option<Self::Function>;
     /// How much deeper calls may go.
     fn room(&self) -> usize;
     fn enter(&self, function: Self::Function) -> Self::Frame;

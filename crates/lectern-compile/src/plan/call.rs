@@ -11,11 +11,10 @@ use crate::host::{Host, Meaning, Purpose};
 
 impl<H: Host> Builder<'_, H> {
     pub fn meaning(&self, call: &Call) -> Meaning<H> {
-        if call.named.is_empty() && call.lost.get().is_none() {
-            self.host.meaning(self.frame, call)
-        } else {
-            Meaning::Other
-        }
+        // No change to an object is lost, since it is a handle.
+        let may_lose = |meaning: &_| call.lost.get().is_some() && !matches!(meaning, Meaning::Held(_, Some(_)));
+        let meaning = call.named.is_empty().then(|| self.host.meaning(self.frame, call));
+        meaning.filter(|meaning| !may_lose(meaning)).unwrap_or(Meaning::Other)
     }
 
     pub fn is_numeric_call(&self, call: &Call) -> bool {
@@ -42,7 +41,7 @@ impl<H: Host> Builder<'_, H> {
                 self.emit(Op::Element(element), to, fallback);
                 return;
             }
-            (Meaning::Held(variable), _) => (Callee::Held(variable), Vec::new()),
+            (Meaning::Held(variable, method), _) => (Callee::Held(variable, method), Vec::new()),
             (Meaning::Function(function), given) => {
                 let left_out = H::routine(&function).parameters[given.len()..].iter();
                 match left_out.map(|parameter| written_out(parameter.default.as_ref()?)).collect() {
@@ -52,9 +51,10 @@ impl<H: Host> Builder<'_, H> {
             }
             _ => return self.hand_over(node, to),
         };
-        let arguments: Vec<_> = call.positional.iter().chain(&defaults).map(|argument| self.held(argument)).collect();
-        let nodes = call.positional.iter().zip(&arguments).map(|(argument, &held)| temporary_node(held, argument.span));
-        let fallback = rebuilt(nodes.collect());
+        let (receiver, given) = call.positional.split_at(matches!(callee, Callee::Held(_, Some(_))).into());
+        let arguments: Vec<_> = given.iter().chain(&defaults).map(|argument| self.held(argument)).collect();
+        let nodes = given.iter().zip(&arguments).map(|(argument, &held)| temporary_node(held, argument.span));
+        let fallback = rebuilt(receiver.iter().cloned().chain(nodes).collect());
         self.emit(Op::Call(callee, arguments), to, fallback);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use lectern_syntax::node::{Home, Loop, Node, Routine, Variable};
+use lectern_syntax::node::{Home, Loop, NameId, Node, Routine, Variable};
 use lectern_syntax::{BinaryOp, Span, UnaryOp};
 
 use crate::host::{Host, Place, Scalar};
@@ -90,7 +90,7 @@ pub struct Element {
 
 pub enum Callee<H: Host> {
     Function(H::Function),
-    Held(Variable),
+    Held(Variable, Option<NameId>),
 }
 
 /// What a register stands for, unless it is a temporary.

@@ -13,9 +13,10 @@ impl<H: Host> Writer<'_, H> {
     pub fn call(&mut self, callee: &Callee<H>, arguments: &[Register], step: &Step<H>) -> Option<Written> {
         let (function, callee) = match *callee {
             Callee::Function(ref function) => (function.clone(), Callee::Function(function.clone())),
-            Callee::Held(variable) => {
+            Callee::Held(variable, method) => {
                 let is_replaced = self.plan.register_of(variable).is_some_and(|held| self.kind(held).is_scalar());
-                (self.host.held(self.frame, variable).filter(|_| !is_replaced)?, Callee::Held(variable))
+                let function = self.host.held(self.frame, variable, method).filter(|_| !is_replaced)?;
+                (function, Callee::Held(variable, method))
             }
         };
         let (routine, window) = (Rc::clone(H::routine(&function)), self.plan.registers.len());
@@ -31,8 +32,10 @@ impl<H: Host> Writer<'_, H> {
         let spills = seen.map(|(register, binding)| (register, self.kind(register), binding.variable));
         let spills = spills.filter(|spill| spill.1.is_scalar()).collect();
 
-        let may_repeat = !reads_assigned && arguments.iter().all(|argument| argument.1.is_scalar());
-        let needs_frame = !may_repeat || !outer.is_empty() || matches!(callee, Callee::Held(_));
+        // A field can be set with no variable changing, so a method is looked up at every call.
+        let is_method = matches!(callee, Callee::Held(_, Some(_)));
+        let may_repeat = !is_method && !reads_assigned && arguments.iter().all(|argument| argument.1.is_scalar());
+        let needs_frame = !may_repeat || !outer.is_empty() || matches!(callee, Callee::Held(..));
         let (opcode, first) = if needs_frame { (Opcode::CallInFrame, DIRECT_ENTRY) } else { (Opcode::Call, BODY) };
         let mut kinds = vec![Kind::Unset; compiled.plan.registers.len()];
         kinds.iter_mut().zip(&arguments).for_each(|(kind, argument)| *kind = argument.1);

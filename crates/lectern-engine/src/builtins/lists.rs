@@ -123,11 +123,16 @@ fn walk(call: &mut Call, carried: usize, mut each: impl FnMut(Value, Value) -> R
         let mut arguments: Arguments = [items, f.into_value()].into_iter().chain(so_far).collect();
         return call.session.call_stock(call.name(), &mut arguments);
     }
+    let mut arguments = Arguments::default();
     for (item, position) in items.zip(0i64..) {
         call.session.settings.interrupt.check()?;
         let item = value::shareable(item?);
-        let given = so_far.as_mut().map(Value::take).into_iter().chain([item.clone()]);
-        let mut arguments = given.chain((required > carried + 1).then(|| position.into())).collect();
+        arguments.positional.clear();
+        so_far.iter_mut().for_each(|so_far| arguments.positional.push(so_far.take()));
+        arguments.positional.push(item.clone());
+        if required > carried + 1 {
+            arguments.positional.push(position.into());
+        }
         let mut result = call.session.call_pointer(&f.0, None, &mut arguments);
         if position == 0 && lacks_initial && !is_pythons {
             result = result.map_err(|error| match error.diagnostic().message.contains(&describe(&Value::UNIT)) {

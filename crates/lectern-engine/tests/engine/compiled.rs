@@ -42,6 +42,16 @@ fn what_a_generator_seldom_writes_does_the_same_compiled() {
         "let s = ``; for c in `abc`.chars() { for d in `xy` { s = s + c + d; } } s",
         "let o = object(#{n: 0, add: |k| { for i in 0..k { this.n += i; } }}); for i in 0..9 { o.add(i); } o.n",
         "fn make(n) { || { n += 1; n } } let f = [make(0), make(0.5)]; let s = 0; for i in 0..9 { let g = f[i % 2]; s += g(); } s",
+        "let k = 1; let f = |x| k * x; let s = 0; for i in 0..99 { s += f(i) + f(1); if i % 7 == 0 { k += 0.5; } } s",
+        "let k = 1; let up = || k += 1; fn f(x) { k * x } let s = 0; for i in 0..99 { s += f(i); if i % 7 == 0 { up(); } } s",
+        "let s = 0; fn g() { s } fn f(x) { if x % 9 == 8 { g() } else { x } } for i in 0..99 { s += f(i); } s",
+        "fn add(f) { let s = 0; for i in 0..9 { s += f(i); } s } fn by(k) { |x| k * x } let [a, b] = [by(2), by(3)];
+         let s = 0; for i in 0..9 { s += add(a) - add(b) / 7; } s",
+        "fn main() { let f = |x| x; let s = 0; for i in 0..9 { if i == 7 { f = 3; } s += f(i); } s } main()",
+        "fn f(a, b, c, d) { if a == 0 { b - c * d } else { f(a - 1, c, d, b + 0.5) } } [f(9, 1, 2, 3), f(10, 1, 2, 3)]",
+        "let v = zeros(9); fn at(i) { if i == 30 { v[3] } else { i } } for i in 0..40 { v[i % 9] += at(i) + v[0]; } v",
+        "let o = object(#{n: 0, add: |k| { this.n += k; if k == 5 { this.add = |j| { this.n -= j; }; } }});
+         for i in 0..9 { o.add(i); if i == 7 { o = #{n: o.n, add: |j| { this.n *= j; }}; } } o.n",
         "for i in 0..9 { if i == 5 { exit(); } print(i); }",
         "for i in 0..9 { try { throw i; } catch { if i == 5 { throw; } } }",
         "let v = zeros(9); fn total() { sum(v) } for i in 0..9 { for j in 0..9 { v[j] += i; } print(total()); }",

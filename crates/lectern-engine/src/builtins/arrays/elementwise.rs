@@ -110,8 +110,18 @@ pub(crate) const ELEMENTWISE: Group = Group {
         .on_numbers(OnNumbers::Pair(Arithmetic::FloorDivide)),
         of_a_and_b!("power", "`a ** b`, as floats.", "power([1, 2, 3], 2)", Power),
         of_a_and_b!("hypot", "`sqrt(a**2 + b**2)`, without overflow.", "hypot(3, 4)", Hypot),
-        of_a_and_b!("maximum", "The larger of each pair of values, or NaN if either is.", "maximum([-1, 2], 0)", Maximum),
-        of_a_and_b!("minimum", "The smaller of each pair of values, or NaN if either is.", "minimum([-1, 2], 0)", Minimum),
+        of_a_and_b!(
+            "maximum",
+            "The larger of each pair of values, or NaN if either is.",
+            "maximum([-1, 2], 0)",
+            Maximum
+        ),
+        of_a_and_b!(
+            "minimum",
+            "The smaller of each pair of values, or NaN if either is.",
+            "minimum([-1, 2], 0)",
+            Minimum
+        ),
         Builtin::new(
             "clip(x, min = (), max = ())",
             "Values below `min` raised to it, and values above `max` lowered to it. `()` sets no bound.",

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use lectern_syntax::node::{Home, Routine, RoutineKind, Tree};
+use lectern_syntax::node::{Effects, Home, Input, Routine, RoutineKind, Tree};
 use lectern_syntax::{Site, Span};
 
 use crate::builtins::{self, Declared};
@@ -103,6 +103,16 @@ impl Callable {
 
     pub fn name(&self) -> Option<&str> {
         if let RoutineKind::Fn { name, .. } = self.routine.kind { Some(&self.unit.tree.names[name]) } else { None }
+    }
+
+    pub fn effects(&self) -> &Effects {
+        &self.unit.tree.effects[self.index]
+    }
+
+    /// Whether all that it does is to give a changed copy of its receiver.
+    pub fn only_copies_this(&self) -> bool {
+        let Effects { acts, changes, copies, .. } = self.effects();
+        !acts && changes.is_empty() && *copies == Some(Input::This)
     }
 
     pub fn is_public(&self) -> bool {

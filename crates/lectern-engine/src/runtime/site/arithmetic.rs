@@ -202,7 +202,9 @@ impl Site<'_, '_> {
             Binary::Arithmetic(operation) if left.size().max(right.size()) >= Some(Chain::WORTHWHILE) => {
                 Term::Chain(left.into_chain()?.join(operation, right.into_chain()?)?.into(), span)
             }
-            _ => Term::of_operand(operation.apply(self.settle(left)?.into_operand(), self.settle(right)?.into_operand())?),
+            _ => Term::of_operand(
+                operation.apply(self.settle(left)?.into_operand(), self.settle(right)?.into_operand())?,
+            ),
         })
     }
 }

@@ -61,7 +61,13 @@ impl Site<'_, '_> {
     }
 
     /// A plain call whose arguments have their values already.
-    pub fn call_with<const N: usize>(&mut self, name: Variable, given: [Value; N], call: &Call, span: Span) -> Result<Value> {
+    pub fn call_with<const N: usize>(
+        &mut self,
+        name: Variable,
+        given: [Value; N],
+        call: &Call,
+        span: Span,
+    ) -> Result<Value> {
         let result = self.call_function(name, false, &mut Arguments::from_iter(given));
         self.end_call(result, call, span)
     }

@@ -12,10 +12,6 @@ use crate::Result;
 use crate::runtime::code::{Callable, Referent, Symbol};
 use crate::value::{self, Value};
 
-fn effects(callable: &Callable) -> &Effects {
-    &callable.unit.tree.effects[callable.index]
-}
-
 fn routine(pointer: &FnPtr) -> Option<Rc<Callable>> {
     if let Referent::Routine(callable) = Referent::of(pointer)? { Some(callable) } else { None }
 }
@@ -27,14 +23,14 @@ pub(crate) fn effects_of(symbol: &Symbol, count: usize) -> Option<Effects> {
         Some(held) => routine(&held).filter(|_| held.curry().len() == 1),
         None => symbol.script_function(count),
     };
-    function.map(|function| effects(&function).clone())
+    function.map(|function| function.effects().clone())
 }
 
 impl Choice {
-    fn method_has(&self, test: impl FnOnce(&Effects) -> bool) -> bool {
+    fn method_has(&self, test: impl FnOnce(&Callable) -> bool) -> bool {
         match self {
-            Self::Script(method) => test(effects(method)),
-            Self::Bound(method) => routine(method).is_some_and(|method| test(effects(&method))),
+            Self::Script(method) => test(method),
+            Self::Bound(method) => routine(method).is_some_and(|method| test(&method)),
             _ => false,
         }
     }
@@ -44,14 +40,15 @@ impl Choice {
         match self {
             Self::Builtin(_) | Self::Stock { changes: false } => gives_changed_copy(name),
             Self::Add | Self::InPlace(_) | Self::Stock { changes: true } => is_temporary && name != "for_each",
-            _ => self
-                .method_has(|method| !method.acts && method.changes.is_empty() && method.copies == Some(Input::This)),
+            _ => self.method_has(Callable::only_copies_this),
         }
     }
 
     /// A script's method may itself use the change that it makes to `this`, in an effect or in its value.
     pub(super) fn may_lose_change(&self, call: &Call) -> bool {
-        !self.method_has(|method| method.acts || method.gives_value && call.discarded.get().is_none())
+        !self.method_has(|method| {
+            method.effects().acts || method.effects().gives_value && call.discarded.get().is_none()
+        })
     }
 }
 
@@ -81,7 +78,7 @@ impl Site<'_, '_> {
             argument.and_then(|argument| self.with(argument.variable()?, is_value)) == Some(true)
         };
         function.is_some_and(|function| {
-            let Effects { acts, changes, copies, .. } = effects(&function);
+            let Effects { acts, changes, copies, .. } = function.effects();
             !acts && copies.is_some() && changes.iter().all(is_copied)
         })
     }

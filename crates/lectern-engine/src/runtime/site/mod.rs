@@ -1,9 +1,9 @@
 //! Evaluates the expression of one site.
 
-mod accelerate;
 mod arithmetic;
 mod assign;
 mod call;
+mod compiled;
 mod context;
 mod discarded;
 mod entry;

@@ -1,22 +1,24 @@
-//! The interpreter, as compiled code sees it.
+//! Numbers, variables, frames and loops.
 
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use lectern_compile::{Count, Host, Keys, Meaning, Place, Purpose, Scalar};
+use lectern_compile::{Count, Host, Keys, Meaning, Place, Scalar};
 use lectern_math::array::Index;
 use lectern_math::{Array, Operand};
-use lectern_syntax::node::{Call, Callee, Home, Jump, Loop, LoopKind, Node, NodeKind, Routine, Variable};
+use lectern_syntax::node::{Call, Home, Jump, Loop, LoopKind, NameId, Node, NodeKind, Routine, Variable};
 use lectern_syntax::{BinaryOp, Comparison, Span};
-use rhai::{ImmutableString, Scope};
+use rhai::Scope;
 
-use super::context::Site;
+use super::callee::Bound;
+use super::place::put;
 use crate::builtins::OnNumbers;
-use crate::runtime::code::{Callable, Frame, Referent, Slot};
-use crate::runtime::operations::{Change, Found, Route, lists, operators};
+use crate::runtime::code::{Frame, Slot};
+use crate::runtime::operations::{lists, operators};
+use crate::runtime::site::context::Site;
 use crate::session::Session;
-use crate::value::{self, IntoValue, Key, List, Map, Number, Value, Walk};
+use crate::value::{self, IntoValue, List, Number, Value, Walk};
 use crate::{Error, Result};
 
 /// Stands in a variable whose array compiled code has taken.
@@ -46,24 +48,6 @@ fn with_indices<T>(row: i64, column: Option<i64>, work: impl FnOnce(&[Index]) ->
     if column.is_some() { work(&*indices) } else { work(&indices[..1]) }
 }
 
-/// Writes the scalar straight into the slot. One that was made first would be moved there through memory.
-#[inline(always)]
-fn put(slot: &mut Value, scalar: Scalar) {
-    if !slot.is_float() && !slot.is_int() && !slot.is_unit() {
-        drop(slot.take());
-    }
-    std::mem::forget(match scalar {
-        Scalar::Float(float) => std::mem::replace(slot, Value::from_float(float)),
-        Scalar::Int(whole) => std::mem::replace(slot, Value::from_int(whole)),
-        other => std::mem::replace(slot, Session::value(other)),
-    });
-}
-
-/// A function that compiled code may call with nothing but its arguments.
-fn is_plain(function: &Callable) -> bool {
-    !function.routine.uses_this && !function.routine.encloses_this
-}
-
 impl Session {
     #[inline(always)]
     fn site<T>(&self, frame: &Frame, work: impl FnOnce(&mut Site) -> T) -> T {
@@ -76,57 +60,6 @@ impl Session {
         let open =
             |slot: &mut Value| value::open(slot, true, |list| Ok(list.write_lock().map(|mut list| work(&mut list))));
         self.runtime.with(frame, variable, open)?.ok()?
-    }
-
-    /// Runs `work` on the root of a place and the route from there, with the keys that compiled code has worked out.
-    #[inline(always)]
-    fn at_place(
-        &self,
-        frame: &Frame,
-        place: &Place,
-        positions: Keys,
-        change: Change,
-        work: impl FnOnce(&mut Value, &mut Route) -> bool,
-    ) -> bool {
-        let (runtime, unit, (root, steps)) = (&self.runtime, &frame.callable.unit, place.node.path());
-        let position = |at: usize| Key::Value(Value::from_int(positions[at].unwrap_or_default()));
-        let mut keys = ManuallyDrop::new([position(0), position(1)]);
-        let has_text = (0..place.keys.len()).any(|at| positions[at & 1].is_none());
-        let is_done = (!has_text || self.find_texts(frame, place, positions, &mut keys)) && {
-            let route = &mut Route::new(&runtime.library, unit, steps, &keys[..place.keys.len()], change);
-            match root.variable() {
-                Some(variable) => runtime.with(frame, variable, |root| work(root, route)) == Some(true),
-                None => frame.this().is_some() && runtime.stack.with(frame.base() - 1, |this| work(this, route)),
-            }
-        };
-        if has_text {
-            drop(ManuallyDrop::into_inner(keys));
-        }
-        is_done
-    }
-
-    #[inline(never)]
-    fn find_texts(&self, frame: &Frame, place: &Place, positions: Keys, keys: &mut [Key; 2]) -> bool {
-        (0..place.keys.len())
-            .filter(|&at| positions[at].is_none())
-            .all(|at| self.text(frame, &place.keys[at]).map(|text| keys[at] = Key::Value(text.into())).is_some())
-    }
-
-    #[inline(always)]
-    fn text(&self, frame: &Frame, key: &Node) -> Option<ImmutableString> {
-        let text = |value: &Value| value.read_lock::<ImmutableString>().map(|text| text.clone());
-        match key.kind {
-            NodeKind::Text(literal) => text(&frame.callable.unit.literals[literal]),
-            NodeKind::Variable(variable) => self.runtime.with(frame, variable, |value| text(value))?,
-            _ => None,
-        }
-    }
-
-    #[inline(never)]
-    fn has_key(&self, frame: &Frame, place: &Place, positions: Keys) -> Option<bool> {
-        let key = self.text(frame, &place.keys[0]).filter(|_| positions[0].is_none())?;
-        let look = |map: &mut Value| value::view(map).read_lock::<Map>().map(|map| map.contains_key(key.as_str()));
-        self.runtime.with(frame, place.node.path().0.variable()?, look)?
     }
 }
 
@@ -149,7 +82,7 @@ impl Host for Session {
     type Value = Value;
     type Error = Error;
     type Frame = Frame;
-    type Function = Rc<Callable>;
+    type Function = Bound;
     type Builtin = OnNumbers;
     type Array = Taken;
 
@@ -229,8 +162,8 @@ impl Host for Session {
     }
 
     #[inline]
-    fn routine(function: &Rc<Callable>) -> &Rc<Routine> {
-        &function.routine
+    fn routine(function: &Bound) -> &Rc<Routine> {
+        &function.callable.routine
     }
 
     fn jump(error: Error) -> Result<(Jump, Value)> {
@@ -238,41 +171,7 @@ impl Host for Session {
     }
 
     fn meaning(&self, frame: &Frame, call: &Call) -> Meaning<Self> {
-        let (symbols, count) = (&frame.callable.unit.symbols, call.positional.len());
-        let name = match call.callee {
-            Callee::Function { name, .. } => name,
-            Callee::Method { name, .. } if matches!(symbols[name].name.as_str(), "push" | "append") => {
-                let may_change = call.positional[0].variable().is_some_and(|list| self.may_change(frame, list));
-                return if may_change
-                    && symbols[name].functions.borrow().is_empty()
-                    && symbols[name].registered().is_none()
-                {
-                    Meaning::Push
-                } else {
-                    Meaning::Other
-                };
-            }
-            Callee::Method { name, .. }
-                if symbols[name].name == "len" && count == 1 && symbols[name].functions.borrow().is_empty() =>
-            {
-                return Meaning::Length;
-            }
-            _ => return Meaning::Other,
-        };
-        let symbol = &symbols[name.name];
-        let on_numbers = symbol.builtins.first().and_then(|declared| declared.builtin.on_numbers);
-        match (symbol.script_function(count), on_numbers) {
-            _ if call.discarded.get().is_some() => Meaning::Other,
-            _ if name.home.is_local() || symbol.is_declared() => Meaning::Held(name),
-            (Some(function), _) => {
-                Some(function).filter(|function| is_plain(function)).map_or(Meaning::Other, Meaning::Function)
-            }
-            _ if symbol.registered().is_some() => Meaning::Other,
-            (_, Some(builtin)) if builtin.arguments() == count => Meaning::Builtin(builtin),
-            _ if symbol.name == "len" && count == 1 => Meaning::Length,
-            _ if symbol.name == "range" && (1..=3).contains(&count) => Meaning::Range,
-            _ => Meaning::Other,
-        }
+        self.meaning_of(frame, call)
     }
 
     fn may_change(&self, frame: &Frame, variable: Variable) -> bool {
@@ -316,37 +215,12 @@ impl Host for Session {
 
     #[inline(always)]
     fn item(&self, frame: &Frame, place: &Place, keys: Keys) -> Option<Scalar> {
-        if let Purpose::Presence(is_sought) = place.purpose {
-            return self.has_key(frame, place, keys).map(|is_there| Scalar::Bool(is_there == is_sought));
-        }
-        let mut item = None;
-        let read = |value: &mut Value, _| {
-            // A map's own `len` may be a method in a field.
-            let length = || value::length(value).filter(|_| !value::view(value).is_map());
-            item = if place.purpose == Purpose::Length {
-                length().map(|length| Scalar::Int(length as i64))
-            } else {
-                Self::scalar(value)
-            };
-            Ok(())
-        };
-        self.at_place(frame, place, keys, Change::None, |root, route| route.reach(root, read).is_ok());
-        item
+        self.read_place(frame, place, keys)
     }
 
     #[inline(always)]
     fn set_item(&self, frame: &Frame, place: &Place, keys: Keys, item: Scalar) -> bool {
-        let is_free = place.may_change && (frame.this() == Some(true) || place.node.path().0.variable().is_some());
-        let refusal = || Error::new("it is left to the interpreter");
-        let allow = |found: Found| if is_free || found.in_handle { Ok(()) } else { Err(refusal()) };
-        self.at_place(frame, place, keys, Change::Item, |root, route| {
-            let Purpose::Update(op) = place.purpose else { return route.set(root, Self::value(item), allow).is_ok() };
-            let update = |slot: &mut Value, found| {
-                let new = Self::scalar(slot).and_then(|old| Self::arithmetic(op, old, item)).ok_or_else(refusal)?;
-                allow(found).map(|()| put(slot, new))
-            };
-            route.reach(root, update).is_ok()
-        })
+        self.set_place(frame, place, keys, item)
     }
 
     #[inline]
@@ -374,10 +248,8 @@ impl Host for Session {
     }
 
     #[inline(always)]
-    fn held(&self, frame: &Frame, variable: Variable) -> Option<Rc<Callable>> {
-        let function = self.runtime.with(frame, variable, |value| Referent::routine(value))??;
-        (is_plain(&function) && frame.callable.unit.symbols[variable.name].variable_comes_first(variable.home))
-            .then_some(function)
+    fn held(&self, frame: &Frame, variable: Variable, method: Option<NameId>) -> Option<Bound> {
+        method.map_or_else(|| self.closure_in(frame, variable), |name| self.method_in(frame, variable, name))
     }
 
     #[inline]
@@ -386,15 +258,17 @@ impl Host for Session {
     }
 
     #[inline]
-    fn enter(&self, callable: Rc<Callable>) -> Frame {
+    fn enter(&self, Bound { callable, this }: Bound) -> Frame {
         self.runtime.depth.set(self.runtime.depth.get() + 1);
-        Frame::new(callable, self.runtime.stack.height(), None, false)
+        let stack = &self.runtime.stack;
+        let this = this.map(|object| stack.0.borrow_mut().push(Slot::Own(object.into_value())));
+        Frame::new(callable, stack.height(), this.map(|()| false), false)
     }
 
     #[inline]
     fn leave(&self, frame: Frame) {
         self.runtime.depth.set(self.runtime.depth.get() - 1);
-        self.runtime.stack.truncate(frame.base());
+        self.runtime.stack.truncate(frame.base() - usize::from(frame.this().is_some()));
     }
 
     fn in_call(&self, frame: &Frame, node: &Node, error: Error) -> Error {
