@@ -38,7 +38,8 @@ site: build web
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r $<
 	@touch $@
 
-test: build web .venv/installed
+# `cargo test` builds the program too. `build` would compile every crate once more, with other features of `rand`.
+test: web .venv/installed
 	@tools/setup.sh test
 	cargo test --release --workspace --locked
 	LECTERN_COMPILE=off cargo test --release --workspace --locked --test engine

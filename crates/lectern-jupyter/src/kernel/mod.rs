@@ -147,7 +147,11 @@ pub fn serve(file: &Path) -> Result<()> {
     named("output").spawn(move || flusher.flush_forever()).map_err(failed)?;
     let cells = named("shell")
         .stack_size(lectern_engine::STACK_SIZE)
-        .spawn(move || shell::serve(&kernel, &shell))
+        .spawn(move || {
+            // faer keeps one for each thread. Only an interrupt makes this fail.
+            drop(lectern_host::ulimit::address_space().map(|_| lectern_math::map_blas_buffer()));
+            shell::serve(&kernel, &shell)
+        })
         .map_err(failed)?;
 
     while stopped.recv_timeout(PARENT_CHECK) == Err(RecvTimeoutError::Timeout) && !is_orphan() {
