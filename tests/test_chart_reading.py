@@ -153,6 +153,8 @@ def test_a_slider_keeps_the_zoom_and_what_was_hidden(read):
     expect(page.locator(".annotation-text")).to_have_text("Steep")
     assert ticks(page, "x") == zoomed != home
     assert page.locator(".scatterlayer .point").count() == 0
+    # plotly counts the clicks within 300 ms, which a busy machine would miss.
+    page.clock.set_fixed_time("2100-01-01")
     page.mouse.dblclick(*within(page.locator(".nsewdrag"), 0.8, 0.8), delay=30)
     expect(page.locator("g.xtick")).to_have_text(home)
 

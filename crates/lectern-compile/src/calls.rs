@@ -20,6 +20,7 @@ pub struct CallSite<H: Host> {
     /// The caller's registers, after which the callee's begin.
     pub window: usize,
     pub fallback: Address,
+    pub poll: Address,
     pub returned: Address,
     /// The code after a scalar of each kind, where the callee has changed no variable.
     pub returns: [Cell<Option<Address>>; Kind::SCALARS],

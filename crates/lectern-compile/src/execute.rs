@@ -75,9 +75,8 @@ pub fn execute<H: Host>(
                 at = address_of(code, instruction) + 1;
                 run.note_start(&code.calls, code.changes.get(), at);
             }
-            _ if run.sites.len() >= deepest || host.is_interrupted() => {
-                at = code.calls[instruction.index as usize].fallback;
-            }
+            _ if run.sites.len() >= deepest => at = code.calls[instruction.index as usize].fallback,
+            _ if host.is_poll_due() => at = code.calls[instruction.index as usize].poll,
             opcode => {
                 (both[window], both[window + 1], at) = (first, both[usize::from(instruction.b)], instruction.target);
                 if opcode == Opcode::CallInFrame {
@@ -136,7 +135,7 @@ fn straight<'c, H: Host>(
                     },)*)*
                     Opcode::Jump => false,
                     Opcode::Unless => registers[usize::from(instruction.a)] != 0,
-                    Opcode::Poll => !host.is_interrupted(),
+                    Opcode::Poll => !host.is_poll_due(),
                     Opcode::Move => {
                         registers[usize::from(instruction.to)] = registers[usize::from(instruction.a)];
                         true
@@ -144,7 +143,7 @@ fn straight<'c, H: Host>(
                     Opcode::Next if registers[usize::from(instruction.a)] == 0 => true,
                     Opcode::Next => {
                         let [left, next, step] = [0, 1, 2].map(|after| usize::from(instruction.a.wrapping_add(after)));
-                        if host.is_interrupted() {
+                        if host.is_poll_due() {
                             return Err(instruction.index);
                         }
                         registers[left] -= 1;

@@ -118,7 +118,7 @@ pub trait Host: Sized {
     /// Adds the call in `node` to the error's way out.
     fn in_call(&self, frame: &Self::Frame, node: &Node, error: Self::Error) -> Self::Error;
 
-    fn is_interrupted(&self) -> bool;
+    fn is_poll_due(&self) -> bool;
     fn poll(&self, frame: &Self::Frame, span: Span) -> Result<(), Self::Error>;
     /// `temporaries` holds what the node's temporaries stand for.
     fn evaluate(

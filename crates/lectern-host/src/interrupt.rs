@@ -1,6 +1,6 @@
 //! Lets Ctrl-C cut long work short.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -26,6 +26,18 @@ impl Interrupt {
     #[inline]
     pub fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+
+    /// Whether a long loop should leave its function now, and call [`Interrupt::check`]. A browser compiles a hot
+    /// function again, far better, but only for its next call. So there it also says so once in a while.
+    #[inline(always)]
+    pub fn is_due(&self) -> bool {
+        thread_local!(static ASKED: Cell<u16> = const { Cell::new(0) });
+        if cfg!(target_arch = "wasm32") {
+            ASKED.replace(ASKED.get().wrapping_add(1)) == u16::MAX
+        } else {
+            self.is_raised()
+        }
     }
 
     #[inline]

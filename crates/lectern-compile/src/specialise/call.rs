@@ -24,10 +24,11 @@ impl<H: Host> Writer<'_, H> {
             return None;
         }
         let (compiled, outer, reads_assigned) = self.callee(function)?;
-        let fallback = self.fallback();
+        let (fallback, node) = (self.fallback(), step.fallback.clone()?);
+        let poll = self.pause(Action::Poll(node.span), self.point.step, None, Vec::new());
         let arguments: Vec<_> =
             arguments.iter().map(|&held| (held, std::mem::take(&mut self.point.kinds[usize::from(held)]))).collect();
-        let returned = self.pause(Action::Returned(step.fallback.clone()?), self.point.step + 1, step.to, Vec::new());
+        let returned = self.pause(Action::Returned(node), self.point.step + 1, step.to, Vec::new());
         let seen = self.plan.bindings().filter(|(_, binding)| binding.is_assigned && binding.is_shared);
         let spills = seen.map(|(register, binding)| (register, self.kind(register), binding.variable));
         let spills = spills.filter(|spill| spill.1.is_scalar()).collect();
@@ -50,7 +51,8 @@ impl<H: Host> Writer<'_, H> {
         let outer = outer.into_iter().map(|register| (register, 0.into())).collect();
         let last_start = may_repeat.then(|| Start { outer, ..Start::default() });
         let (to, returns) = (step.to.unwrap_or(DISCARD), Default::default());
-        let site = CallSite { callee, routine, arguments, spills, window, fallback, returned, returns, last_start, to };
+        let site =
+            CallSite { callee, routine, arguments, spills, window, fallback, poll, returned, returns, last_start, to };
         self.code.calls.push(site);
         Some(Written::All)
     }

@@ -277,8 +277,8 @@ impl Host for Session {
     }
 
     #[inline(always)]
-    fn is_interrupted(&self) -> bool {
-        self.settings.interrupt.is_raised()
+    fn is_poll_due(&self) -> bool {
+        self.settings.interrupt.is_due()
     }
 
     fn poll(&self, frame: &Frame, span: Span) -> Result<()> {
