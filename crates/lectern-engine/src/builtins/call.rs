@@ -24,18 +24,18 @@ impl Arguments<'_> {
     pub fn refuse_names(&self, callee: impl std::fmt::Display) -> Result<()> {
         let Some(&(name, _)) = self.named.first() else { return Ok(()) };
         let error = Error::new(format!("{callee} takes no named arguments")).hint("give the values alone, in order");
-        let repair = ordering_repair(callee.to_string().trim_matches('`'), name);
+        let repair = repair_for(callee.to_string().trim_matches('`'), name);
         Err(error.maybe_hint(repair).blame(Blame::Name(name.to_owned())))
     }
 }
 
-/// What to write for Python's `key` and `reverse`, which only `sorted` takes.
-fn ordering_repair(callee: &str, argument: &str) -> Option<String> {
+/// What to write for an argument that only Python takes. Of ours, only `sorted` has `key` and `reverse`.
+fn repair_for(callee: &str, argument: &str) -> Option<String> {
     let repair = match (callee, argument) {
         ("min", "key") => "write `sorted(items, key = f)[0]`",
         ("max", "key") => "write `sorted(items, key = f, reverse = true)[0]`",
         ("sort", "key" | "reverse") => "write `items = sorted(items, key = f, reverse = true);`, with either argument",
-        _ => return None,
+        _ => return suggest::argument(callee, argument),
     };
     Some(repair.to_owned())
 }
@@ -109,7 +109,7 @@ impl<'a> Call<'a> {
             } else if !takes_options && !open.iter().any(|parameter| parameter.name == name) {
                 let names: Vec<_> = parameters.iter().map(|parameter| parameter.name).collect();
                 usage(format!("`{}` has no argument called `{name}`", self.name()))
-                    .maybe_hint(ordering_repair(self.name(), name).or_else(|| suggest::did_you_mean(name, names)))
+                    .maybe_hint(repair_for(self.name(), name).or_else(|| suggest::did_you_mean(name, names)))
             } else {
                 continue;
             };

@@ -1,5 +1,6 @@
 //! Repairs for a name that means nothing, and for the habits of Python.
 
+mod arguments;
 mod functions;
 mod members;
 mod misuse;
@@ -55,6 +56,11 @@ pub(crate) fn did_you_mean<S: AsRef<str>>(name: &str, candidates: impl IntoItera
 
 fn repair(habits: &[Habit], name: &str) -> Option<String> {
     habits.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|(_, repair)| (*repair).to_owned())
+}
+
+/// What to write in place of an argument that `function` takes only in Python.
+pub(crate) fn argument(function: &str, name: &str) -> Option<String> {
+    [&format!("{function}.{name}"), name].into_iter().find_map(|name| repair(arguments::ARGUMENTS, name))
 }
 
 /// The Rhai spelling of a name from Python or MATLAB.

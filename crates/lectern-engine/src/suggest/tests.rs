@@ -35,7 +35,8 @@ fn assert_repairs(repair: &str, wanted: &str) {
 
 #[test]
 fn every_repair_runs() {
-    let habits = OF_NAMES.into_iter().chain(OF_MEMBERS.map(|(_, habits)| habits)).flatten();
+    let habits =
+        OF_NAMES.into_iter().chain(OF_MEMBERS.map(|(_, habits)| habits)).chain([arguments::ARGUMENTS]).flatten();
     assert_eq!(habits.filter_map(|(_, repair)| fault(repair)).collect::<Vec<_>>(), [""; 0]);
 }
 
