@@ -5,6 +5,8 @@ VIEWER := crates/lectern-plot
 PAGE := crates/lectern-web/page
 # Where the program looks for the browser's files: ../share from its own folder, as in a wheel.
 WEB := $(TARGET)/share/lectern/web
+# The tests of one file share its browser or server, so they go to one process.
+PYTEST := $(PYTHON) -m pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 export LECTERN
 
 # Homebrew keeps OpenBLAS off pkg-config's path.
@@ -44,13 +46,13 @@ test: web .venv/installed
 	cargo test --release --workspace --locked
 	LECTERN_COMPILE=off cargo test --release --workspace --locked --test engine
 	LECTERN_COMPILE=always cargo test --release --workspace --locked --test engine
-	$(PYTHON) -m pytest tests
+	$(PYTEST) tests
 
 # The same tests on the other back end, but for those about OpenBLAS itself. It has a folder of its own.
 test-faer: web .venv/installed
 	@tools/setup.sh test
 	cargo test --release --workspace --locked --features lectern/faer --target-dir $(TARGET)/faer
-	LECTERN=$(TARGET)/faer/release/lectern LECTERN_WEB=$(WEB) $(PYTHON) -m pytest tests \
+	LECTERN=$(TARGET)/faer/release/lectern LECTERN_WEB=$(WEB) $(PYTEST) tests \
 	    --ignore tests/test_openblas.py --deselect tests/test_ulimit.py::test_two_threads_start_both_pools
 
 %/node_modules/.package-lock.json: %/package-lock.json

@@ -94,7 +94,7 @@ RHAI_SIGNATURES = ["", *"i r s f v ii is iv ri rs rv si ss fi iii iis iiv".split
 def split_arguments(text: str) -> tuple[list[str], str]:
     """The arguments up to the closing bracket, and the text after it."""
     arguments, depth = [""], 0
-    for token in re.finditer(r'"[^"]*"|`[^`]*`|.', text, re.DOTALL):
+    for token in re.finditer(r'"[^"]*"|`[^`]*`|\|[\w, ]*\||.', text, re.DOTALL):
         depth += (token[0] in "([{") - (token[0] in ")]}")
         if depth < 0:
             return [argument.strip() for argument in arguments if argument], text[token.end() :]
