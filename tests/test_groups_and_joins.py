@@ -360,6 +360,8 @@ def test_a_join_too_large_is_refused_before_it_starts(lectern):
         ('where(t.x > 1, "a", 1)', "both a text and a number"),
         ("t.x.size()", "without brackets"),
         ('t.groupby("k").s.agg(|s| sum(isna(s)))', "write `apply` in place of `agg`"),
+        ('t.groupby("k").s.agg(len)', "write `apply` in place of `agg`"),
+        ("t.s.title()", "a title is one text, not a column"),
         ('t.groupby("k").apply(|part| part.x)', "`transform` takes one for each row"),
         ('t.groupby("k").apply(|part| #{k: 1})', 'two columns would be named "k"'),
         ('t.groupby("k").head(1)', "g.apply("),

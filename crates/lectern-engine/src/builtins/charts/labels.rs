@@ -6,7 +6,7 @@ use super::arguments::{Exactly, Label, Named, Position, Positions, texts};
 use super::on_axes;
 use super::state::{Panel, draw, draw_on, is_axes, target};
 use crate::builtins::{Call, Group};
-use crate::value::{FromValue, IntoValue, Value, expected};
+use crate::value::{FromValue, IntoValue, Value, as_object, expected};
 use crate::{Error, Result};
 
 /// The name that matplotlib's axes have for one of pyplot's functions.
@@ -166,6 +166,11 @@ fn change(call: &Call, mut edit: impl FnMut(&mut Axes)) -> Result<Value> {
 }
 
 fn title(call: &mut Call) -> Result<Value> {
+    // `t.name.title()` is pandas' way to capitalise.
+    if call.given("label").and_then(as_object).is_some_and(|object| object.kind() == "text column") {
+        let error = Error::new("a title is one text, not a column");
+        return Err(call.blame("label", error.hint("to change a column's case, write `.lower()` or `.upper()`")));
+    }
     let (Label(title), size) = (call.get("label")?, call.get("fontsize")?);
     draw(call, |axes| axes.title(&title).set_font_sizes(size, None))
 }

@@ -69,14 +69,15 @@ fn by_function(groups: &Groups, column: &Column, function: &Function) -> Result<
         rows.retain(|&row| missing[row] == 0.0);
         let of = |rows: &[usize]| function.call([column.take(rows)?.into_value()]);
         let result = if rows.is_empty() { Value::UNIT } else { of(&rows)? };
-        // A function that looks for missing values finds none, where in pandas it would.
+        // pandas hands over the missing values too, and skips them later. Only a count of some kind can tell.
         let amount = |result: &Value| Number::of(result).map(Number::float).or(result.as_bool().ok().map(f64::from));
         if rows.len() < all.len()
-            && amount(&result) == Some(0.0)
-            && of(&all).is_ok_and(|other| amount(&other).is_some_and(|other| other.abs() > 0.0))
+            && let Some(without) = amount(&result).or(rows.is_empty().then_some(0.0))
+            && let Some(with) = of(&all).ok().as_ref().and_then(amount)
+            && (with - without).abs() > 1e-9 * with.abs()
         {
-            bail!("this function finds nothing in a group of {:?} only because its missing values are left out", column.name;
-                "to see them, write `apply` in place of `agg`; to leave them out, use dropna() before groupby");
+            bail!("this function gives {with} for a group of {:?} with its missing values, and {without} without", column.name;
+                "to count them, write `apply` in place of `agg`; to leave them out, use dropna() before groupby");
         }
         if result.is_array() || result.is_variant() || result.is_map() {
             return Err(expected("one value for each group", &result).hint("`transform` takes one for each row"));
