@@ -148,7 +148,8 @@ def run_warm(script: Path, threads: int) -> Measure:
 
 
 def measured(seconds: float, peak: int, output: str) -> Measure:
-    last_line = output.strip().rpartition("\n")[2]
+    # A lesson ends by counting its checks.
+    last_line = next((line for line in reversed(output.strip().split("\n")) if not line.startswith("✓")), "")
     try:
         answer = json.loads(last_line)
     except ValueError:

@@ -1,6 +1,7 @@
 //! Runs instructions until one leads to an exit.
 
 use std::cell::Cell;
+use std::hint::cold_path;
 
 use crate::code::Code;
 use crate::host::{Count, Host, Scalar};
@@ -116,7 +117,10 @@ fn straight<'c, H: Host>(
             () => {
                 match frame {
                     Some(frame) => frame,
-                    None => return Err(address_of(code, instruction)),
+                    None => {
+                        cold_path();
+                        return Err(address_of(code, instruction));
+                    }
                 }
             };
         }
@@ -133,6 +137,8 @@ fn straight<'c, H: Host>(
                         (instruction, rest) = fetch(rest, registers);
                         operate::<H>(Opcode::$second, instruction, registers, &mut last)
                     },)*)*
+                    Opcode::SquareF => operate::<H>(Opcode::SquareF, instruction, registers, &mut last),
+                    Opcode::SquareL => operate::<H>(Opcode::SquareL, instruction, registers, &mut last),
                     Opcode::Jump => false,
                     Opcode::Unless => registers[usize::from(instruction.a)] != 0,
                     Opcode::Poll => !host.is_poll_due(),
@@ -144,6 +150,7 @@ fn straight<'c, H: Host>(
                     Opcode::Next => {
                         let [left, next, step] = [0, 1, 2].map(|after| usize::from(instruction.a.wrapping_add(after)));
                         if host.is_poll_due() {
+                            cold_path();
                             return Err(instruction.index);
                         }
                         registers[left] -= 1;
@@ -171,10 +178,12 @@ fn straight<'c, H: Host>(
                         last = 0.0;
                         is_set
                     }
-                    Opcode::Push => {
-                        let (frame, item) = (frame!(), instruction.kinds[1].scalar(registers[usize::from(instruction.a)]));
-                        let is_pushed = arrays.get(instruction.c).is_some_and(|list| H::push_onto(list, item))
-                            || on_variables(instruction, code, host, frame, registers, arrays);
+                    Opcode::PushFloat => {
+                        let (frame, item) = (frame!(), Kind::Float.scalar(registers[usize::from(instruction.a)]));
+                        let is_pushed = arrays.get(instruction.c).is_some_and(|list| H::push_onto(list, item)) || {
+                            cold_path();
+                            on_variables(instruction, code, host, frame, registers, arrays)
+                        };
                         last = 0.0;
                         is_pushed
                     }
@@ -184,7 +193,7 @@ fn straight<'c, H: Host>(
                         last = 0.0;
                         goes_on
                     }
-                    Opcode::Item | Opcode::SetItem | Opcode::Load | Opcode::Store | Opcode::Clear => {
+                    Opcode::Item | Opcode::SetItem | Opcode::Push | Opcode::Load | Opcode::Store | Opcode::Clear => {
                         let goes_on = on_variables(instruction, code, host, frame!(), registers, arrays);
                         // No instruction reads it after these, so it need not be saved around the call.
                         last = 0.0;
@@ -277,7 +286,8 @@ fn on_variables<H: Host>(
             None => kind == Kind::Boxed,
             found => set(registers, instruction, kind, found),
         },
-        Opcode::Push => {
+        Opcode::Push if arrays.get(instruction.c).is_some_and(|list| H::push_onto(list, a_kind.scalar(a))) => true,
+        Opcode::Push | Opcode::PushFloat => {
             arrays.release(host, frame, instruction.c);
             let is_pushed = host.push(frame, variable(), a_kind.scalar(a));
             arrays.note_access(instruction.c, variable(), || host.take_list(frame, variable()));

@@ -106,11 +106,11 @@ macro_rules! with_operators {
             }
             pairs {
                 AddFF: AddLF AddFFAdd, SubtractLF AddFFSub, SubtractFL AddFFFrom, MultiplyLF AddFFMul;
-                SubtractFF: AddLF SubFFAdd, SubtractLF SubFFSub, SubtractFL SubFFFrom, MultiplyLF SubFFMul;
+                SubtractFF: AddLF SubFFAdd, SubtractLF SubFFSub, SubtractFL SubFFFrom, MultiplyLF SubFFMul, SquareL SubFFSquare;
                 MultiplyFF: AddLF MulFFAdd, SubtractLF MulFFSub, SubtractFL MulFFFrom, MultiplyLF MulFFMul;
                 AddLF: AddLF AddLFAdd, SubtractLF AddLFSub, SubtractFL AddLFFrom, MultiplyLF AddLFMul;
-                SubtractLF: AddLF SubLFAdd, SubtractLF SubLFSub, SubtractFL SubLFFrom, MultiplyLF SubLFMul;
-                SubtractFL: AddLF SubFLAdd, SubtractLF SubFLSub, SubtractFL SubFLFrom, MultiplyLF SubFLMul;
+                SubtractLF: AddLF SubLFAdd, SubtractLF SubLFSub, SubtractFL SubLFFrom, MultiplyLF SubLFMul, SquareL SubLFSquare;
+                SubtractFL: AddLF SubFLAdd, SubtractLF SubFLSub, SubtractFL SubFLFrom, MultiplyLF SubFLMul, SquareL SubFLSquare;
                 MultiplyLF: AddLF MulLFAdd, SubtractLF MulLFSub, SubtractFL MulLFFrom, MultiplyLF MulLFMul;
                 RemainderII: EqualII Divides, NotEqualII DividesNot;
             }
@@ -131,6 +131,9 @@ macro_rules! opcodes {
             $($($code,)*)*
             $($($branch,)*)*
             $($($both,)*)*
+            /// The commonest power, of a float or of the last that was worked out.
+            SquareF,
+            SquareL,
             #[default]
             Jump,
             /// Jumps unless `a` is true.
@@ -152,6 +155,7 @@ macro_rules! opcodes {
             /// Reads a variable into `to`, if it is of the expected kind.
             Load,
             Push,
+            PushFloat,
             /// Writes `a` to its variable.
             Store,
             Clear,

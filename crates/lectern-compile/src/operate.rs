@@ -1,5 +1,7 @@
 //! Arithmetic and comparisons on registers.
 
+use std::hint::cold_path;
+
 use lectern_syntax::{BinaryOp, Comparison};
 
 use crate::host::{Host, Scalar};
@@ -30,6 +32,8 @@ pub fn operate<H: Host>(opcode: Opcode, instruction: &Instruction, registers: &m
                 Opcode::$bif => (BinaryOp::Compare(Comparison::$test), int(a), float(b)),
                 Opcode::$bfi => (BinaryOp::Compare(Comparison::$test), float(a), int(b)),
                 Opcode::$bff => (BinaryOp::Compare(Comparison::$test), float(a), float(b)),)*
+                Opcode::SquareF => (BinaryOp::Power, float(a), Scalar::Float(2.0)),
+                Opcode::SquareL => (BinaryOp::Power, previous, Scalar::Float(2.0)),
                 _ => unreachable!("it is an operator's"),
             }
         };
@@ -57,7 +61,10 @@ fn arithmetic<H: Host>(
             *last = float;
             float.to_bits()
         }
-        _ => return false,
+        _ => {
+            cold_path();
+            return false;
+        }
     };
     true
 }

@@ -33,7 +33,8 @@ impl<H: Host> Writer<'_, H> {
                 (Opcode::Apply, operands, Kind::of(result).0, self.code.builtins.len() as u32 - 1)
             }
             Op::Push(list, item) if self.kind(*list) == Kind::Boxed && self.kind_of(*item).is_scalar() => {
-                (Opcode::Push, std::slice::from_ref(item), Kind::Unit, self.variable_index(*list))
+                let opcode = if self.kind_of(*item) == Kind::Float { Opcode::PushFloat } else { Opcode::Push };
+                (opcode, std::slice::from_ref(item), Kind::Unit, self.variable_index(*list))
             }
             Op::Element(element) => {
                 let kind = self.peek(element).or(element.default.map(|default| Kind::of(default).0));
@@ -101,7 +102,13 @@ impl<H: Host> Writer<'_, H> {
         let commutes = matches!(opcode, Opcode::AddFF | Opcode::MultiplyFF);
         let (a, b) = if commutes && self.last == Some(b) { (b, a) } else { (a, b) };
         let chained = self.last.filter(|last| [a, b].contains(last)).and_then(|last| opcode.after_last(last == a));
-        self.emit(Instruction { opcode: chained.unwrap_or(opcode), to, a, b, target, ..Instruction::default() });
+        let is_square = matches!(operands[1], Operand::Constant(Scalar::Int(2) | Scalar::Float(2.0)));
+        let opcode = match chained.unwrap_or(opcode) {
+            Opcode::PowerFF if is_square => Opcode::SquareF,
+            Opcode::PowerLF if is_square => Opcode::SquareL,
+            other => other,
+        };
+        self.emit(Instruction { opcode, to, a, b, target, ..Instruction::default() });
         self.last = (result == Kind::Float).then_some(to);
     }
 
