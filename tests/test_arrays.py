@@ -15,6 +15,16 @@ fn encode(v) {
 }
 """
 
+
+def refusing_nan(position):
+    def checked(a, **options):
+        if np.isnan(a).any():
+            raise ValueError("NaN has no place in the order")
+        return position(a, **options)
+
+    return checked
+
+
 NUMPY = {
     **vars(np),
     **{name: getattr(np.random, name) for name in dir(np.random)},
@@ -22,6 +32,8 @@ NUMPY = {
     "false": False,
     "ln": np.log,
     "div": np.floor_divide,
+    "argmin": refusing_nan(np.argmin),
+    "argmax": refusing_nan(np.argmax),
     "flatten": np.ravel,
     "zeros": lambda *shape: np.zeros(np.hstack(shape)),
     "ones": lambda *shape: np.ones(np.hstack(shape)),
@@ -137,7 +149,7 @@ ALONG_AXES = [
     for call in lines("""
         cumsum(a  cumprod(a  cumsum(a > 0  diff(a  diff(a, 2  sort(a  sort(a > 0  argsort(a  flip(a  roll(a, 2  roll(a, -7
         repeat(a, 2  append(a, b  concatenate([a, b, a]  concatenate([a > 0, b > 1]  delete(a, 0  delete(a, [-1, 0]
-        var(a, ddof = 1  nansum(a  nanmean(a  nanstd(a  nanmedian(a
+        var(a, ddof = 1  nansum(a  nanmean(a  nanstd(a  nanmedian(a  nanargmin(a  nanargmax(a
     """)
     for axis in ["", ", axis = 0", ", axis = 1"]
 ]
@@ -188,6 +200,7 @@ def test_large_arrays(lectern):
         median(a)  quantile(a, [0.1, 0.5], axis = 0)  sort(a, axis = 0)  argsort(ravel(a))  argsort(round(ravel(a), 1))
         argsort(1 + 1e-12 * ravel(a))  unique(round(a, 2))  cumsum(abs(a), axis = 0)  a[a > 0]  a[arange(len(a)) % 3 > 0]
         argmax(where(a > 2, nan, round(a)), axis = 0)  argmin(where(a > 2, nan, round(a)), axis = -1)  sort(round(ravel(a)))
+        argmax(round(a), axis = 0)  nanargmax(where(a > 2, nan, round(a)))  nanargmin(where(a > 4, nan, a), axis = -1)
         column_stack([a, b])  concatenate([a, b])  tile(a, 2)  histogram(a, 37)[0]  a.T.ravel()
         exp(-a**2 / 2) * b + 3 * a - sqrt(abs(b))  1 - (a - mean(a, axis = 0)) / (2 * roll(a, 1) + 99)
         let c = a.copy(); c[c < 0] = 0; c -= b; c

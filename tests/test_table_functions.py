@@ -43,7 +43,7 @@ EACH = """abs sign sqrt square exp expm1 log log10 log2 log1p sin cos tan arcsin
     trunc isnan isinf isfinite""".split()  # noqa: SIM905
 PAIRS = ["arctan2", "power", "hypot", "maximum", "minimum"]
 REDUCTIONS = """sum prod mean var std median min max ptp argmin argmax all any count_nonzero average nansum nanmean
-    nanstd nanmedian nanmin nanmax""".split()  # noqa: SIM905
+    nanstd nanmedian nanmin nanmax nanargmin nanargmax""".split()  # noqa: SIM905
 
 KEPT = {
     **{f"{name}(t)": getattr(np, name)(t) for name in EACH},

@@ -29,7 +29,7 @@ pub(crate) enum Family {
 const OF_ARRAYS: &str = "abs all any argmax argmin argsort astype clip copy cumprod cumsum dot flatten max mean median \
     min nonzero prod ptp ravel repeat reshape round searchsorted sort squeeze std sum tolist trace transpose var";
 /// A table's number column is a vector, so a vector has pandas' methods too.
-const OF_VECTORS: &str = "describe diff dropna fillna isin isna notna quantile unique value_counts";
+const OF_VECTORS: &str = "describe dropna fillna isin isna notna quantile unique value_counts";
 const OF_TABLES: &str = "copy max mean median min std sum var";
 const OF_COLUMNS: &str = "fillna isna notna tolist";
 const OF_REGRESSORS: &str = "predict score plot_diagnostics";

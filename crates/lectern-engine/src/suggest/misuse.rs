@@ -30,6 +30,12 @@ pub(crate) fn operands(symbol: &str, left: &Value, right: &Value) -> Option<Stri
     Some(format!("write {repeat} to repeat, or `array(items) * {count}` to multiply each item"))
 }
 
+/// What to write where a number or an array stands right before round brackets.
+pub(crate) fn operand_called(value: &Value) -> Option<String> {
+    matches!(Family::of(value), Family::Number | Family::Array)
+        .then(|| "write a product with `*`, as in `(a + b) * (a - b)`".to_owned())
+}
+
 /// How Rhai's function `name` is called, where it does not take `arguments`.
 pub(crate) fn usage(name: &str, arguments: &[&Value]) -> String {
     let family = arguments.first().map(|first| Family::of(first));

@@ -4,10 +4,12 @@ mod arguments;
 mod functions;
 mod members;
 mod misuse;
+mod readings;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use misuse::{operands, usage};
+pub(crate) use misuse::{operand_called, operands, usage};
+pub(crate) use readings::refuse_two_readings;
 
 use crate::help::{self, Family};
 use crate::{Value, runtime};

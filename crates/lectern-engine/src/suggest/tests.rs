@@ -41,6 +41,11 @@ fn every_repair_runs() {
 }
 
 #[test]
+fn both_readings_of_a_method_run() {
+    assert_eq!(readings::ALL.map(|(_, repair)| fault(repair)), [const { None }; 6]);
+}
+
+#[test]
 fn a_member_gets_the_repair_for_its_kind_of_value() {
     for (owner, name, wanted) in [
         ("t", "iloc", "t[0]"),

@@ -103,3 +103,52 @@ fn the_repair_for_a_class_is_a_model() {
     let repair = error.split('`').nth(3).unwrap();
     assert_eq!(bench.json(&format!("{repair} Mean().fit([0, 1], [1, 3]).predict([5])")), serde_json::json!([2.0]));
 }
+
+#[test]
+fn a_method_that_python_reads_otherwise_is_refused() {
+    check(
+        r#"
+        array([3, 1]).div(2) !! `x / 2` for the exact quotient, or `div(x, 2)`
+        table(["a"], [[3, 1]]).div(2) !! two readings
+        let x = array([3, 1]); x.where(x > 1, 0) !! `where(x > 1, x, 0)`
+        let x = array([3, 1]); (x > 0).where(x > 1, false) !! two readings
+        let t = table(["a"], [[3, 1]]); t.where(t > 1, 0) !! two readings
+        let t = table(["a", "s"], [[3, 1], ["u", "v"]]); t.s.where(t.a > 1, "w") !! two readings
+        let t = table(["a"], [[3, 1]]); t["a"].diff() !! `x - x.shift(1)` for pandas', or `diff(x)`
+        let x = array([3, 1]); x.cov(x) !! `cov(x, y)[0, 1]`
+        "ridge regression".title() !! `title(s);` for a chart
+        "k=v=w".split("=", 1) !! to cut once
+        let n = 7; n.div(2) ==> 3
+        div(array([3, 1]), 2) ==> [1. 0.]
+        (array([3, 1]) > 1).where(5, 6) ==> [5. 6.]
+        table(["a"], [[3, 1]]).diff().a ==> [nan -2.]
+        "k=v=w".split("=", 2) ==> ["k", "v=w"]
+        fn div(n) { this / n } array([3, 1]).div(2) ==> [1.5 0.5]
+        "#,
+    );
+}
+
+#[test]
+fn the_position_of_an_extreme_is_never_that_of_a_nan() {
+    check(
+        r#"
+        argmin([0.5, nan, 0.2]) !! position 1 is NaN
+        array([[1, 2], [3, nan]]).argmax(axis = 0) !! `nanargmax(a)`
+        argmax(table(["a"], [[1, nan]])) !! pandas would skip
+        [nanargmin([0.5, nan, 0.2]), argmax(isnan([0.5, nan, 0.2]))] ==> [2, 1]
+        nanargmax([nan, -inf]) ==> 1
+        nanargmax([[1, nan], [2, nan]], axis = 0) !! no value but NaN
+        "#,
+    );
+}
+
+#[test]
+fn brackets_after_a_sum_call_a_kernel_and_do_not_multiply() {
+    check(
+        r#"
+        (2 * RBF(1) + WhiteKernel(3))([[0]]) ==> [[5.]]
+        (1 + 2)(3 + 4) !! write a product with `*`
+        (1 + 2)⏎(3 + 4) !! `;`
+        "#,
+    );
+}

@@ -6,7 +6,7 @@ use super::fold::{Fold, SHARE};
 use super::index::count_true;
 use super::layout::{self, transposed_if};
 use super::{Arithmetic, Array, Comparison, Data, Operand, order};
-use crate::{Result, bail, memory, monitor, simd};
+use crate::{Error, Result, bail, memory, monitor, simd};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reduction {
@@ -31,7 +31,7 @@ pub enum Reduction {
 }
 
 impl Array {
-    /// One value, or with an `axis` of a matrix, a vector. Any NaN makes its result NaN.
+    /// One value, or with an `axis` of a matrix, a vector. Any NaN makes its result NaN, or a position an error.
     pub fn reduce(&self, reduction: Reduction, axis: Option<i64>) -> Result<Operand> {
         use Reduction::*;
         let axis = self.reduced_axis(axis)?;
@@ -74,12 +74,18 @@ impl Array {
         }
     }
 
-    /// Like [`Self::reduce`], leaving out every NaN. Where nothing else is left, a sum is 0 and the rest are NaN.
+    /// Like [`Self::reduce`], leaving out every NaN. Where nothing else is left, a sum is 0, a position is an error,
+    /// and the rest are NaN.
     pub fn reduce_present(&self, reduction: Reduction, axis: Option<i64>) -> Result<Operand> {
         let (lines, single) = self.lines(axis)?;
+        if matches!(reduction, Reduction::ArgMin | Reduction::ArgMax) {
+            reduction.check_count(lines.ncols())?;
+        }
         let with_nan = match reduction {
             Reduction::Min => Fold::Least.rows(lines.view(), &[])?,
             Reduction::Max => Fold::Most.rows(lines.view(), &[])?,
+            Reduction::ArgMin => positions_present(lines.view(), Fold::Least)?,
+            Reduction::ArgMax => positions_present(lines.view(), Fold::Most)?,
             _ => reduction.of_rows(lines.view())?,
         };
         let finish = |results: Vec<f64>| if single { results[0].into() } else { Self::from(results).into() };
@@ -136,6 +142,19 @@ impl Array {
     }
 }
 
+/// Where each row first has the value that `extreme`, which skips NaN, finds in it.
+fn positions_present(view: ArrayView2<f64>, extreme: Fold) -> Result<Vec<f64>> {
+    let extremes = extreme.rows(view, &[])?;
+    let positions = layout::map_rows(view, 1, 2, &|row, values, out| {
+        let Some(at) = values.iter().position(|&x| x == extremes[row]) else {
+            bail!("there is no value but NaN, and so no smallest or largest");
+        };
+        out[0] = at as f64;
+        Ok(())
+    })?;
+    Ok(positions.into_raw_vec_and_offset().0)
+}
+
 impl Reduction {
     fn check_count(self, count: usize) -> Result<()> {
         match self {
@@ -149,6 +168,14 @@ impl Reduction {
             _ => {}
         }
         Ok(())
+    }
+
+    /// NumPy's answer would pass a run that has diverged, or a missing cell, for the best.
+    #[cold]
+    fn found_nan(self, place: String) -> Error {
+        let name = if self == Self::ArgMin { "argmin" } else { "argmax" };
+        Error::new(format!("the value at {place} is NaN, which NumPy would pick and pandas would skip"))
+            .hint(format!("write `nan{name}(a)` to skip it, or `argmax(isnan(a))` to find it"))
     }
 
     fn fold(self) -> Fold {
@@ -175,7 +202,10 @@ impl Reduction {
             Self::Variance { .. } | Self::Deviation { .. } => Fold::Squares.all(view, Self::Mean.of_all(view)?)?,
             Self::Median | Self::ArgMin | Self::ArgMax => match view.as_slice() {
                 Some(values) if self == Self::Median => order::median(values)?,
-                Some(values) => self.fold().position(values)? as f64,
+                Some(values) => match self.fold().position(values)? {
+                    at if values[at].is_nan() => return Err(self.found_nan(format!("position {at}"))),
+                    at => at as f64,
+                },
                 None => self.of_all(layout::copy(view)?.view())?,
             },
             _ => self.fold().all(view, 0.0)?,
@@ -186,7 +216,13 @@ impl Reduction {
     fn of_rows(self, view: ArrayView2<f64>) -> Result<Vec<f64>> {
         let mut folded = match self {
             Self::Variance { .. } | Self::Deviation { .. } => Fold::Squares.rows(view, &Self::Mean.of_rows(view)?)?,
-            Self::ArgMin | Self::ArgMax => self.fold().positions(view)?,
+            Self::ArgMin | Self::ArgMax => {
+                let positions = self.fold().positions(view)?;
+                match (0..positions.len()).find(|&line| view[[line, positions[line] as usize]].is_nan()) {
+                    Some(line) => return Err(self.found_nan(format!("position {} of line {line}", positions[line]))),
+                    None => positions,
+                }
+            }
             Self::Median => {
                 let lines = layout::map_rows(view, 1, 8, &|_, values, out| order::median(values).map(|x| out[0] = x));
                 lines?.into_raw_vec_and_offset().0

@@ -28,8 +28,8 @@ const NAMES: [(Kind, &str); 6] = [
         exponential float format get head histogram hypot index_of int interp inv is_empty is_even is_odd isclose
         isfinite isin isinf isna isnan join keys laplace laplacian_kernel len linear_kernel logical_and logical_not
         logical_or lstsq matrix_rank max mean mean_absolute_error mean_squared_error median min nanmax nanmean nanmedian
-        nanmin nanstd nansum nonzero norm normal notna outer parse_float parse_int percentile pinv polyfit
-        polynomial_kernel polyval predict prod ptp qr quantile r2_score rand randint randn range rbf_kernel reduce
+        nanargmax nanargmin nanmin nanstd nansum nonzero norm normal notna outer parse_float parse_int percentile pinv
+        polyfit polynomial_kernel polyval predict prod ptp qr quantile r2_score rand randint randn range rbf_kernel reduce
         root_mean_squared_error score searchsorted shape solve starts_with std sum svd tail to_chars to_string trace
         type_of uniform value_counts values var where zip
         count crosstab cut duplicated endswith first get_group groupby last lowess nunique qcut rolling size startswith",

@@ -34,7 +34,10 @@ impl<'a> Parser<'a, '_> {
     fn can_call(&self, callee: &Expr) -> bool {
         match callee.kind {
             ExprKind::Path(..) => true,
-            ExprKind::Access { .. } | ExprKind::Call { .. } | ExprKind::Closure(..) => !self.on_new_line(),
+            // A sum or product is in brackets here, and may be a kernel.
+            ExprKind::Access { .. } | ExprKind::Call { .. } | ExprKind::Closure(..) | ExprKind::Binary(..) => {
+                !self.on_new_line()
+            }
             _ => false,
         }
     }

@@ -70,14 +70,14 @@ pub(crate) const REDUCE: Group = Group {
         reduction!(
             "argmin",
             "",
-            "The position of the first smallest value, counting row by row.",
+            "The position of the first smallest value, counting row by row. NaN is an error.",
             "argmin([3, 1, 2])",
             |call| { reduce(call, Reduction::ArgMin) }
         ),
         reduction!(
             "argmax",
             "",
-            "The position of the first largest value, counting row by row.",
+            "The position of the first largest value, counting row by row. NaN is an error.",
             "argmax([3, 1, 2])",
             |call| { reduce(call, Reduction::ArgMax) }
         ),
@@ -130,6 +130,20 @@ pub(crate) const REDUCE: Group = Group {
             call,
             Reduction::Max
         )),
+        reduction!(
+            "nanargmin",
+            "",
+            "The position of the first smallest value that is not NaN.",
+            "nanargmin([nan, 1, 2])",
+            |call| { position_present(call, Reduction::ArgMin) }
+        ),
+        reduction!(
+            "nanargmax",
+            "",
+            "The position of the first largest value that is not NaN.",
+            "nanargmax([nan, 1, 2])",
+            |call| { position_present(call, Reduction::ArgMax) }
+        ),
     ],
 };
 
@@ -166,6 +180,10 @@ fn reduce(call: &mut Call, reduction: Reduction) -> Result<Value> {
 
 fn present(call: &mut Call, reduction: Reduction) -> Result<Value> {
     along(call, |a, axis| a.reduce_present(reduction, axis), IntoValue::into_value)
+}
+
+fn position_present(call: &mut Call, reduction: Reduction) -> Result<Value> {
+    along(call, |a, axis| a.reduce_present(reduction, axis), counted)
 }
 
 /// Applies `reduce` to `a` and `axis`, and puts the axis back, with a size of 1, for `keepdims`.

@@ -34,7 +34,7 @@ pub(super) const TEXT: Shelf = Shelf {
         described(
             "text.split() or text.split(separator) or text.split(separator, most)",
             "A list of the pieces between separators, or between runs of white space. `most` limits the number of \
-             pieces.",
+             pieces, and so is 1 more than Python's `maxsplit`.",
             "\"a,b,c\".split(\",\")",
             "[\"a\", \"b\", \"c\"]",
         ),

@@ -12,7 +12,7 @@ use crate::builtins::Arguments;
 use crate::error::Blame;
 use crate::runtime::code::Module;
 use crate::value::{self, FromValue, Number, Object, Value, describe, expected};
-use crate::{Error, Result, bail};
+use crate::{Error, Result, bail, suggest};
 
 impl Site<'_, '_> {
     #[inline(never)]
@@ -181,7 +181,10 @@ pub(super) fn call_object(object: &dyn Object, arguments: &mut Arguments) -> Res
 }
 
 pub(super) fn pointer(value: Value) -> Result<FnPtr, Error> {
-    value.try_cast_result().map_err(|value| expected("a function", &value).blame(Blame::Callee))
+    value.try_cast_result().map_err(|value| {
+        let product = suggest::operand_called(&value);
+        expected("a function", &value).maybe_hint(product).blame(Blame::Callee)
+    })
 }
 
 fn blamed(call: &Call, blame: &Blame) -> Option<Span> {

@@ -62,7 +62,7 @@ impl Site<'_, '_> {
         {
             lists::check_removal(first, given)?;
         }
-        Ok(if first.is_unit() && matches!(call.callee, Callee::Method { optional: true, .. }) {
+        let choice = if first.is_unit() && matches!(call.callee, Callee::Method { optional: true, .. }) {
             Choice::Nothing
         } else if let Some(choice) = (is_method && (first.is_map() || first.is_variant())).then(field).flatten() {
             choice
@@ -81,7 +81,11 @@ impl Site<'_, '_> {
             Choice::Stock {
                 changes: library::changes(name, first) && (call.is_statement || !library::gives_text(name, first)),
             }
-        })
+        };
+        if is_method && matches!(choice, Choice::Builtin(_) | Choice::Stock { .. }) {
+            suggest::refuse_two_readings(name, first, arguments)?;
+        }
+        Ok(choice)
     }
 
     pub fn call_on(
