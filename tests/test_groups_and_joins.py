@@ -398,3 +398,51 @@ def test_shift_leaves_its_argument_alone(lectern):
         [1, 2, 4, 8],
         [3],
     ]
+
+
+VOTES = pd.DataFrame({"k": [10.0, 20, 10, 30, 20, 10], "j": [1.0, 1, 2, 2, 2, 1], "x": [1.0, 2, 4, 8, 16, 32]})
+
+
+def test_arithmetic_leaves_the_keys_of_a_summary_alone(lectern):
+    t = VOTES
+    sums, counts, cross = t.groupby("k").sum(), t.groupby("k").count(), pd.crosstab(t.k.rename("row_0"), t.j > 1)
+    cross.columns = ["false", "true"]
+    g, c = 't.groupby("k")', "crosstab(t.k, t.j > 1)"
+    kept = {
+        f"{g}.sum() / 4": sums / 4,
+        f"{g}.sum() / {g}.count()": sums / counts,
+        f"{g}.sum() - {g}.sum().mean()": sums - sums.mean(),
+        f"sqrt({g}.sum()[1:])": np.sqrt(sums[1:]),
+        f"{g}.sum().round(-2)": sums.round(-2),
+        f"{g}.sum().cumsum()": sums.cumsum(),
+        f"{g}.sum().diff()": sums.diff(),
+        f"{g}.sum().shift(1)": sums.shift(1),
+        f"{g}.sum().rolling(2).mean()": sums.rolling(2).mean(),
+        f'{g}.sum().drop("j").sort_values("x") * 2': sums.drop(columns="j").sort_values("x") * 2,
+        f"{g}.apply(|part| sum(part.x)) * 2": sums.x.rename("value") * 2,
+        f"{c} / {c}.sum(axis = 1)[:, newaxis]": cross.div(cross.sum(axis=1), axis=0),
+        't.pivot_table("x", "k") * 2': t.pivot_table("x", "k") * 2,
+        "t.k.value_counts() / 6": t.k.rename("value").value_counts() / 6,
+    }
+    plain = {
+        f"{c}.sum(axis = 1)": cross.sum(axis=1),
+        f"{g}.sum().max()": sums.max().to_frame().T,
+        f'{g}.sum()[["k", "x"]] * 2': sums.reset_index()[["k", "x"]] * 2,
+        f"{g}.sum().to_matrix()[:, 0]": sums.reset_index().k,
+        f'array({g}.sum().drop("k"))[:, 0]': sums.j,
+    }
+    check(lectern, {"t": t}, {code: want.reset_index() for code, want in kept.items()} | plain)
+    assert lectern.value('(t.groupby("k").x.sum() * 2).k', SMALL) == ["a", "b"]
+
+
+def test_keys_are_never_taken_for_numbers_unasked(lectern):
+    setup = f'let t = {source(VOTES)}; let s = t.groupby("k").sum();'
+    for code in ["array(s)", "s.values", "s.T", "trace(s)", "imshow(s)", "hstack([s, s])"]:
+        assert 't.drop(["k"])' in lectern.error(setup + code), code
+    assert "different keys" in lectern.error(setup + 's - s.sort_values("x")')
+
+
+def test_in_asks_for_a_name(lectern):
+    asked = '["x" in t, "y" in t, "Intercept" in params, "k" in params]'
+    setup = f'let t = {source(VOTES)}; let params = ols("x ~ j", t).fit().params;'
+    assert lectern.value(asked, setup) == [True, False, True, False]

@@ -123,7 +123,7 @@ impl Groups {
 
     /// The keys, and after them these columns, which have a value for each group.
     pub fn beside_keys(&self, columns: impl IntoIterator<Item = Column>) -> Result<Table> {
-        Table::of(self.keys.columns().chain(columns))
+        Ok(Table::of(self.keys.columns().chain(columns))?.with_keys(self.keys.shape()[1]))
     }
 
     /// Each row's item of `summaries`, which has one for each group.

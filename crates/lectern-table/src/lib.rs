@@ -11,6 +11,7 @@ mod edit;
 pub mod formula;
 mod groups;
 mod join;
+mod keys;
 mod lowess;
 pub mod npy;
 mod reshape;

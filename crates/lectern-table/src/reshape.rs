@@ -153,7 +153,7 @@ impl Table {
             let cells: Vec<_> = (0..height + usize::from(has_last_row)).map(|row| share(at, row)).collect();
             Column::new(name, Values::Numbers(Array::from(cells)))
         };
-        Self::of(keys.into_iter().chain(names.into_iter().enumerate().map(column)))
+        Ok(Self::of(keys.into_iter().chain(names.into_iter().enumerate().map(column)))?.with_keys(down.len()))
     }
 }
 

@@ -45,6 +45,7 @@ impl Column {
         let name = if self.name == heading { "value" } else { &self.name };
         let counts: Vec<_> = counts.into_iter().map(|count| count as f64 / whole as f64).collect();
         Table::new(vec![(name.to_owned(), self.values.take(&first)?), (heading.to_owned(), counts.into())])?
+            .with_keys(1)
             .take(&order)
     }
 }
@@ -174,7 +175,8 @@ fn labelled(
     columns: Vec<(String, Values)>,
 ) -> Result<Table> {
     let labels = Values::from(Texts::collect(labels.into_iter())?);
-    Table { columns: Columns::default(), rows: labels.len(), labels: Some(labels), lines: None }.with_columns(columns)
+    Table { columns: Columns::default(), rows: labels.len(), labels: Some(labels), lines: None, keys: 0 }
+        .with_columns(columns)
 }
 
 fn statistics(array: &Array) -> Result<Vec<f64>> {

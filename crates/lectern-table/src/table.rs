@@ -17,12 +17,14 @@ pub struct Table {
     /// Names of the rows, which are not data: a file's unnamed first column.
     pub(crate) labels: Option<Values>,
     pub(crate) lines: Lines,
+    /// How many of the first columns are a summary's keys, which arithmetic leaves alone.
+    pub(crate) keys: usize,
 }
 
 impl Table {
     pub fn new(columns: Vec<(String, Values)>) -> Result<Self> {
         let rows = columns.first().map_or(0, |(_, values)| values.len());
-        Self { columns: Columns::default(), rows, labels: None, lines: None }.with_columns(columns)
+        Self { columns: Columns::default(), rows, labels: None, lines: None, keys: 0 }.with_columns(columns)
     }
 
     /// A table of columns of one length, under their own names.
@@ -37,7 +39,7 @@ impl Table {
             interrupt.check()?;
             columns.push(proper(&name)?, self.fitted(&name, values)?)?;
         }
-        Ok(Self { columns, ..self.clone() })
+        Ok(Self { columns, keys: 0, ..self.clone() })
     }
 
     /// With these names for its rows.
@@ -166,11 +168,12 @@ impl Table {
     }
 
     pub fn without(&self, names: &[String]) -> Result<Self> {
-        let mut table = self.clone();
+        let (mut table, mut keys) = (self.clone(), self.keys);
         for position in BTreeSet::from_iter(self.positions(names)?).into_iter().rev() {
             table.columns.remove(position);
+            keys -= usize::from(position < self.keys);
         }
-        Ok(table)
+        Ok(table.with_keys(keys))
     }
 
     /// With each pair's first name replaced by its second.
@@ -191,6 +194,7 @@ impl Table {
             rows: rows.len(),
             labels: self.labels.as_ref().map(|labels| labels.take(rows)).transpose()?,
             lines: take_lines(&self.lines, rows),
+            keys: self.keys,
         })
     }
 
@@ -204,10 +208,10 @@ impl Table {
         if rows.len() == self.rows { Ok(self.clone()) } else { self.take(&rows) }
     }
 
-    /// With `change` applied to every column.
+    /// With `change` applied to every column but the keys.
     pub fn map(&self, change: impl Fn(&Values) -> Result<Values>) -> Result<Self> {
-        let changed = self.columns.iter().map(|(name, values)| Ok((name.clone(), change(values)?)));
-        self.with_columns(changed.collect::<Result<_>>()?)
+        let changed = self.columns.iter().skip(self.keys).map(|(name, values)| Ok((name.clone(), change(values)?)));
+        self.with_columns(changed.collect::<Result<_>>()?)?.after_keys(self.keys()?)
     }
 
     /// Ordered by each named column in turn, ascending or not. Ties keep their order, and missing values go last.

@@ -61,6 +61,11 @@ pub trait Object: Any {
         None
     }
 
+    /// `"name" in value`, where its parts have names.
+    fn has_name(&self, _name: &str) -> Option<bool> {
+        None
+    }
+
     /// Its numbers, wherever an array is expected.
     fn to_array(&self) -> Result<Array> {
         bail!("expected numbers, not this {}", self.kind())

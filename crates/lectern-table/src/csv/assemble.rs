@@ -88,7 +88,7 @@ pub(super) fn assemble(
         columns.push((name, without_codes(values, &codes)?));
     }
     let labels = labelled.then(|| columns.remove(0).1);
-    let table = Table { columns: Columns::default(), rows: count, labels, lines }.with_columns(columns)?;
+    let table = Table { columns: Columns::default(), rows: count, labels, lines, keys: 0 }.with_columns(columns)?;
     if options.skip_footer.is_none() {
         infer::refuse_totals(&table, &unguarded)?;
     }

@@ -99,7 +99,7 @@ pub(crate) const ORDER: Group = Group {
 
 /// With no axis, a table gives a row for each fraction.
 fn quantile(call: &mut Call, fractions: Operand) -> Result<Value> {
-    match (call.take("a")?, call.get("axis")?) {
+    match (call.take::<Input>("a")?.without_keys(), call.get("axis")?) {
         (Input::Table(table), None) => {
             let rows = by_column(&table, |column| column.quantile(fractions.clone(), None))?;
             Ok(rows.with_labels(Values::Numbers(fractions.into_array()))?.into_value())

@@ -193,7 +193,7 @@ fn along(
     reduce: impl Fn(&Array, Option<i64>) -> lectern_host::Result<Operand>,
     finish: impl FnOnce(Operand) -> Value,
 ) -> Result<Value> {
-    let (a, axis) = match (call.take("a")?, call.get("axis")?) {
+    let (a, axis) = match (call.take::<Input>("a")?.without_keys(), call.get("axis")?) {
         (Input::Table(table), None) => return Ok(by_column(&table, |column| reduce(column, None))?.into_value()),
         (input, axis) => (input.aligned_with(None)?.into_array(), axis),
     };

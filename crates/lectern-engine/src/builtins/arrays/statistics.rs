@@ -79,7 +79,7 @@ fn running(call: &mut Call, accumulate: fn(&Array, Option<i64>) -> lectern_host:
 
 fn diff(call: &mut Call) -> Result<Value> {
     let (a, times, axis) = (call.take::<Input>("a")?, call.get("n")?, call.get("axis")?);
-    let Some([rows, columns]) = a.table().map(|table| table.shape()) else {
+    let Some([rows, columns]) = a.table().map(|table| table.without_keys().shape()) else {
         return Ok(a.aligned_with(None)?.into_array().differences(times, axis)?.into_value());
     };
     if times != 1 {

@@ -38,12 +38,23 @@ impl Input {
         if let Self::Table(table) = self { Some(table) } else { None }
     }
 
+    /// Without the keys of a summary, for work that cannot be meant for them.
+    #[inline]
+    pub fn without_keys(self) -> Self {
+        self.map_table(|table| table.without_keys())
+    }
+
+    #[inline]
+    fn map_table(self, change: impl FnOnce(Table) -> Table) -> Self {
+        if let Self::Table(table) = self { Self::Table(Box::new(change(*table))) } else { self }
+    }
+
     /// Its numbers, with a table's columns in the order of `model`'s.
     #[inline]
     pub fn aligned_with(self, model: Option<&Table>) -> Result<Operand> {
         Ok(match self {
             Self::Plain(operand) => operand,
-            Self::Table(table) => table.aligned_with(model.unwrap_or(&table))?.to_numbers_or_mask()?.into(),
+            Self::Table(table) => table.aligned_with(model.unwrap_or(&table))?.to_array()?.into(),
         })
     }
 }
@@ -68,15 +79,27 @@ impl FromValue for Sequence {
     }
 }
 
-/// The numbers of each input, with the columns of any tables matched by name; and the table with the most rows.
+/// The numbers of each input, keys included, with the columns of any tables matched by name; and the table with the most rows.
 #[inline]
 pub(in crate::builtins) fn aligned<const N: usize>(inputs: [Input; N]) -> Result<([Operand; N], Option<Table>)> {
     let model = inputs.iter().filter_map(Input::table).rev().max_by_key(|table| table.shape()[0]).cloned();
     let mut operands = [const { Operand::Number(0.0) }; N];
     for (operand, input) in operands.iter_mut().zip(inputs) {
-        *operand = input.aligned_with(model.as_ref())?;
+        *operand = input.map_table(|table| table.with_keys(0)).aligned_with(model.as_ref())?;
     }
     Ok((operands, model))
+}
+
+fn shared_keys(inputs: &[Input]) -> Result<Option<Table>> {
+    let mut each = inputs.iter().filter_map(Input::table).filter_map(|table| table.keys().transpose());
+    let first = each.next().transpose()?;
+    for other in each {
+        if Some(other?) != first {
+            bail!("these summaries have different keys, or have them in another order";
+                "pair their rows with merge, or go by position with their columns, as in a[\"y\"] - b[\"y\"]");
+        }
+    }
+    Ok(first)
 }
 
 /// Applies an operation that keeps each cell in its place, so that a table gives a table.
@@ -90,22 +113,25 @@ pub(in crate::builtins) fn cell_by_cell<const N: usize>(
         let plain = |input| if let Input::Plain(operand) = input { operand } else { unreachable!("none is a table") };
         return Ok(apply(inputs.map(plain))?.into_value());
     }
-    let (operands, model) = aligned(inputs)?;
+    let keys = shared_keys(&inputs)?;
+    let (operands, model) = aligned(inputs.map(Input::without_keys))?;
     match (apply(operands)?, model) {
-        (Operand::Array(matrix), Some(model)) => named_like(&model, matrix),
+        (Operand::Array(matrix), Some(model)) => named_like(&model, matrix, keys),
         (result, _) => Ok(result.into_value()),
     }
 }
 
 /// `matrix` with the names of `model`, unless broadcasting has given it more columns.
-fn named_like(model: &Table, matrix: Array) -> Result<Value> {
+fn named_like(model: &Table, matrix: Array, keys: Option<Table>) -> Result<Value> {
     if matrix.shape().get(1) != Some(&model.shape()[1]) {
         return Ok(matrix.into_value());
     }
     let (same_rows, by_column) = (matrix.len() == model.shape()[0], matrix.t());
     let column = |(name, at): (&str, i64)| Ok((name.to_owned(), Values::Numbers(by_column.item(at)?.into_array())));
     let columns = model.names().zip(0..).map(column).collect::<Result<_>>()?;
-    Ok(if same_rows { model.with_columns(columns)? } else { Table::new(columns)? }.into_value())
+    let table = if same_rows { model.with_columns(columns)? } else { Table::new(columns)? };
+    let keys = keys.filter(|keys| keys.shape()[0] == table.shape()[0]);
+    Ok(table.after_keys(keys)?.into_value())
 }
 
 /// A table that has `reduce` of each column.

@@ -167,6 +167,10 @@ impl Object for Labelled {
         Some(self.axes[0].len())
     }
 
+    fn has_name(&self, name: &str) -> Option<bool> {
+        Some(self.axes.iter().any(|names| find(names, name).is_ok()))
+    }
+
     fn to_array(&self) -> Result<Array> {
         Ok(self.values.clone())
     }

@@ -391,10 +391,8 @@ impl Rolling {
             Values::Text(_) | Values::Dates(_) if self.of_table => Ok((column.name, column.values)),
             _ => Ok((column.name.clone(), Values::Numbers(self.window.summarise(&column.numbers()?, summary)?))),
         };
-        Ok(like_argument(
-            self.table.with_columns(self.table.columns().map(moving).collect::<Result<_>>()?)?,
-            self.of_table,
-        ))
+        let moved = self.table.with_columns(self.table.without_keys().columns().map(moving).collect::<Result<_>>()?)?;
+        Ok(like_argument(moved.after_keys(self.table.keys()?)?, self.of_table))
     }
 }
 

@@ -92,7 +92,7 @@ impl Object for Table {
                 None => Array::from_counts((0..self.shape()[0]).collect()).into_value(),
             },
             "lines" => lines(self.lines()),
-            "values" => self.to_matrix()?.into_value(),
+            "values" => self.to_array()?.into_numbers()?.into_value(),
             _ if self.has_column(name) => self.column(name)?.into_value(),
             "T" => self.to_array()?.t().into_value(),
             _ => return Ok(None),
@@ -160,8 +160,12 @@ impl Object for Table {
         Some(self.shape()[0])
     }
 
+    fn has_name(&self, name: &str) -> Option<bool> {
+        Some(self.has_column(name))
+    }
+
     fn to_array(&self) -> Result<Array> {
-        Ok(self.to_numbers_or_mask()?)
+        Ok(Self::to_array(self)?)
     }
 
     /// Operators go cell by cell, and match two tables' columns by name.

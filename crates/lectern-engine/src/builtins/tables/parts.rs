@@ -57,8 +57,8 @@ pub(super) fn apply(call: &mut Call) -> Result<Value> {
     let is_there = |key: &Column| {
         results.has_column(&key.name) && results.column(&key.name).is_ok_and(|own| own.to_table() == key.to_table())
     };
-    let columns = keys.columns().filter(|key| !is_there(key)).chain(results.columns());
-    Ok(results.with_columns(columns.map(|column| (column.name, column.values)).collect())?.into_value())
+    let lacking = Table::of(keys.columns().filter(|key| !is_there(key)))?;
+    Ok(results.after_keys(Some(lacking))?.into_value())
 }
 
 pub(super) fn filter(call: &mut Call) -> Result<Value> {

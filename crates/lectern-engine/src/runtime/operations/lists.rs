@@ -73,6 +73,10 @@ pub(crate) fn contains(library: &Library, container: &Value, item: Value) -> Res
     if let Some(instance) = value::downcast::<value::Instance>(container) {
         return contains(library, &instance.fields.borrow(), item);
     }
+    if let Some(found) = as_object(container).and_then(|object| object.has_name(&item.as_immutable_string_ref().ok()?))
+    {
+        return Ok(found);
+    }
     if as_object(container).is_some_and(|object| object.length().is_some()) {
         return any(value::items(container.clone())?.map(|other| value::same(&other?, &item)));
     }
