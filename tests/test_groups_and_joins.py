@@ -446,3 +446,23 @@ def test_in_asks_for_a_name(lectern):
     asked = '["x" in t, "y" in t, "Intercept" in params, "k" in params]'
     setup = f'let t = {source(VOTES)}; let params = ols("x ~ j", t).fit().params;'
     assert lectern.value(asked, setup) == [True, False, True, False]
+
+
+def test_an_index_is_that_of_pandas_or_an_error(lectern):
+    t, setup = (
+        VOTES,
+        f'let t = table({json.dumps(list(VOTES))}, {VOTES.T.values.tolist()}); let s = t.groupby("k").sum();',
+    )
+    same = {
+        "t.head(2)": t.head(2),
+        "t.dropna()": t.dropna(),
+        'merge(t[3:], t[1:], on = "k")': t[3:].merge(t[1:], on="k"),
+        't[3:].melt("k")': t[3:].melt("k"),
+        "concat([t[3:], t], ignore_index = true)": pd.concat([t[3:], t], ignore_index=True),
+    }
+    for code, want in same.items():
+        assert lectern.value(f"{code}.index", setup) == want.index.tolist(), code
+    for code in ["t[t.x > 2]", 't.sort_values("j")', '(t.tail(2)[["x"]] * 2).head(1)']:
+        assert "old positions" in lectern.error(f"{setup} {code}.index"), code
+    for code in ["s", "t.k.value_counts()", "crosstab(t.k, t.j)"]:
+        assert "for the keys" in lectern.error(f"{setup} {code}.index"), code

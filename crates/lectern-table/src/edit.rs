@@ -107,7 +107,7 @@ impl Table {
             rows: tables.iter().map(|table| table.rows).sum(),
             labels: labels.and_then(|labels| Values::chained("index", &labels).ok()),
             lines: None,
-            keys: self.keys,
+            ..self.clone()
         })
     }
 }

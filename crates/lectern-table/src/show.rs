@@ -132,6 +132,6 @@ impl Column {
     pub fn to_table(&self) -> Table {
         let mut columns = Columns::default();
         columns.push(self.name.clone(), self.values.clone()).expect("no other has its name");
-        Table { columns, rows: self.values.len(), labels: None, lines: self.lines.clone(), keys: 0 }
+        Table { columns, lines: self.lines.clone(), ..Table::of_rows(self.values.len()) }
     }
 }

@@ -8,7 +8,6 @@ use lectern_math::{Array, Operand};
 
 use crate::codes::{Codes, Numbering};
 use crate::column::{Cell, Column, Values};
-use crate::columns::Columns;
 use crate::dates::Dates;
 use crate::table::Table;
 use crate::texts::Texts;
@@ -175,8 +174,7 @@ fn labelled(
     columns: Vec<(String, Values)>,
 ) -> Result<Table> {
     let labels = Values::from(Texts::collect(labels.into_iter())?);
-    Table { columns: Columns::default(), rows: labels.len(), labels: Some(labels), lines: None, keys: 0 }
-        .with_columns(columns)
+    Table::of_rows(labels.len()).with_labels(labels)?.with_columns(columns)
 }
 
 fn statistics(array: &Array) -> Result<Vec<f64>> {

@@ -19,12 +19,18 @@ pub struct Table {
     pub(crate) lines: Lines,
     /// How many of the first columns are a summary's keys, which arithmetic leaves alone.
     pub(crate) keys: usize,
+    /// Its rows had other positions in the table that they were chosen from.
+    pub(crate) is_renumbered: bool,
 }
 
 impl Table {
     pub fn new(columns: Vec<(String, Values)>) -> Result<Self> {
-        let rows = columns.first().map_or(0, |(_, values)| values.len());
-        Self { columns: Columns::default(), rows, labels: None, lines: None, keys: 0 }.with_columns(columns)
+        Self::of_rows(columns.first().map_or(0, |(_, values)| values.len())).with_columns(columns)
+    }
+
+    /// With no columns yet.
+    pub(crate) fn of_rows(rows: usize) -> Self {
+        Self { columns: Columns::default(), rows, labels: None, lines: None, keys: 0, is_renumbered: false }
     }
 
     /// A table of columns of one length, under their own names.
@@ -77,6 +83,22 @@ impl Table {
     /// The names of the rows, if they have any.
     pub fn labels(&self) -> Option<Column> {
         self.labels.as_ref().map(|labels| self.named("index", labels))
+    }
+
+    /// The names of the rows, or else their positions, unless pandas would give something else.
+    pub fn index(&self) -> Result<Column> {
+        match (self.labels(), self.names().next()) {
+            (Some(labels), _) => Ok(labels),
+            (None, Some(key)) if self.keys > 0 => {
+                bail!("a summary's index could be its keys, as in pandas, or its rows' positions";
+                "write t[{:?}] for the keys, or arange(len(t)) for the positions", brief(key))
+            }
+            _ if self.is_renumbered => {
+                bail!("the index of chosen or sorted rows could be their old positions, as in pandas, or their new ones";
+                "for the old ones, write t[\"row\"] = t.index; beforehand, or nonzero(mask)[0]; for the new, arange(len(t))")
+            }
+            _ => Ok(self.named("index", &Values::Numbers(Array::from_counts((0..self.rows).collect())))),
+        }
     }
 
     /// The line of the file on which each row starts.
@@ -195,6 +217,7 @@ impl Table {
             labels: self.labels.as_ref().map(|labels| labels.take(rows)).transpose()?,
             lines: take_lines(&self.lines, rows),
             keys: self.keys,
+            is_renumbered: self.is_renumbered || rows.iter().enumerate().any(|(position, &row)| position != row),
         })
     }
 

@@ -12,7 +12,6 @@ use super::layout::Layout;
 use super::store::{Cells, TextCells};
 use super::{Kind, Options, infer};
 use crate::column::{Column, Values};
-use crate::columns::Columns;
 use crate::dates::Dates;
 use crate::table::Table;
 
@@ -88,7 +87,7 @@ pub(super) fn assemble(
         columns.push((name, without_codes(values, &codes)?));
     }
     let labels = labelled.then(|| columns.remove(0).1);
-    let table = Table { columns: Columns::default(), rows: count, labels, lines, keys: 0 }.with_columns(columns)?;
+    let table = Table { labels, lines, ..Table::of_rows(count) }.with_columns(columns)?;
     if options.skip_footer.is_none() {
         infer::refuse_totals(&table, &unguarded)?;
     }

@@ -87,10 +87,7 @@ impl Object for Table {
             "columns" => self.names().collect::<Vec<_>>().into_value(),
             "shape" => self.shape().to_vec().into_value(),
             "dtypes" => self.columns().map(|column| column.values.kind()).collect::<Vec<_>>().into_value(),
-            "index" => match self.labels() {
-                Some(labels) => labels.into_value(),
-                None => Array::from_counts((0..self.shape()[0]).collect()).into_value(),
-            },
+            "index" => Self::index(self)?.into_value(),
             "lines" => lines(self.lines()),
             "values" => self.to_array()?.into_numbers()?.into_value(),
             _ if self.has_column(name) => self.column(name)?.into_value(),
