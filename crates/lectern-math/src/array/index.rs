@@ -62,7 +62,26 @@ impl Array {
         self.element_at(indices).ok()?.map(|at| values[at])
     }
 
+    /// A row, a column or a slice of a vector: what loops ask for most, and what needs none of `select`'s pairing.
+    #[inline(always)]
+    fn line(&self, indices: &[Index]) -> Result<Option<[Span; 2]>> {
+        let (rows, columns) = self.dim();
+        let row = |index| position(index, rows, "rows").map(Span::one);
+        Ok(Some(match (indices, self.is_vector) {
+            ([Index::Slice(slice)], true) => [Span::one(0), slice.resolve(columns)?],
+            (&[Index::At(index)], false) => [row(index)?, Span::all(columns)],
+            (&[Index::At(index), Index::Slice(slice)], false) => [row(index)?, slice.resolve(columns)?],
+            (&[Index::Slice(slice), Index::At(index)], false) => {
+                [slice.resolve(rows)?, Span::one(position(index, columns, "columns")?)]
+            }
+            _ => return Ok(None),
+        }))
+    }
+
     fn get_many(&self, indices: &[Index]) -> Result<Operand> {
+        if let (Data::Numbers(values), Some([rows, columns])) = (&self.data, self.line(indices)?) {
+            return Ok(f64::array(view(values, rows, columns, (1, rows.len * columns.len))?, true).into());
+        }
         if let ([Index::Array(index)], true, Data::Numbers(values)) = (indices, self.is_vector, &self.data)
             && let (Some(values), Some(positions)) = (values.as_slice(), index.numbers().and_then(|all| all.to_slice()))
             && are_plain(positions, values.len())
@@ -292,22 +311,34 @@ fn extent<T>(values: ArrayView2<T>) -> usize {
     along(Axis(0)) + along(Axis(1)) + 1
 }
 
+/// The part that two spans select, turned to have the shape `dim`.
+#[inline(always)]
+fn view<T: Element>(values: &ArcArray2<T>, rows: Span, columns: Span, dim: (usize, usize)) -> Result<ArcArray2<T>> {
+    let mut part = values.clone();
+    for (axis, span) in [(Axis(0), rows), (Axis(1), columns)] {
+        if span.len == 1 {
+            part.collapse_axis(axis, span.start);
+        } else if span != Span::all(part.len_of(axis)) {
+            part.slice_axis_inplace(axis, span.to_ndarray());
+        }
+    }
+    if part.dim() != dim {
+        part.swap_axes(0, 1);
+    }
+    // A view keeps the whole buffer alive, and makes the next change to the array copy all of it.
+    let whole = extent(values.view());
+    if whole <= SMALL_BUFFER || part.len() > whole / MOST_HELD { Ok(part) } else { detached(part.view()) }
+}
+
+#[inline(never)]
+fn detached<T: Element>(part: ArrayView2<T>) -> Result<ArcArray2<T>> {
+    let by_columns = layout::is_column_major(&part);
+    Ok(layout::transposed_if(by_columns, layout::copy(layout::transposed_if(by_columns, part))?).into_shared())
+}
+
 fn read<T: Element>(values: &ArcArray2<T>, selection: &Selection, dim: (usize, usize)) -> Result<ArcArray2<T>> {
     let taken = match selection {
-        Selection::View(rows, columns) => {
-            let mut part = values.clone();
-            part.slice_axis_inplace(Axis(0), rows.to_ndarray());
-            part.slice_axis_inplace(Axis(1), columns.to_ndarray());
-            let part = layout::transposed_if(part.dim() != dim, part);
-            // A view keeps the whole buffer alive, and makes the next change to the array copy all of it.
-            let whole = extent(values.view());
-            if whole <= SMALL_BUFFER || part.len() > whole / MOST_HELD {
-                return Ok(part);
-            }
-            let by_columns = layout::is_column_major(&part.view());
-            let copy = layout::copy(layout::transposed_if(by_columns, part.view()))?;
-            return Ok(layout::transposed_if(by_columns, copy).into_shared());
-        }
+        Selection::View(rows, columns) => return view(values, *rows, *columns, dim),
         Selection::Rows(rows, columns) => take_rows(values.slice_axis(Axis(1), columns.to_ndarray()), rows)?,
         Selection::Columns(rows, columns) => take_columns(values.slice_axis(Axis(0), rows.to_ndarray()), columns)?,
         Selection::Elements(positions) => take_elements(values.view(), positions, dim)?,

@@ -204,8 +204,10 @@ impl Host for Session {
         self.runtime.with(frame, variable, |slot| put(slot, scalar));
     }
 
+    #[inline]
     fn clear(&self, frame: &Frame, variable: Variable) {
-        self.site(frame, |site| site.declare(variable, Value::UNIT));
+        let Home::Local { slot, .. } = variable.home else { unreachable!("it is a local") };
+        self.runtime.stack.set(frame.base() + slot, Slot::Own(Value::UNIT));
     }
 
     #[inline]
