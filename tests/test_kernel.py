@@ -305,3 +305,13 @@ def test_install_needs_no_jupyter(lectern, options):
     assert os.path.samefile(json.loads((folder / "kernel.json").read_text())["argv"][0], BINARY)
     assert (folder / "logo-64x64.png").read_bytes().startswith(b"\x89PNG")
     assert "plotly.js v3.0.1" in (folder / "plotly.min.js").read_text()[:100]
+
+
+def test_the_kernelspec_spares_the_kernel_a_restart(kernel):
+    """The program restarts itself only to add variables, so it should have none but those it was launched with."""
+    given = {**os.environ, **kernel.manager.kernel_spec.env}
+    in_use = psutil.Process(kernel.manager.provisioner.pid).environ()
+    assert {name for name, value in in_use.items() if given.get(name) != value} <= {
+        "JPY_PARENT_PID",
+        "PYTEST_CURRENT_TEST",
+    }

@@ -1,9 +1,11 @@
 //! The folder by which Jupyter finds the kernel.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
 use lectern_host::files;
+use lectern_math::linalg::blas_environment;
 use lectern_notebook::identity::{DISPLAY_NAME, LANGUAGE, NAME};
 use lectern_plot::{Figure, Style, plotly_js};
 use serde_json::json;
@@ -80,9 +82,12 @@ pub fn install(folder: &Path, program: &str) -> Result<()> {
     for (name, dpi) in [("logo-32x32.png", 32.0), ("logo-64x64.png", 64.0), ("logo-svg.svg", 100.0)] {
         logo().and_then(|logo| logo.save_at(&folder.join(name), dpi))?;
     }
+    // Without these the program restarts itself, and may listen too late: a client then waits 0.1 to 0.2 s to try again.
+    let variables: BTreeMap<_, _> = blas_environment().iter().copied().collect();
     let spec = json!({
         "argv": [program, "kernel", "start", "{connection_file}"],
         "display_name": DISPLAY_NAME,
+        "env": variables,
         "language": LANGUAGE,
         "interrupt_mode": "message",
         "kernel_protocol_version": PROTOCOL_VERSION,
