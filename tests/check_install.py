@@ -103,7 +103,15 @@ def cargo_install(root):
 
 
 def test_cargo_without_openblas(tmp_path, shared_build_folder):
-    environment = {**os.environ, "PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
+    # The build asks pkg-config and then the compiler, so the library is hidden from both.
+    compiler = tmp_path / "cc"
+    compiler.write_text(
+        '#!/bin/sh\ncase "$1" in -print-file-name=libopenblas*) echo "${1#*=}"; exit;; esac\n'
+        f'exec {shutil.which("cc")} "$@"\n'
+    )
+    compiler.chmod(0o755)
+    hidden = {"PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": "", "PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    environment = {**os.environ, **hidden}
     result = subprocess.run(cargo_install(tmp_path), cwd=tmp_path, env=environment, stderr=subprocess.PIPE, check=False)
     assert result.returncode != 0 and b"sudo apt-get install libopenblas-dev pkg-config" in result.stderr
 
